@@ -1,0 +1,1 @@
+"""A conformance harness and a fake cluster for Kubernetes pod lifecycle."""

@@ -1,0 +1,97 @@
+"""A case is a frozen record of one rule, and a decorator ties it to the test that checks it."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, TypeVar
+
+import pytest
+
+from podproof.features import Feature
+
+Level: TypeAlias = Literal["reference", "cluster"]
+
+_Test = TypeVar("_Test", bound=Callable[..., object])
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """Where Kubernetes tests the scenario. `case` is the table row's name, if there is a table."""
+
+    file: str
+    test: str
+    case: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """A suite's table subclasses this to add the starting state and the expected outcome."""
+
+    id: str
+    """`suite/group/name`. Reports and known-failure files hold it, so it never changes."""
+    rule: str
+    upstream: Upstream | None = None
+    needs: tuple[Feature, ...] = ()
+    reference_only: str | None = None
+    """Why the rule cannot be seen from outside a cluster."""
+    seconds: float = 5
+    """Roughly how long a real cluster takes, so that a run can start its slow cases first."""
+
+    @property
+    def suite(self) -> str:
+        return self.id.partition("/")[0]
+
+
+@dataclass(frozen=True)
+class Check:
+    """A case at one level: what a test item runs, and what a report has one result for."""
+
+    case: Case
+    level: Level
+
+
+def on_reference(table: Iterable[Case]) -> Callable[[_Test], _Test]:
+    """Run the test for each `case` of the table, as a check of `podproof.reference`."""
+    return _for_each(Check(case, "reference") for case in table)
+
+
+def on_cluster(table: Iterable[Case]) -> Callable[[_Test], _Test]:
+    """Run the test for each `case` of the table that can be seen from outside a cluster."""
+    return _for_each(Check(case, "cluster") for case in table if not case.reference_only)
+
+
+def cluster_case(
+    id: str, *, needs: tuple[Feature, ...] = (), seconds: float = Case.seconds
+) -> Callable[[_Test], _Test]:
+    """Make a test a cluster-level case by itself. Its docstring's first paragraph is the rule."""
+
+    def decorate(test: _Test) -> _Test:
+        rule = " ".join((inspect.getdoc(test) or "").partition("\n\n")[0].split())
+        check = Check(Case(id=id, rule=rule, needs=needs, seconds=seconds), "cluster")
+        vars(test)["podproof_checks"] = (check,)
+        return pytest.mark.podproof_check(check)(test)
+
+    return decorate
+
+
+def checks_of(test: object) -> tuple[Check, ...]:
+    return getattr(test, "podproof_checks", ())
+
+
+def check_of(item: pytest.Item) -> Check | None:
+    mark = item.get_closest_marker("podproof_check")
+    return mark.args[0] if mark else None
+
+
+def _for_each(checks: Iterable[Check]) -> Callable[[_Test], _Test]:
+    rows = tuple(checks)
+
+    def decorate(test: _Test) -> _Test:
+        vars(test)["podproof_checks"] = rows
+        params = [
+            pytest.param(row.case, id=row.case.id, marks=pytest.mark.podproof_check(row))
+            for row in rows
+        ]
+        return pytest.mark.parametrize("case", params)(test)
+
+    return decorate

@@ -1,0 +1,1 @@
+"""The vocabulary that every layer shares: objects, times, errors, resources and the client."""

@@ -1,0 +1,84 @@
+"""The API's verbs over plain dicts.
+
+One `Client` serves the reference, the simulation and `Cluster`. They differ only in `send`: a
+stub, a direct call into the fake API server, or HTTP through the official client.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from podproof.kube.objects import Object
+from podproof.kube.resources import Resource
+
+JSON = "application/json"
+JSON_PATCH = "application/json-patch+json"
+MERGE_PATCH = "application/merge-patch+json"
+STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+
+
+@dataclass(slots=True)
+class Call:
+    """One request. `body` is a JSON value, or bytes to be sent as they are."""
+
+    method: str
+    resource: Resource
+    namespace: str = ""
+    name: str = ""
+    subresource: str = ""
+    query: Mapping[str, str] = field(default_factory=dict)
+    body: Any = None
+    content_type: str = JSON
+
+    @property
+    def path(self) -> str:
+        return self.resource.path(self.namespace, self.name, self.subresource)
+
+
+class Client:
+    """Every method raises `ApiError` on a failure reply. Extra keywords go into the query."""
+
+    def __init__(self, send: Callable[[Call], Object]) -> None:
+        self.send = send
+
+    def get(
+        self, resource: Resource, namespace: str, name: str, subresource: str = "", **query: str
+    ) -> Object:
+        return self.send(Call("GET", resource, namespace, name, subresource, query))
+
+    def list(self, resource: Resource, namespace: str = "", **query: str) -> Object:
+        """The whole List object: `items` and the `metadata` to page or watch from."""
+        return self.send(Call("GET", resource, namespace, query=query))
+
+    def create(self, resource: Resource, namespace: str, body: Object, **query: str) -> Object:
+        return self.send(Call("POST", resource, namespace, query=query, body=body))
+
+    def update(
+        self, resource: Resource, namespace: str, body: Object, subresource: str = "", **query: str
+    ) -> Object:
+        name = body["metadata"]["name"]
+        return self.send(Call("PUT", resource, namespace, name, subresource, query, body))
+
+    def patch(
+        self,
+        resource: Resource,
+        namespace: str,
+        name: str,
+        body: Any,
+        subresource: str = "",
+        content_type: str = STRATEGIC_PATCH,
+        **query: str,
+    ) -> Object:
+        call = Call("PATCH", resource, namespace, name, subresource, query, body, content_type)
+        return self.send(call)
+
+    def delete(
+        self,
+        resource: Resource,
+        namespace: str,
+        name: str = "",
+        options: Object | None = None,
+        **query: str,
+    ) -> Object:
+        """Delete one object, or with no name the collection. `options` is a DeleteOptions."""
+        return self.send(Call("DELETE", resource, namespace, name, query=query, body=options))

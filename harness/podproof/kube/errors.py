@@ -1,0 +1,35 @@
+"""The errors that cross layers."""
+
+from podproof.kube.objects import Object
+
+
+class ApiError(Exception):
+    """A failure reply from an API server, real or fake: the fields of its Status object."""
+
+    def __init__(self, code: int, reason: str, message: str, details: Object | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.reason = reason
+        self.message = message
+        self.details = details
+
+    @property
+    def causes(self) -> list[Object]:
+        return list((self.details or {}).get("causes", ()))
+
+    def to_status(self) -> Object:
+        status: Object = {"kind": "Status", "apiVersion": "v1", "metadata": {}}
+        status |= {"status": "Failure", "message": self.message}
+        if self.reason:
+            status["reason"] = self.reason
+        if self.details is not None:
+            status["details"] = self.details
+        return status | {"code": self.code}
+
+
+class NotSimulated(Exception):
+    """The fake was asked for something that it would only be guessing at."""
+
+    def __init__(self, feature: str, advice: str = "run this test on a real cluster") -> None:
+        super().__init__(f"podproof does not simulate {feature}: {advice}")
+        self.feature = feature

@@ -1,0 +1,67 @@
+"""Kubernetes objects as plain JSON dicts, and the questions that every layer asks of them."""
+
+from typing import Any, TypeAlias, TypeVar
+
+Object: TypeAlias = dict[str, Any]
+
+_Json = TypeVar("_Json")
+
+
+def clone(value: _Json) -> _Json:
+    """Copy a JSON value, several times faster than `copy.deepcopy`."""
+    source: Any = value
+    copy: Any = source
+    if type(source) is dict:
+        copy = {key: clone(item) for key, item in source.items()}
+    elif type(source) is list:
+        copy = [clone(item) for item in source]
+    return copy  # type: ignore[no-any-return]
+
+
+def dig(value: Any, *path: str, default: Any = None) -> Any:
+    """The value at `path`, or `default` where a step is missing or null."""
+    for key in path:
+        if not isinstance(value, dict) or (value := value.get(key)) is None:
+            return default
+    return value
+
+
+def name_of(obj: Object) -> str:
+    return str(obj["metadata"].get("name", ""))
+
+
+def namespace_of(obj: Object) -> str:
+    return str(obj["metadata"].get("namespace", ""))
+
+
+def uid_of(obj: Object) -> str:
+    return str(obj["metadata"].get("uid", ""))
+
+
+def key_of(obj: Object) -> str:
+    """`namespace/name`, or the bare name of a cluster-wide object."""
+    namespace = namespace_of(obj)
+    return f"{namespace}/{name_of(obj)}" if namespace else name_of(obj)
+
+
+def labels_of(obj: Object) -> dict[str, str]:
+    return obj["metadata"].get("labels") or {}
+
+
+def is_deleting(obj: Object) -> bool:
+    return obj["metadata"].get("deletionTimestamp") is not None
+
+
+def controller_of(obj: Object) -> Object | None:
+    """The owner reference that has `controller: true`."""
+    owners: list[Object] = obj["metadata"].get("ownerReferences") or []
+    return next((owner for owner in owners if owner.get("controller")), None)
+
+
+def condition(obj: Object, kind: str) -> Object | None:
+    conditions: list[Object] = dig(obj, "status", "conditions", default=[])
+    return next((entry for entry in conditions if entry.get("type") == kind), None)
+
+
+def condition_is_true(obj: Object, kind: str) -> bool:
+    return dig(condition(obj, kind), "status") == "True"  # type: ignore[no-any-return]

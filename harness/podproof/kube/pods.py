@@ -1,0 +1,45 @@
+"""Questions about a pod."""
+
+from podproof.kube.objects import Object, condition_is_true, dig
+
+FINAL_PHASES = frozenset({"Succeeded", "Failed"})
+
+
+def phase_of(pod: Object) -> str:
+    return str(dig(pod, "status", "phase", default=""))
+
+
+def node_of(pod: Object) -> str:
+    return str(dig(pod, "spec", "nodeName", default=""))
+
+
+def is_finished(pod: Object) -> bool:
+    return phase_of(pod) in FINAL_PHASES
+
+
+def is_ready(pod: Object) -> bool:
+    return condition_is_true(pod, "Ready")
+
+
+def init_containers(pod: Object) -> list[Object]:
+    """Every init container, sidecars included, in declared order."""
+    return list(dig(pod, "spec", "initContainers", default=()))
+
+
+def regular_containers(pod: Object) -> list[Object]:
+    return list(dig(pod, "spec", "containers", default=()))
+
+
+def is_sidecar(init_container: Object) -> bool:
+    return init_container.get("restartPolicy") == "Always"
+
+
+def sidecars(pod: Object) -> list[Object]:
+    return [container for container in init_containers(pod) if is_sidecar(container)]
+
+
+def container_statuses(pod: Object) -> dict[str, Object]:
+    """The status of every init and regular container that has one, by name."""
+    status = pod.get("status") or {}
+    entries = (status.get("initContainerStatuses") or []) + (status.get("containerStatuses") or [])
+    return {entry["name"]: entry for entry in entries}

@@ -1,0 +1,44 @@
+"""Where each kind of object lives in the API."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    api_version: str
+    kind: str
+    plural: str
+    namespaced: bool = True
+
+    @property
+    def group(self) -> str:
+        return self.api_version.rpartition("/")[0]
+
+    def path(self, namespace: str = "", name: str = "", subresource: str = "") -> str:
+        root = "/apis" if self.group else "/api"
+        scope = f"namespaces/{namespace}" if namespace and self.namespaced else ""
+        parts = (root, self.api_version, scope, self.plural, name, subresource)
+        return "/".join(part for part in parts if part)
+
+
+CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps")
+EVENTS = Resource("v1", "Event", "events")
+NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
+NODES = Resource("v1", "Node", "nodes", namespaced=False)
+PODS = Resource("v1", "Pod", "pods")
+REPLICA_SETS = Resource("apps/v1", "ReplicaSet", "replicasets")
+REPLICATION_CONTROLLERS = Resource("v1", "ReplicationController", "replicationcontrollers")
+SECRETS = Resource("v1", "Secret", "secrets")
+SERVICE_ACCOUNTS = Resource("v1", "ServiceAccount", "serviceaccounts")
+
+BUILT_IN = (
+    CONFIG_MAPS,
+    EVENTS,
+    NAMESPACES,
+    NODES,
+    PODS,
+    REPLICA_SETS,
+    REPLICATION_CONTROLLERS,
+    SECRETS,
+    SERVICE_ACCOUNTS,
+)

@@ -1,0 +1,1 @@
+"""What runs above the fake API server: clock, scheduler, kubelet and controller loops."""

@@ -1,0 +1,1 @@
+"""The conformance suites, one package each. The cases are credited in NOTICE."""
