@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar, cast
 
 import pytest
 
@@ -69,7 +69,7 @@ def cluster_case(
         rule = " ".join((inspect.getdoc(test) or "").partition("\n\n")[0].split())
         check = Check(Case(id=id, rule=rule, needs=needs, seconds=seconds), "cluster")
         vars(test)["podproof_checks"] = (check,)
-        return pytest.mark.podproof_check(check)(test)
+        return cast(_Test, pytest.mark.podproof_check(check)(test))
 
     return decorate
 
@@ -92,6 +92,6 @@ def _for_each(checks: Iterable[Check]) -> Callable[[_Test], _Test]:
             pytest.param(row.case, id=row.case.id, marks=pytest.mark.podproof_check(row))
             for row in rows
         ]
-        return pytest.mark.parametrize("case", params)(test)
+        return cast(_Test, pytest.mark.parametrize("case", params)(test))
 
     return decorate
