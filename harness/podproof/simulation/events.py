@@ -1,0 +1,66 @@
+"""Publishes events as client-go's recorder does: a repeat raises the count of the first."""
+
+from contextlib import suppress
+
+from podproof.kube.client import Client
+from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object, name_of, namespace_of, uid_of
+from podproof.kube.resources import EVENTS
+from podproof.kube.times import timestamp
+from podproof.simulation.clock import Clock
+
+_REMEMBERED_EVENTS = 4096
+
+
+class EventRecorder:
+    def __init__(self, clock: Clock, client: Client, component: str, host: str = "") -> None:
+        self._clock = clock
+        self._client = client
+        self._source = {"component": component} | ({"host": host} if host else {})
+        self._sent: dict[tuple[str, ...], tuple[str, int]] = {}
+        self._last_instant = 0
+
+    def record(
+        self, obj: Object, severity: str, reason: str, message: str, field_path: str = ""
+    ) -> None:
+        namespace = namespace_of(obj) or "default"
+        identity = (uid_of(obj), field_path, severity, reason, message)
+        name, count = self._sent.pop(identity, ("", 0))
+        # Events are best effort: a terminating namespace, for one, refuses them.
+        with suppress(ApiError):
+            if count:
+                repeat = {"count": count + 1, "lastTimestamp": timestamp(self._clock.now)}
+                self._client.patch(EVENTS, namespace, name, repeat)
+            else:
+                event = self._first(obj, field_path)
+                event |= {"type": severity, "reason": reason, "message": message}
+                name = name_of(self._client.create(EVENTS, namespace, event))
+            self._sent[identity] = (name, count + 1)
+        if len(self._sent) > _REMEMBERED_EVENTS:
+            del self._sent[next(iter(self._sent))]
+
+    def _first(self, obj: Object, field_path: str) -> Object:
+        # The instant is the name's unique part, and virtual time can stand still between events.
+        self._last_instant = max(self._last_instant + 1, self._clock.now)
+        subject = {
+            "kind": obj["kind"],
+            "namespace": namespace_of(obj),
+            "name": name_of(obj),
+            "uid": uid_of(obj),
+            "apiVersion": obj["apiVersion"],
+            "resourceVersion": obj["metadata"].get("resourceVersion"),
+            "fieldPath": field_path,
+        }
+        now = timestamp(self._clock.now)
+        return {
+            "apiVersion": "v1",
+            "kind": "Event",
+            "metadata": {"name": f"{name_of(obj)[:236]}.{self._last_instant:x}"},
+            "involvedObject": {key: value for key, value in subject.items() if value},
+            "source": self._source,
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+            "reportingComponent": self._source["component"],
+            "reportingInstance": self._source.get("host", ""),
+        }
