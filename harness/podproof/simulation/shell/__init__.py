@@ -1,0 +1,14 @@
+"""Simulated containers: the shell script that busybox would run, interpreted on virtual time.
+
+Nothing is executed on the host. Syntax, builtins and options that are not interpreted raise
+`NotSimulated`; for any other program, the container's `assume` callback supplies a script.
+
+Text becomes a tree in `lexer` and `parser`. `interpreter` walks it, with `expansion`, `builtins`
+and `programs`. `processes`, `streams` and `files` stand for the kernel.
+"""
+
+from podproof.simulation.shell.container import Container
+from podproof.simulation.shell.files import FileSystem, Mount, Volume
+from podproof.simulation.shell.processes import Process
+
+__all__ = ["Container", "FileSystem", "Mount", "Process", "Volume"]

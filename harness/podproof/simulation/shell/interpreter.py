@@ -1,0 +1,350 @@
+"""Runs a script's tree as busybox ash does.
+
+Two facts travel down the tree. A statement is `tested` when its status steers the script, which
+exempts it from `set -e`. It is `last` when the shell has nothing left to do: a program there
+replaces the shell, and so receives the signals meant for it.
+"""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from typing import Any
+
+from podproof.kube.errors import NotSimulated
+from podproof.simulation.shell import expansion, redirection, syntax
+from podproof.simulation.shell.builtins import BUILTINS, SPECIAL, UNINTERPRETED
+from podproof.simulation.shell.parser import as_assignment, parse
+from podproof.simulation.shell.processes import SIGNALS, Exit, Process, until
+from podproof.simulation.shell.programs import PROGRAMS, SHELL_BUILTINS
+from podproof.simulation.shell.state import LeaveLoop, Return, State
+from podproof.simulation.shell.streams import Buffer, Descriptors, Pipe
+from podproof.simulation.shell.syntax import Statement, Text
+
+_SHELLS = ("sh", "ash", "bash")
+_BRACE_EXPANSION = re.compile(r"(?<!\$)\{[\w./-]*(\.\.|,)[\w.,/-]*\}")
+_ON_EXIT = 0
+_CHECKED_BY_ERREXIT = (syntax.Command, syntax.Pipeline, syntax.Subshell)
+_CAPTURE_DESCRIPTOR = -1
+
+
+class _Replace(Exception):
+    """The shell gives its process over to a program."""
+
+    def __init__(self, argv: list[str], env: dict[str, str]) -> None:
+        self.argv = argv
+        self.env = env
+
+
+def _program_name(command: str) -> str:
+    directory, name = posixpath.split(command)
+    return name if directory in ("/bin", "/usr/bin") else command
+
+
+async def run_program(process: Process, argv: list[str], env: dict[str, str]) -> int:
+    """Run `argv` as the whole of what remains of `process`."""
+    process.table.count_repeat()
+    name = _program_name(argv[0])
+    if name in PROGRAMS:
+        return await PROGRAMS[name](process, argv[1:], env)
+    variables = env | {"PWD": process.cwd}
+    variables.pop("IFS", None)
+    state = State(process, process.pid, argv[0], argv[1:], variables, set(variables))
+    if name in _SHELLS:
+        script = await _requested_script(state)
+        if name == "bash" and (braces := _BRACE_EXPANSION.search(script)):
+            raise NotSimulated(f"bash's brace expansion `{braces[0]}`", "use seq or a list")
+    elif "/" in name and process.table.files.read(process.path(name)) is not None:
+        raise NotSimulated(f"the permission to execute {name}", f"run it as `sh {name}`")
+    else:
+        script = process.table.assume(argv, process.in_exec)
+    return await _Shell(state).main(parse(script))
+
+
+async def _requested_script(state: State) -> str:
+    process = state.process
+    operands = state.take_options(state.arguments, also="c")
+    state.arguments = operands[1:]
+    if "c" in state.options:
+        if not operands:
+            state.abort("-c requires an argument")
+        if state.arguments:
+            state.name = state.arguments.pop(0)
+        return operands[0]
+    if not operands:
+        return await process.read_all(process.descriptors[0])
+    try:
+        script = process.table.files.content(process.path(operands[0]))
+    except OSError as error:
+        state.abort(f"can't open '{operands[0]}': {error.strerror}")
+    state.name = operands[0]
+    state.may_be_replaced = False
+    return script
+
+
+class _Shell:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._substitution_status = 0
+
+    async def main(self, body: Statement, tested: bool = False) -> int:
+        state, process = self._state, self._state.process
+        try:
+            try:
+                state.status = await self._run(body, tested, last=True)
+            except (Exit, Return) as stop:
+                state.status = stop.status
+            except LeaveLoop:
+                state.status = 0
+            if action := process.traps.pop(_ON_EXIT, None):
+                await self._trap(action)
+        except _Replace as program:
+            process.traps = process.ignored_signals()
+            process.saved_descriptors = []
+            return await run_program(process, program.argv, program.env)
+        return state.status
+
+    async def _run(self, node: Statement, tested: bool, last: bool = False) -> int:
+        state, process = self._state, self._state.process
+        state.status = await _HANDLERS[type(node)](self, node, tested, last)
+        if process.exit_code is not None:  # It has sent itself a fatal signal.
+            await until(lambda: False)
+        while process.pending_signals and state.status_before_trap is None:
+            process.table.count_repeat()
+            await self._trap(process.traps.get(process.pending_signals.pop(0), ""))
+        failed = state.status and not tested and isinstance(node, _CHECKED_BY_ERREXIT)
+        if failed and "e" in state.options:
+            raise Exit(state.status)
+        return state.status
+
+    async def _trap(self, action: str) -> None:
+        state = self._state
+        status = state.status_before_trap = state.status
+        try:
+            await self._run(parse(action), tested=False)
+        finally:
+            state.status_before_trap = None
+        state.status = status
+
+    def _fork(self, body: Statement, tested: bool, descriptors: Descriptors) -> Process:
+        state = self._state.copy()
+        state.process = state.process.fork(lambda _: _Shell(state).main(body, tested), descriptors)
+        return state.process
+
+    async def _await(self, child: Process) -> int:
+        await until(lambda: child.exited.is_set)
+        return self._state.outcome(child)
+
+    async def _capture(self, script: str) -> str:
+        process, buffer = self._state.process, Buffer()
+        child = self._fork(parse(script), False, {1: Pipe(buffer)})
+        process.descriptors[_CAPTURE_DESCRIPTOR] = buffer
+        text = await process.read_all(buffer)
+        del process.descriptors[_CAPTURE_DESCRIPTOR]
+        self._substitution_status = await self._await(child)
+        return text
+
+    async def _block(self, node: syntax.Block, tested: bool, last: bool) -> int:
+        status = 0
+        for position, statement in enumerate(node.statements, 1):
+            status = await self._run(statement, tested, last and position == len(node.statements))
+        return status
+
+    async def _and_or(self, node: syntax.AndOr, tested: bool, last: bool) -> int:
+        status = await self._run(node.left, tested=True)
+        if (status == 0) == (node.operator == "&&"):
+            return await self._run(node.right, tested, last)
+        return status
+
+    async def _not(self, node: syntax.Not, tested: bool, last: bool) -> int:
+        return int(not await self._run(node.body, tested=True))
+
+    async def _pipeline(self, node: syntax.Pipeline, tested: bool, last: bool) -> int:
+        children = []
+        source: Descriptors = {}
+        for stage in node.stages[:-1]:
+            buffer = Buffer()
+            children.append(self._fork(stage, tested, source | {1: Pipe(buffer)}))
+            source = {0: buffer}
+        children.append(self._fork(node.stages[-1], tested, source))
+        statuses = [await self._await(child) for child in children]
+        if "pipefail" in self._state.options:
+            return next(filter(None, reversed(statuses)), 0)
+        return statuses[-1]
+
+    async def _background(self, node: syntax.Background, tested: bool, last: bool) -> int:
+        child = self._fork(node.body, tested, {0: Buffer()})
+        child.traps |= {SIGNALS["INT"]: "", SIGNALS["QUIT"]: ""}
+        self._state.jobs[child.pid] = child
+        self._state.last_job = child.pid
+        return 0
+
+    async def _subshell(self, node: syntax.Subshell, tested: bool, last: bool) -> int:
+        if last and self._state.may_be_replaced:
+            self._state.jobs = {}
+            return await self._run(node.body, tested, last)
+        return await self._await(self._fork(node.body, tested, {}))
+
+    async def _redirected(self, node: syntax.Redirected, tested: bool, last: bool) -> int:
+        final = last and self._state.may_be_replaced and isinstance(node.body, syntax.Subshell)
+        with nullcontext() if final else redirection.restoring(self._state.process):
+            if await redirection.apply(node.redirects, self._state, self._capture):
+                return await self._run(node.body, tested, final)
+        if "e" in self._state.options and not tested:
+            raise Exit(1)
+        return 1
+
+    async def _if(self, node: syntax.If, tested: bool, last: bool) -> int:
+        for condition, body in node.branches:
+            if await self._run(condition, tested=True) == 0:
+                return await self._run(body, tested, last)
+        return await self._run(node.otherwise, tested, last)
+
+    async def _while(self, node: syntax.While, tested: bool, last: bool) -> int:
+        async def advance() -> bool:
+            self._state.process.table.count_repeat()
+            return (await self._run(node.condition, tested=True) == 0) != node.until
+
+        return await self._loop(advance, node.body, tested)
+
+    async def _for(self, node: syntax.For, tested: bool, last: bool) -> int:
+        remaining = (await expansion.fields(node.words, self._state, self._capture))[::-1]
+
+        async def advance() -> bool:
+            if more := bool(remaining):
+                self._state.variables[node.variable] = remaining.pop()
+            return more
+
+        return await self._loop(advance, node.body, tested)
+
+    async def _loop(
+        self, advance: Callable[[], Awaitable[bool]], body: Statement, tested: bool
+    ) -> int:
+        status = 0
+        self._state.loop_depth += 1
+        try:
+            while True:
+                try:
+                    if not await advance():
+                        return status
+                    status = await self._run(body, tested)
+                except LeaveLoop as leave:
+                    status = 0
+                    if leave.levels > 1:
+                        raise LeaveLoop(leave.levels - 1, leave.resume) from None
+                    if not leave.resume:
+                        return status
+        finally:
+            self._state.loop_depth -= 1
+
+    async def _case(self, node: syntax.Case, tested: bool, last: bool) -> int:
+        subject = await expansion.string(node.subject, self._state, self._capture)
+        for patterns, body in node.arms:
+            for pattern in patterns:
+                if await expansion.matches(subject, pattern, self._state, self._capture):
+                    return await self._run(body, tested, last)
+        return 0
+
+    async def _function(self, node: syntax.Function, tested: bool, last: bool) -> int:
+        self._state.functions[node.name] = node.body
+        return 0
+
+    async def _malformed(self, node: syntax.Malformed, tested: bool, last: bool) -> int:
+        self._state.abort(f"syntax error: {node.problem}")
+
+    async def _command(self, node: syntax.Command, tested: bool, last: bool) -> int:
+        state = self._state
+        self._substitution_status = 0
+        argv = await self._argv(node.words)
+        name = argv[0] if argv else ""
+        last = last and state.may_be_replaced
+        lasting = last or name == "exec" or not node.redirects
+        trace = state.process.descriptors[2]
+        with nullcontext() if lasting else redirection.restoring(state.process):
+            if not await redirection.apply(node.redirects, state, self._capture):
+                if name in SPECIAL:
+                    raise Exit(1)
+                return 1
+            assigned = {}
+            earlier = dict(state.variables) if node.assignments else {}
+            for variable, word in node.assignments:
+                value = await expansion.string(word, state, self._capture)
+                assigned[variable] = state.variables[variable] = value
+            if "x" in state.options and callable(trace):
+                shown = [f"{variable}={shlex.quote(value)}" for variable, value in assigned.items()]
+                trace(" ".join(["+", *shown, *map(_traced, argv)]) + "\n")
+            if not argv:
+                return self._substitution_status
+            status = await self._invoke(argv, assigned, tested, last)
+            for variable in () if name in SPECIAL else assigned:
+                state.variables.pop(variable, None)
+                state.variables |= {variable: earlier[variable]} if variable in earlier else {}
+            return status
+
+    async def _argv(self, words: tuple[syntax.Word, ...]) -> list[str]:
+        if words[:1] != ((Text("export", False),),):
+            return await expansion.fields(words, self._state, self._capture)
+        argv = []
+        for word in words:
+            if as_assignment(word):
+                argv.append(await expansion.string(word, self._state, self._capture))
+            else:
+                argv += await expansion.fields([word], self._state, self._capture)
+        return argv
+
+    async def _invoke(
+        self, argv: list[str], assigned: dict[str, str], tested: bool, last: bool
+    ) -> int:
+        state, process = self._state, self._state.process
+        name, *arguments = argv
+        if name in state.functions:
+            return await self._call(state.functions[name], arguments, tested)
+        if name in BUILTINS:
+            return await BUILTINS[name](state, arguments)
+        if name in SHELL_BUILTINS:
+            return await PROGRAMS[name](process, arguments, {})
+        if name in UNINTERPRETED:
+            raise NotSimulated(f"the shell builtin `{name}`")
+        env = state.environment() | assigned
+        if name == "exec":
+            if arguments and arguments[0].startswith("-"):
+                raise NotSimulated(f"`exec {arguments[0]}`")
+            if arguments:
+                raise _Replace(arguments, env)
+            return 0
+        if last:
+            raise _Replace(argv, env)
+        return await self._await(process.fork(lambda child: run_program(child, argv, env), {}))
+
+    async def _call(self, body: Statement, arguments: list[str], tested: bool) -> int:
+        state = self._state
+        callers, state.arguments = state.arguments, arguments
+        try:
+            return await self._run(body, tested)
+        except Return as result:
+            return result.status
+        finally:
+            state.arguments = callers
+
+
+def _traced(argument: str) -> str:
+    return argument if argument in ("[", "]") else shlex.quote(argument)
+
+
+_HANDLERS: dict[type, Callable[[_Shell, Any, bool, bool], Awaitable[int]]] = {
+    syntax.Command: _Shell._command,
+    syntax.Block: _Shell._block,
+    syntax.AndOr: _Shell._and_or,
+    syntax.Not: _Shell._not,
+    syntax.Pipeline: _Shell._pipeline,
+    syntax.Background: _Shell._background,
+    syntax.Subshell: _Shell._subshell,
+    syntax.Redirected: _Shell._redirected,
+    syntax.If: _Shell._if,
+    syntax.While: _Shell._while,
+    syntax.For: _Shell._for,
+    syntax.Case: _Shell._case,
+    syntax.Function: _Shell._function,
+    syntax.Malformed: _Shell._malformed,
+}

@@ -1,0 +1,26 @@
+"""Reads the arguments of builtins and programs, refusing what is not interpreted."""
+
+import getopt
+
+from podproof.kube.errors import NotSimulated
+from podproof.simulation.shell.processes import SIGNALS
+
+
+def options(
+    program: str, arguments: list[str], known: str = ""
+) -> tuple[dict[str, str], list[str]]:
+    """The options by letter, and the operands. `known` is in getopt's notation."""
+    try:
+        found, operands = getopt.gnu_getopt(arguments, known)
+    except getopt.GetoptError as error:
+        dashes = "-" if len(error.opt) == 1 else "--"
+        raise NotSimulated(f"`{program} {dashes}{error.opt}`") from None
+    return {option[1:]: value for option, value in found}, operands
+
+
+def signal_number(name: str) -> int:
+    """0 stands for EXIT in a trap, and for no signal in `kill`."""
+    for known, number in (("EXIT", 0), *SIGNALS.items()):
+        if name.upper() in (known, f"SIG{known}", str(number)):
+            return number
+    raise NotSimulated(f"the signal {name}", f"use one of {', '.join(SIGNALS)}")

@@ -1,0 +1,97 @@
+"""What a running shell remembers, and the ways in which its flow is cut short."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from typing import NoReturn
+
+from podproof.kube.errors import NotSimulated
+from podproof.simulation.shell.processes import Exit, Process
+from podproof.simulation.shell.syntax import Statement
+
+_OPTION_NAMES = {"errexit": "e", "nounset": "u", "xtrace": "x", "pipefail": "pipefail"}
+_OBITUARIES = {
+    1: "Hangup",
+    9: "Killed",
+    10: "User defined signal 1",
+    12: "User defined signal 2",
+    15: "Terminated",
+}
+
+Capture = Callable[[str], Awaitable[str]]
+"""Runs a script in a subshell and returns its output."""
+
+
+@dataclass
+class LeaveLoop(Exception):
+    levels: int
+    resume: bool
+
+
+@dataclass
+class Return(Exception):
+    status: int
+
+
+@dataclass
+class State:
+    process: Process
+    pid: int
+    name: str
+    arguments: list[str]
+    variables: dict[str, str]
+    exported: set[str]
+    options: set[str] = field(default_factory=set)
+    functions: dict[str, Statement] = field(default_factory=dict)
+    jobs: dict[int, Process] = field(default_factory=dict)
+    last_job: int | None = None
+    status: int = 0
+    status_before_trap: int | None = None
+    may_be_replaced: bool = True
+    loop_depth: int = 0
+
+    def copy(self) -> State:
+        """The state that a subshell starts with."""
+        return replace(
+            self,
+            variables=dict(self.variables),
+            exported=set(self.exported),
+            options=set(self.options),
+            functions=dict(self.functions),
+            jobs={},
+            status_before_trap=None,
+            may_be_replaced=True,
+        )
+
+    def environment(self) -> dict[str, str]:
+        return {name: value for name, value in self.variables.items() if name in self.exported}
+
+    def complain(self, message: str) -> None:
+        self.process.complain(f"{self.name}: {message}")
+
+    def abort(self, message: str) -> NoReturn:
+        self.complain(message)
+        raise Exit(2)
+
+    def outcome(self, child: Process) -> int:
+        """The status of a child that has ended, announcing the signal that ended it."""
+        assert child.exit_code is not None
+        if child.fatal_signal:
+            self.process.complain(_OBITUARIES[child.fatal_signal])
+        return child.exit_code
+
+    def take_options(self, arguments: list[str], also: str = "") -> list[str]:
+        """Apply the leading options of `set` or `sh`, and return what follows them."""
+        rest = list(arguments)
+        while rest and rest[0].startswith(("-", "+")):
+            word = rest.pop(0)
+            if word in ("-", "--"):
+                break
+            for letter in word[1:]:
+                shown = f"o {rest[0]}" if letter == "o" and rest else letter
+                option = _OPTION_NAMES.get(rest.pop(0)) if letter == "o" and rest else letter
+                if option not in (*_OPTION_NAMES.values(), *also):
+                    raise NotSimulated(f"the shell option {word[0]}{shown}")
+                (self.options.add if word[0] == "-" else self.options.discard)(str(option))
+        return rest
