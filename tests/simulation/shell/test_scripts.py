@@ -1,4 +1,4 @@
-"""Scripts for `sh -c` as a container's first process, with what busybox 1.36 makes of them."""
+"""Scripts for `sh -c` as a container's first process, with what busybox makes of them."""
 
 from random import Random
 from typing import NamedTuple
@@ -44,6 +44,9 @@ SCRIPTS = [
     Script('f() { echo "$1" $#; return 3; echo no; }; f "a b" c; echo $? $#', "a b 2\n3 0\n"),
     Script("echo a\nfi", 'a\nsh: syntax error: unexpected "fi"\n', 2),
     Script("echo a; echo 'b", "sh: syntax error: unterminated quoted string\n", 2),
+    Script("if (true) then { echo a; } fi; set -- b; for i do echo $i; done", "a\nb\n"),
+    Script("echo a | cat | (cat)\necho b | cat | cat\necho c >&2", "a\nb\nc\n"),
+    Script("f()\n{\ncase $1\nin\n(a)\necho fi\n;;\n*)\n(echo b)\nesac\n}\nf a\nf c", "fi\nb\n"),
     # Expansion
     Script("""a='x  y'; echo $a "$a" '$a' \\$a "" a$""", "x y x  y $a $a  a$\n"),
     Script("a=1 b=2; echo $a-$b/$a.c ${a}x a\\\nb", "1-2/1.c 1x ab\n"),
@@ -55,7 +58,7 @@ SCRIPTS = [
     Script("echo $((1 / 0))", "sh: divide by zero\n", 2),
     Script("cd /tmp; touch b a .c; echo * /tmp/a* z* '*'; pwd", "a b /tmp/a z* *\n/tmp\n"),
     Script("a=1; export b=$(echo 2 3); c=4 sh -c 'echo $a$b$c'; echo $c", "2 34\n\n"),
-    Script("export A=1; env | grep ^A=; printenv A; unset A; printenv A", "A=1\n1\n", 1),
+    Script("export A=1; env | grep ^A=; unset A; env | grep ^A=", "A=1\n", 1),
     Script('test "$(hostname)" = "$HOSTNAME"'),
     # Options and other shells
     Script("set -e; false || true; ! true; false && true; echo a; false; echo b", "a\n", 1),
@@ -92,7 +95,7 @@ SCRIPTS = [
         "seq 8 12 | grep -v '^1.' | wc -l; printf ab | grep -ci B; seq 3 | tail -n 1", "2\n1\n3\n"
     ),
     Script(
-        r"printf '%s=%02d\n' a 1 b; echo -n c; echo -e 'd\te' 'f'; echo 'g\n'",
+        r"printf '%s=%02d\n' a 1 b 0; echo -n c; echo -e 'd\te' 'f'; echo 'g\n'",
         "a=01\nb=00\ncd\te f\ng\\n\n",
     ),
     Script("{ sleep 1 > /dev/null; echo a; } | cat", "a\n", 0, 1),

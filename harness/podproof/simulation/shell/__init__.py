@@ -3,8 +3,8 @@
 Nothing is executed on the host. Syntax, builtins and options that are not interpreted raise
 `NotSimulated`; for any other program, the container's `assume` callback supplies a script.
 
-Text becomes a tree in `lexer` and `parser`. `interpreter` walks it, with `expansion`, `builtins`
-and `programs`. `processes`, `streams` and `files` stand for the kernel.
+Text becomes a tree in `lexer`, `outline` and `parser`. `interpreter` walks it, with `expansion`,
+`builtins` and `programs`. `processes`, `streams` and `files` stand for the kernel.
 """
 
 from podproof.simulation.shell.container import Container

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from podproof.kube.errors import NotSimulated
 from podproof.simulation.shell import arithmetic
+from podproof.simulation.shell.parser import as_assignment
 from podproof.simulation.shell.state import Capture, State
 from podproof.simulation.shell.syntax import Arithmetic, Parameter, Substitution, Text, Word
 
@@ -14,13 +15,18 @@ _Piece = Text | None
 """Expanded text, or a break between two fields."""
 
 _WILDCARD = re.compile(r"[*?]|\[.+\]")
+_SPECIAL = re.compile(r"[*?\[~]")
 _BLANKS = re.compile(r"([ \t\n]+)")
 
 
 async def fields(words: Iterable[Word], state: State, capture: Capture) -> list[str]:
     result: list[str] = []
     for word in words:
-        if isinstance(first := word[0], Text) and not first.quoted and first.value[:1] == "~":
+        first = word[0]
+        if len(word) == 1 and isinstance(first, Text) and not _SPECIAL.search(first.value):
+            result.append(first.value)
+            continue
+        if isinstance(first, Text) and not first.quoted and first.value[:1] == "~":
             raise NotSimulated("the shell expansion `~`", "write the path in full")
         field: list[Text] = []
         for piece in (*await _pieces(word, state, capture, split=True), None):
@@ -30,6 +36,19 @@ async def fields(words: Iterable[Word], state: State, capture: Capture) -> list[
                 result += _matching_paths(field, state) or ["".join(each.value for each in field)]
                 field = []
     return result
+
+
+async def command(words: tuple[Word, ...], state: State, capture: Capture) -> list[str]:
+    """The same as `fields`, except that the assignments given to `export` are not split."""
+    if words[:1] != ((Text("export", False),),):
+        return await fields(words, state, capture)
+    argv = []
+    for word in words:
+        if as_assignment(word):
+            argv.append(await string(word, state, capture))
+        else:
+            argv += await fields([word], state, capture)
+    return argv
 
 
 async def string(word: Word, state: State, capture: Capture) -> str:

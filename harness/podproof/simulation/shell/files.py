@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from podproof.kube.errors import NotSimulated
 
@@ -39,6 +40,7 @@ def _add_directories(tree: _Tree, path: str) -> None:
         path = posixpath.dirname(path)
 
 
+@lru_cache(maxsize=1024)
 def absolute(path: str, directory: str = "/") -> str:
     return "/" + posixpath.normpath(posixpath.join(directory, path)).lstrip("/")
 

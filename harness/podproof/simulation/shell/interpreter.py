@@ -5,25 +5,20 @@ exempts it from `set -e`. It is `last` when the shell has nothing left to do: a 
 replaces the shell, and so receives the signals meant for it.
 """
 
-import posixpath
-import re
-import shlex
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from typing import Any
 
 from podproof.kube.errors import NotSimulated
-from podproof.simulation.shell import expansion, redirection, syntax
+from podproof.simulation.shell import expansion, launch, redirection, syntax
 from podproof.simulation.shell.builtins import BUILTINS, SPECIAL, UNINTERPRETED
-from podproof.simulation.shell.parser import as_assignment, parse
+from podproof.simulation.shell.parser import parse
 from podproof.simulation.shell.processes import SIGNALS, Exit, Process, until
 from podproof.simulation.shell.programs import PROGRAMS, SHELL_BUILTINS
-from podproof.simulation.shell.state import LeaveLoop, Return, State
+from podproof.simulation.shell.state import LeaveLoop, Return, State, trace_line
 from podproof.simulation.shell.streams import Buffer, Descriptors, Pipe
-from podproof.simulation.shell.syntax import Statement, Text
+from podproof.simulation.shell.syntax import Statement
 
-_SHELLS = ("sh", "ash", "bash")
-_BRACE_EXPANSION = re.compile(r"(?<!\$)\{[\w./-]*(\.\.|,)[\w.,/-]*\}")
 _ON_EXIT = 0
 _CHECKED_BY_ERREXIT = (syntax.Command, syntax.Pipeline, syntax.Subshell)
 _CAPTURE_DESCRIPTOR = -1
@@ -37,50 +32,13 @@ class _Replace(Exception):
         self.env = env
 
 
-def _program_name(command: str) -> str:
-    directory, name = posixpath.split(command)
-    return name if directory in ("/bin", "/usr/bin") else command
-
-
 async def run_program(process: Process, argv: list[str], env: dict[str, str]) -> int:
     """Run `argv` as the whole of what remains of `process`."""
     process.table.count_repeat()
-    name = _program_name(argv[0])
-    if name in PROGRAMS:
-        return await PROGRAMS[name](process, argv[1:], env)
-    variables = env | {"PWD": process.cwd}
-    variables.pop("IFS", None)
-    state = State(process, process.pid, argv[0], argv[1:], variables, set(variables))
-    if name in _SHELLS:
-        script = await _requested_script(state)
-        if name == "bash" and (braces := _BRACE_EXPANSION.search(script)):
-            raise NotSimulated(f"bash's brace expansion `{braces[0]}`", "use seq or a list")
-    elif "/" in name and process.table.files.read(process.path(name)) is not None:
-        raise NotSimulated(f"the permission to execute {name}", f"run it as `sh {name}`")
-    else:
-        script = process.table.assume(argv, process.in_exec)
+    if program := PROGRAMS.get(launch.program_name(argv[0])):
+        return await program(process, argv[1:], env)
+    state, script = await launch.shell_for(process, argv, env)
     return await _Shell(state).main(parse(script))
-
-
-async def _requested_script(state: State) -> str:
-    process = state.process
-    operands = state.take_options(state.arguments, also="c")
-    state.arguments = operands[1:]
-    if "c" in state.options:
-        if not operands:
-            state.abort("-c requires an argument")
-        if state.arguments:
-            state.name = state.arguments.pop(0)
-        return operands[0]
-    if not operands:
-        return await process.read_all(process.descriptors[0])
-    try:
-        script = process.table.files.content(process.path(operands[0]))
-    except OSError as error:
-        state.abort(f"can't open '{operands[0]}': {error.strerror}")
-    state.name = operands[0]
-    state.may_be_replaced = False
-    return script
 
 
 class _Shell:
@@ -256,7 +214,7 @@ class _Shell:
     async def _command(self, node: syntax.Command, tested: bool, last: bool) -> int:
         state = self._state
         self._substitution_status = 0
-        argv = await self._argv(node.words)
+        argv = await expansion.command(node.words, state, self._capture)
         name = argv[0] if argv else ""
         last = last and state.may_be_replaced
         lasting = last or name == "exec" or not node.redirects
@@ -272,8 +230,7 @@ class _Shell:
                 value = await expansion.string(word, state, self._capture)
                 assigned[variable] = state.variables[variable] = value
             if "x" in state.options and callable(trace):
-                shown = [f"{variable}={shlex.quote(value)}" for variable, value in assigned.items()]
-                trace(" ".join(["+", *shown, *map(_traced, argv)]) + "\n")
+                trace(trace_line(assigned, argv))
             if not argv:
                 return self._substitution_status
             status = await self._invoke(argv, assigned, tested, last)
@@ -281,17 +238,6 @@ class _Shell:
                 state.variables.pop(variable, None)
                 state.variables |= {variable: earlier[variable]} if variable in earlier else {}
             return status
-
-    async def _argv(self, words: tuple[syntax.Word, ...]) -> list[str]:
-        if words[:1] != ((Text("export", False),),):
-            return await expansion.fields(words, self._state, self._capture)
-        argv = []
-        for word in words:
-            if as_assignment(word):
-                argv.append(await expansion.string(word, self._state, self._capture))
-            else:
-                argv += await expansion.fields([word], self._state, self._capture)
-        return argv
 
     async def _invoke(
         self, argv: list[str], assigned: dict[str, str], tested: bool, last: bool
@@ -326,10 +272,6 @@ class _Shell:
             return result.status
         finally:
             state.arguments = callers
-
-
-def _traced(argument: str) -> str:
-    return argument if argument in ("[", "]") else shlex.quote(argument)
 
 
 _HANDLERS: dict[type, Callable[[_Shell, Any, bool, bool], Awaitable[int]]] = {

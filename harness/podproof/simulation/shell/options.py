@@ -5,6 +5,12 @@ import getopt
 from podproof.kube.errors import NotSimulated
 from podproof.simulation.shell.processes import SIGNALS
 
+_SIGNAL_SPELLINGS = {
+    spelling: number
+    for name, number in {"EXIT": 0, **SIGNALS}.items()
+    for spelling in (name, f"SIG{name}", str(number))
+}
+
 
 def options(
     program: str, arguments: list[str], known: str = ""
@@ -20,7 +26,6 @@ def options(
 
 def signal_number(name: str) -> int:
     """0 stands for EXIT in a trap, and for no signal in `kill`."""
-    for known, number in (("EXIT", 0), *SIGNALS.items()):
-        if name.upper() in (known, f"SIG{known}", str(number)):
-            return number
-    raise NotSimulated(f"the signal {name}", f"use one of {', '.join(SIGNALS)}")
+    if name.upper() not in _SIGNAL_SPELLINGS:
+        raise NotSimulated(f"the signal {name}", f"use one of {', '.join(SIGNALS)}")
+    return _SIGNAL_SPELLINGS[name.upper()]

@@ -1,8 +1,4 @@
-"""Turns a script into a tree, with tree-sitter's bash grammar.
-
-That grammar is made for highlighting and misreads some words, such as `$a-$b/$c`. So it is shown
-only the script's outline, with a placeholder for each word that the lexer has read.
-"""
+"""Turns a script into a tree, with tree-sitter's bash grammar."""
 
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -13,10 +9,8 @@ from tree_sitter import Language, Node, Parser
 from podproof.kube.errors import NotSimulated
 from podproof.simulation.shell import syntax
 from podproof.simulation.shell.lexer import NAME, Lexer, Token
+from podproof.simulation.shell.outline import CLOSERS, KEYWORDS, outline
 from podproof.simulation.shell.syntax import Block, Command, ShellSyntaxError, Statement, Text
-
-_CLOSERS = {"then", "elif", "else", "fi", "do", "done", "esac", "}", "in"}
-_KEYWORDS = _CLOSERS | {"if", "while", "until", "for", "case", "function", "{", "!"}
 
 
 @lru_cache(maxsize=1024)
@@ -24,7 +18,7 @@ def parse(script: str) -> Block:
     lexer = Lexer(script)
     try:
         lexer.scan()
-        return _Outline(lexer.tokens).program()
+        return _Converter(lexer.tokens).program()
     except ShellSyntaxError as error:
         return Block((*_sound_lines(lexer.tokens), syntax.Malformed(str(error))))
 
@@ -33,7 +27,7 @@ def _sound_lines(tokens: list[Token]) -> tuple[Statement, ...]:
     for end in reversed(range(len(tokens))):
         if tokens[end].text == "\n":
             try:
-                return _Outline(tokens[:end]).program().statements
+                return _Converter(tokens[:end]).program().statements
             except ShellSyntaxError:
                 continue
     return ()
@@ -44,17 +38,14 @@ def _grammar() -> Language:
     return Language(tree_sitter_bash.language())
 
 
-class _Outline:
+class _Converter:
     def __init__(self, tokens: list[Token]) -> None:
         self._text = ""
         self._token_at: dict[int, Token] = {}
-        for token in tokens:
-            self._token_at[len(self._text)] = token
-            if token.redirect:
-                self._text += ">w "
-            else:
-                self._text += "w " if token.word and token.text not in _KEYWORDS else token.text
-                self._text += " "
+        for piece, token in outline(tokens):
+            if token:
+                self._token_at[len(self._text)] = token
+            self._text += piece + " "
 
     def program(self) -> Block:
         root = Parser(_grammar()).parse(f"{self._text}\n".encode()).root_node
@@ -93,7 +84,7 @@ class _Outline:
 
     def _command(self, node: Node) -> Statement:
         tokens = self._tokens(node)
-        if tokens[0].text in _CLOSERS:
+        if tokens[0].text in CLOSERS:
             raise ShellSyntaxError(f'unexpected "{tokens[0].text}"')
         return _extend(Command(), tokens)
 
@@ -114,7 +105,7 @@ class _Outline:
         return pipeline
 
     def _negated_command(self, node: Node) -> Statement:
-        if self._tokens(node)[1].text in _KEYWORDS:
+        if self._tokens(node)[1].text in KEYWORDS:
             raise NotSimulated("`!` before a compound command", "put the command in parentheses")
         return syntax.Not(self._statement(node.children[1]))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import NoReturn
@@ -11,6 +12,7 @@ from podproof.simulation.shell.processes import Exit, Process
 from podproof.simulation.shell.syntax import Statement
 
 _OPTION_NAMES = {"errexit": "e", "nounset": "u", "xtrace": "x", "pipefail": "pipefail"}
+_PLAIN = re.compile(r"[\w%+,./:@\]-]+", re.ASCII)
 _OBITUARIES = {
     1: "Hangup",
     9: "Killed",
@@ -95,3 +97,13 @@ class State:
                     raise NotSimulated(f"the shell option {word[0]}{shown}")
                 (self.options.add if word[0] == "-" else self.options.discard)(str(option))
         return rest
+
+
+def trace_line(assigned: dict[str, str], argv: list[str]) -> str:
+    """How `set -x` shows a command."""
+
+    def quote(text: str) -> str:
+        return text if _PLAIN.fullmatch(text) else "'" + text.replace("'", "'\"'\"'") + "'"
+
+    assignments = [f"{name}={quote(value)}" for name, value in assigned.items()]
+    return " ".join(["+", *assignments, *map(quote, argv)]) + "\n"

@@ -49,8 +49,8 @@ def _format(piece: str, values: list[str]) -> str:
     value = values.pop(0) if values else ""
     if re.fullmatch(r"%-?[0-9]*(\.[0-9]+)?s", piece):
         return piece % value
-    if re.fullmatch(r"%-?[0-9]*[di]", piece) and _INTEGER.fullmatch(value or "0"):
-        return piece % int(value or "0")
+    if re.fullmatch(r"%-?[0-9]*[di]", piece) and _INTEGER.fullmatch(value):
+        return piece % int(value)
     raise NotSimulated(f"`printf {piece}` of {value!r}")
 
 

@@ -1,0 +1,171 @@
+import re
+from random import Random
+
+import pytest
+
+from podproof.kube.errors import NotSimulated
+from podproof.simulation.clock import Clock
+from podproof.simulation.shell import Container, FileSystem, Mount, Volume
+
+SERVE = "trap 'exit 5' TERM; sleep infinity & wait"
+
+
+class Started:
+    def __init__(self, script, *mounts, clock=None, **options):
+        self.clock = clock or Clock()
+        self.files = FileSystem(mounts)
+        self.log = ""
+        self.assumed = []
+        self.container = Container(
+            self.clock, files=self.files, env={}, output=self._log, assume=self._assume, **options
+        )
+        self.first = self.container.start(
+            ["sh", "-c", script] if isinstance(script, str) else script
+        )
+
+    def _log(self, text):
+        self.log += text
+
+    def _assume(self, argv, in_exec):
+        self.assumed.append((argv, in_exec))
+        return 'echo "$1"' if in_exec else SERVE
+
+    def exec(self, script):
+        process = self.container.exec(["sh", "-c", script])
+        self.clock.run(0)
+        return process
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_sigterm_at_the_instant_of_the_start_finds_the_trap(seed):
+    app = Started(f"a=$(echo b | cat); sleep 0; {SERVE}", clock=Clock(shuffle=Random(seed)))
+    app.container.terminate()
+    app.clock.run(0)
+    assert app.first.exit_code == 5
+
+
+def test_processes_that_wake_together_do_so_in_one_order_under_every_seed():
+    for seed in range(10):
+        script = "for i in a b c; do (sleep 1; echo $i) & done; wait"
+        app = Started(script, clock=Clock(shuffle=Random(seed)))
+        app.clock.run(1)
+        assert app.log == "a\nb\nc\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [
+        (["nginx"], 5),
+        ("echo starting; nginx", 5),
+        ("trap true TERM; exec nginx", 5),
+        ("nginx; true", None),
+    ],
+)
+def test_an_assumed_program_gets_sigterm_only_as_the_first_process(command, code):
+    app = Started(command)
+    app.container.terminate()
+    app.clock.run(30)
+    assert (app.first.exit_code, app.assumed) == (code, [(["nginx"], False)])
+
+
+def test_an_exec_keeps_its_output_out_of_the_log():
+    app = Started(SERVE)
+    hook = app.exec("curl a; echo b >&2; echo c > /proc/1/fd/1; exit 3")
+    assert (hook.output, hook.exit_code, app.log) == ("a\nb\n", 3, "c\n")
+    assert app.assumed == [(["curl", "a"], True)]
+
+
+def test_a_hook_that_signals_the_first_process_dies_with_it():
+    app = Started(SERVE)
+    hook = app.exec("kill 1; sleep 9")
+    assert (app.first.exit_code, hook.exit_code) == (5, 137)
+    assert app.exec("true").exit_code == 137
+
+
+def test_killing_an_exec_leaves_the_container_running():
+    app = Started(SERVE)
+    probe = app.exec("sleep 9; touch /tmp/late")
+    probe.kill()
+    app.clock.run(30)
+    assert (probe.exit_code, app.first.exit_code, app.files.read("/tmp/late")) == (137, None, None)
+
+
+def test_containers_share_a_volume_and_nothing_else():
+    volume = Volume()
+    writer = Started("sleep 1; echo a > /out/f; echo b > /tmp/f", Mount("/out", volume))
+    reader = Started("tail -F /in/f 2>/dev/null", Mount("/in/", volume), clock=writer.clock)
+    writer.clock.run(3)
+    assert (reader.log, reader.files.read("/tmp/f")) == ("a\n", None)
+
+
+def test_a_read_only_mount_refuses_changes():
+    app = Started("echo b > /c/f; rm /c/f; cat /c/f", Mount("/c", Volume({"f": "a"}), True))
+    app.clock.run(0)
+    assert app.log.count("Read-only file system") == 2
+    assert app.log.endswith("\na")
+
+
+def test_new_content_reaches_a_mount_but_not_a_sub_path():
+    volume = Volume({"d/f": "old"})
+    files = FileSystem([Mount("/all", volume), Mount("/etc/one", volume, sub_path="d/f")])
+    volume.replace({"d/f": "new"})
+    assert (files.read("/all/d/f"), files.read("/etc/one")) == ("new", "old")
+
+
+def test_the_deepest_mount_wins():
+    files = FileSystem([Mount("/a/b", Volume({"f": "inner"})), Mount("/a", Volume({"b/f": "no"}))])
+    assert files.read("/a/b/f") == "inner"
+
+
+def test_the_working_directory_is_created_and_the_termination_log_can_be_written():
+    app = Started("pwd > f; cat /app/f > /dev/termination-log", working_dir="/app")
+    app.clock.run(0)
+    assert app.files.read("/dev/termination-log") == "/app\n"
+
+
+def test_printenv_fails_for_a_variable_that_is_not_set():
+    app = Started("A=1 printenv A B")
+    app.clock.run(0)
+    assert (app.log, app.first.exit_code) == ("1\n", 1)
+
+
+def test_the_date_is_virtual():
+    app = Started("sleep 1d; date; date -u '+%F %T'")
+    app.clock.run(100_000)
+    assert app.log == "Fri Jan  2 00:00:00 UTC 2026\n2026-01-02 00:00:00\n"
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["if true; then echo", "while true; do; done", "a;; b", "echo $(a", "a &&", "echo >", "; a"],
+)
+def test_a_syntax_error_exits_2(script):
+    app = Started(script)
+    app.clock.run(0)
+    assert app.first.exit_code == 2
+    assert app.log.startswith("sh: syntax error: ")
+
+
+@pytest.mark.parametrize(
+    ("script", "named"),
+    [
+        ("while true; do :; done", "add a sleep"),
+        ("until false; do sleep 0; done", "add a sleep"),
+        ("while true; do sleep 1 & done", "add a sleep"),
+        ("f() { f; }; f", "recurses"),
+        ("[[ a == b ]]", "[["),
+        ("echo ${a%b}", "${a%b}"),
+        ("echo $((i++))", "i++"),
+        ("echo $RANDOM", "$RANDOM"),
+        ("bash -c 'echo {1..3}'", "{1..3}"),
+        ("set -f", "-f"),
+        ("read a", "read"),
+        ("grep -A1 a /tmp/f", "grep -A"),
+        ("kill -STOP 1", "STOP"),
+        ("cat /etc/resolv.conf", "/etc/resolv.conf"),
+        ("touch /tmp/s; /tmp/s", "sh /tmp/s"),
+    ],
+)
+def test_what_is_not_interpreted_is_refused_by_name(script, named):
+    with pytest.raises(NotSimulated, match=re.escape(named)):
+        Started(script).clock.run(0)
