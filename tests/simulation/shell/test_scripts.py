@@ -125,6 +125,7 @@ SCRIPTS = [
     stopped("trap 'echo a' 15; sleep 9 & wait", "a\n", 143, 1),
     stopped("trap 'exit 5' TERM; sleep 2; echo a", "", 5, 2),
     stopped("trap 'exit 5' TERM; sleep 9", "", 137, 4),
+    stopped("trap 'exit 6' TERM; sleep 2", "", 6, 2),
     stopped("trap exit TERM; while true; do sleep 1.5; done", "", 0, 1.5),
     stopped("trap '' TERM; sleep 9 & wait", "", 137, 4),
     stopped("trap 'exit 5' TERM; trap - TERM; sleep 9 & wait", "", 137, 4),
