@@ -1,0 +1,1 @@
+"""What every controller of pods builds on: expectations, creation and deletion order."""

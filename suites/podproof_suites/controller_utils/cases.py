@@ -1,0 +1,150 @@
+"""The scenarios of upstream's tests of controller utilities. None of them is a table there."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from podproof.cases import Case, Upstream
+from podproof.kube.objects import Object
+from podproof_fixtures.pods import container
+
+_upstream = partial(Upstream, "pkg/controller/controller_utils_test.go")
+
+_IN_MEMORY = "Expectations live in the controller's memory, and no API shows them."
+_MONTH = 30 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Pod:
+    """Ages are in seconds, and None stands for a missing timestamp."""
+
+    name: str
+    phase: str = "Running"
+    node: str = "foo"
+    ready: bool = False
+    ready_for: int | None = None
+    restarts: tuple[int, ...] = ()
+    """One count for each container."""
+    age: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExpectationsCase(Case):
+    """Each pair is (creations, deletions)."""
+
+    timeout: float
+    expected: tuple[int, int]
+    observed: tuple[int, int]
+    left: tuple[int, int]
+    expected_next: tuple[int, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeletionsCase(Case):
+    controllers: tuple[str, ...]
+    pods_each: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class CreationCase(Case):
+    controller: str
+    labels: dict[str, str]
+    spec: Object
+    generate_name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilteringCase(Case):
+    pods: tuple[Pod, ...]
+    active: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderCase(Case):
+    pods: tuple[Pod, ...]
+    """In the order in which they must go."""
+    shuffles: int
+
+
+EXPECTATIONS = (
+    ExpectationsCase(
+        id="controller_utils/expectations/counts-and-expiry",
+        rule="A controller waits until it has seen all it asked for, or until its wait expires.",
+        upstream=_upstream("TestControllerExpectations"),
+        reference_only=_IN_MEMORY,
+        timeout=30,
+        expected=(10, 30),
+        observed=(11, 31),
+        left=(-1, -1),
+        expected_next=(1, 2),
+    ),
+)
+
+DELETIONS = (
+    DeletionsCase(
+        id="controller_utils/expectations/deletions-by-pod",
+        rule="Each controller waits for the deletion of its own pods, and counts each pod once.",
+        upstream=_upstream("TestUIDExpectations"),
+        reference_only=_IN_MEMORY,
+        controllers=("rc-0", "rc-1", "rc-2", "rc-3"),
+        pods_each=5,
+    ),
+)
+
+CREATION = (
+    CreationCase(
+        id="controller_utils/create/from-template",
+        rule="A new pod has the template's labels and spec, and is named after its controller.",
+        upstream=_upstream("TestCreatePods"),
+        controller="foobar",
+        labels={"name": "foo", "type": "production"},
+        spec={
+            "containers": [
+                container(
+                    terminationMessagePath="/dev/termination-log",
+                    imagePullPolicy="IfNotPresent",
+                    securityContext={"privileged": False},
+                )
+            ],
+            "restartPolicy": "Always",
+            "dnsPolicy": "Default",
+            "nodeSelector": {"baz": "blah"},
+        },
+        generate_name="foobar-",
+    ),
+)
+
+FILTERING = (
+    FilteringCase(
+        id="controller_utils/active/finished-pods-excluded",
+        rule="Succeeded and Failed pods do not count as replicas.",
+        upstream=_upstream("TestActivePodFiltering"),
+        pods=(
+            Pod("pod0", "Succeeded"),
+            Pod("pod1", "Failed"),
+            Pod("pod2"),
+            Pod("pod3"),
+            Pod("pod4"),
+        ),
+        active=("pod2", "pod3", "pod4"),
+    ),
+)
+
+ORDER = (
+    OrderCase(
+        id="controller_utils/active/deletion-order",
+        rule="Pods go by assignment, phase, readiness, time ready, restarts and then age.",
+        upstream=_upstream("TestSortingActivePods"),
+        pods=(
+            Pod("unscheduled", "Pending", node=""),
+            Pod("pending", "Pending", node="bar"),
+            Pod("unknown", "Unknown"),
+            Pod("not-ready"),
+            Pod("ready-undated", ready=True, restarts=(3, 0)),
+            Pod("just-ready", ready=True, ready_for=0, restarts=(3, 0)),
+            Pod("more-restarts", ready=True, ready_for=_MONTH, restarts=(3, 0)),
+            Pod("newer", ready=True, ready_for=_MONTH, restarts=(2, 1), age=0),
+            Pod("older", ready=True, ready_for=_MONTH, restarts=(2, 1), age=_MONTH),
+        ),
+        shuffles=20,
+    ),
+)

@@ -1,0 +1,133 @@
+"""The controller utilities' cases against the reference."""
+
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+from threading import Barrier
+
+from podproof.cases import on_reference
+from podproof.kube.objects import clone, name_of
+from podproof.kube.times import SECOND, timestamp
+from podproof.reference import deletion_order
+from podproof.reference.expectations import Expectations, UidExpectations
+from podproof.reference.pod_control import PodControl
+from podproof.simulation.clock import DEFAULT_START, Clock
+from podproof_fixtures.controllers import owner_reference, replication_controller
+from podproof_suites.controller_utils import cases
+from podproof_suites.support.stubs import StubApi, StubRecorder
+
+
+@on_reference(cases.EXPECTATIONS)
+def test_expectations_are_met_by_concurrent_observers_or_expire(case):
+    clock, key = Clock(), "default/foobar"
+    expectations = Expectations(clock, case.timeout)
+    creations, deletions = case.observed
+
+    expectations.expect(key, *case.expected)
+    at_once(creations, lambda: expectations.lower_by(key, adds=1))
+    assert not expectations.are_satisfied(key)
+    at_once(deletions, lambda: expectations.lower_by(key, deletes=1))
+    assert counts(expectations, key) == case.left
+    assert expectations.are_satisfied(key)
+
+    expectations.expect(key, *case.expected_next)
+    assert counts(expectations, key) == case.expected_next
+    clock.run(case.timeout)
+    assert not expectations.are_satisfied(key)
+    clock.run(1e-9)
+    assert expectations.are_satisfied(key)
+
+
+@on_reference(cases.DELETIONS)
+def test_deletions_are_awaited_pod_by_pod(case):
+    expectations = UidExpectations(Clock())
+    pods = {
+        f"default/{name}": [f"default/pod{index}-{name}" for index in range(case.pods_each)]
+        for name in case.controllers
+    }
+    for controller, keys in pods.items():
+        expectations.expect_deletions(controller, keys)
+
+    for controller in Random(0).sample(list(pods), len(pods)):
+        for key in pods[controller]:
+            assert not expectations.are_satisfied(controller)
+            # A watch shows a deletion twice: when it starts, and when the pod is gone.
+            expectations.observe_deletion(controller, key)
+            expectations.observe_deletion(controller, key)
+        assert expectations.are_satisfied(controller)
+        expectations.forget(controller)
+        assert expectations.awaited_deletions(controller) is None
+        assert expectations.get(controller) is None
+
+
+@on_reference(cases.CREATION)
+def test_a_pod_is_posted_from_the_template(case):
+    api, recorder = StubApi(), StubRecorder()
+    owner = replication_controller(case.controller, metadata={"uid": "123"})
+    template = clone({"metadata": {"labels": case.labels}, "spec": case.spec})
+
+    PodControl(api.client, recorder).create("default", template, owner, owner_reference(owner))
+
+    assert [(c.method, c.path) for c in api.calls] == [("POST", "/api/v1/namespaces/default/pods")]
+    # The whole body: upstream's comparison passes over any field that it does not expect.
+    assert api.calls[0].body == {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {
+            "generateName": case.generate_name,
+            "labels": case.labels,
+            "ownerReferences": [owner_reference(owner)],
+        },
+        "spec": case.spec,
+    }
+    assert recorder.events == [
+        (case.controller, "Normal", "SuccessfulCreate", f"Created pod: {case.generate_name}1")
+    ]
+
+
+@on_reference(cases.FILTERING)
+def test_only_unfinished_pods_are_active(case):
+    active = deletion_order.active_pods(map(build, case.pods))
+
+    assert tuple(map(name_of, active)) == case.active
+
+
+@on_reference(cases.ORDER)
+def test_pods_sort_into_deletion_order_from_any_start(case):
+    pods = [build(row) for row in case.pods]
+
+    for seed in range(case.shuffles):
+        ordered = deletion_order.deletion_order(Random(seed).sample(pods, len(pods)))
+        assert list(map(name_of, ordered)) == [row.name for row in case.pods], f"seed {seed}"
+
+
+def at_once(threads, action):
+    barrier = Barrier(threads)
+
+    def run(_):
+        barrier.wait()
+        action()
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(run, range(threads)))
+
+
+def counts(expectations, key):
+    record = expectations.get(key)
+    return record and (record.adds, record.deletes)
+
+
+def ago(seconds):
+    return None if seconds is None else timestamp(DEFAULT_START - seconds * SECOND)
+
+
+def build(row):
+    ready = {"type": "Ready", "status": "True", "lastTransitionTime": ago(row.ready_for)}
+    return {
+        "metadata": {"name": row.name, "creationTimestamp": ago(row.age)},
+        "spec": {"nodeName": row.node},
+        "status": {
+            "phase": row.phase,
+            "conditions": [ready] if row.ready else [],
+            "containerStatuses": [{"restartCount": count} for count in row.restarts],
+        },
+    }
