@@ -4,7 +4,7 @@ import json
 
 from podproof.cases import on_reference
 from podproof.kube.labels import Selector
-from podproof.kube.objects import namespace_of
+from podproof.kube.objects import Object, namespace_of
 from podproof.reference import owner_patches
 from podproof.reference.claiming import PodClaimer
 from podproof.reference.pod_control import PodControl
@@ -51,7 +51,7 @@ def test_the_patch_that_removes_owners_has_upstreams_bytes(case):
 
 
 def build(row, controller):
-    metadata = {
+    metadata: Object = {
         "uid": f"uid-{row.name}",
         "namespace": "other" if row.in_other_namespace else "default",
         "labels": dict(cases.SELECTED if row.selected else cases.NOT_SELECTED),

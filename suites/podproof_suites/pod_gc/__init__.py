@@ -1,0 +1,1 @@
+"""Pod garbage collection: terminated, orphaned, unscheduled and out-of-service pods."""

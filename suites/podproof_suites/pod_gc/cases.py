@@ -1,0 +1,322 @@
+"""The scenarios of upstream's pod GC tests, a table for each pass."""
+
+from functools import partial
+
+from podproof.cases import Upstream
+from podproof_fixtures.nodes import out_of_service
+from podproof_suites.pod_gc.records import (
+    CollectionCase,
+    InspectionCase,
+    Node,
+    NodeNames,
+    OrphanedCase,
+    OutOfServiceCase,
+    Pod,
+    TerminatedCase,
+)
+
+_FILE = "pkg/controller/podgc/gc_controller_test.go"
+_terminated = partial(Upstream, _FILE, "TestGCTerminated")
+_orphaned = partial(Upstream, _FILE, "TestGCOrphaned")
+_unscheduled = partial(Upstream, _FILE, "TestGCUnscheduledTerminating")
+_terminating = partial(Upstream, _FILE, "TestGCTerminating")
+
+_STALE_CACHE = "It needs the controller's node cache to disagree with the API server."
+
+TERMINATED = (
+    TerminatedCase(
+        id="pod_gc/terminated/failed-and-succeeded",
+        rule="Failed and Succeeded pods count alike towards the threshold.",
+        upstream=_terminated("delete pod a which is PodFailed and pod b which is PodSucceeded"),
+        pods=(Pod("a", "Failed"), Pod("b", "Succeeded"), Pod("c", "Failed")),
+        threshold=1,
+        deleted=("a", "b"),
+    ),
+    TerminatedCase(
+        id="pod_gc/terminated/threshold-zero",
+        rule="A threshold of zero switches the collection of terminated pods off.",
+        upstream=_terminated("threshold = 0, disables terminated pod deletion"),
+        pods=(Pod("a", "Failed"), Pod("b", "Succeeded")),
+        threshold=0,
+    ),
+    TerminatedCase(
+        id="pod_gc/terminated/whole-excess",
+        rule="One round deletes every terminated pod over the threshold.",
+        upstream=_terminated(
+            "threshold = 1, delete pod a which is PodFailed and pod b which is PodSucceeded"
+        ),
+        pods=(Pod("a", "Failed"), Pod("b", "Succeeded"), Pod("c", "Failed")),
+        threshold=1,
+        deleted=("a", "b"),
+    ),
+    TerminatedCase(
+        id="pod_gc/terminated/running-spared",
+        rule="A running pod is neither counted nor deleted, though it is the oldest.",
+        upstream=_terminated("threshold = 1, delete pod b which is PodSucceeded"),
+        pods=(Pod("a", "Running"), Pod("b", "Succeeded"), Pod("c", "Failed")),
+        threshold=1,
+        deleted=("b",),
+    ),
+    TerminatedCase(
+        id="pod_gc/terminated/oldest-first",
+        rule="Of two terminated pods, the older is deleted.",
+        upstream=_terminated("threshold = 1, delete pod a which is PodFailed"),
+        pods=(Pod("a", "Failed"), Pod("b", "Succeeded")),
+        threshold=1,
+        deleted=("a",),
+    ),
+    TerminatedCase(
+        id="pod_gc/terminated/under-threshold",
+        rule="Terminated pods stay while there are fewer than the threshold.",
+        upstream=_terminated("threshold = 5, don't delete pod"),
+        pods=(Pod("a", "Failed"), Pod("b", "Succeeded")),
+        threshold=5,
+    ),
+    TerminatedCase(
+        id="pod_gc/terminated/evicted-then-oldest",
+        rule="Once the evicted pods are gone, the rest of the excess goes by age.",
+        upstream=_terminated("#00"),
+        pods=(Pod("a", "Failed"), Pod("b", "Succeeded"), Pod("c", "Failed", reason="Evicted")),
+        threshold=1,
+        deleted=("c", "a"),
+    ),
+    TerminatedCase(
+        id="pod_gc/terminated/evicted-first",
+        rule="An evicted pod is deleted before an older terminated one.",
+        upstream=_terminated("#01"),
+        pods=(Pod("a", "Running"), Pod("b", "Succeeded"), Pod("c", "Failed", reason="Evicted")),
+        threshold=1,
+        deleted=("c",),
+    ),
+)
+
+_ON_TWO_NODES = (
+    Pod("a", "Running", "existing1"),
+    Pod("b", "Failed", "existing2"),
+    Pod("c", "Succeeded", "existing2"),
+)
+
+ORPHANED = (
+    OrphanedCase(
+        id="pod_gc/orphaned/nodes-in-cache",
+        rule="Pods on nodes that the controller knows are left alone, in any phase.",
+        upstream=_orphaned("nodes present in lister"),
+        pods=_ON_TWO_NODES,
+        cache=NodeNames(("existing1", "existing2")),
+        due=(),
+    ),
+    OrphanedCase(
+        id="pod_gc/orphaned/nodes-only-in-api",
+        rule="A node that the cache lacks but the API server has keeps its pods.",
+        upstream=_orphaned("nodes present in client"),
+        reference_only=_STALE_CACHE,
+        pods=_ON_TWO_NODES,
+        api=NodeNames(("existing1", "existing2")),
+        due=("existing1", "existing2"),
+    ),
+    OrphanedCase(
+        id="pod_gc/orphaned/no-nodes",
+        rule="Finished pods on a missing node are deleted with their status untouched.",
+        upstream=_orphaned("no nodes"),
+        pods=(Pod("a", "Failed", "deleted"), Pod("b", "Succeeded", "deleted")),
+        due=("deleted",),
+        deleted=("a", "b"),
+    ),
+    OrphanedCase(
+        id="pod_gc/orphaned/running-pod",
+        rule="Of the pods on a missing node, only the unfinished are first marked Failed.",
+        upstream=_orphaned("no nodes, one running pod"),
+        pods=(
+            Pod("a", "Failed", "deleted"),
+            Pod("b", "Succeeded", "deleted"),
+            Pod("c", "Running", "deleted"),
+        ),
+        due=("deleted",),
+        deleted=("a", "b", "c"),
+        marked_failed=("c",),
+    ),
+    OrphanedCase(
+        id="pod_gc/orphaned/quarantine-not-over",
+        rule="A pod on a missing node stays until the node's quarantine is over.",
+        upstream=_orphaned("quarantine not finished"),
+        pods=(Pod("a", "Failed", "deleted"),),
+        delay=20,
+        due=(),
+    ),
+    OrphanedCase(
+        id="pod_gc/orphaned/other-node-exists",
+        rule="A pod on a missing node is deleted although other nodes exist.",
+        upstream=_orphaned("wrong nodes"),
+        pods=(Pod("a", "Running", "deleted"),),
+        cache=NodeNames(("existing",)),
+        due=("deleted",),
+        deleted=("a",),
+        marked_failed=("a",),
+    ),
+    OrphanedCase(
+        id="pod_gc/orphaned/some-nodes-missing",
+        rule="The round that deletes the pods of a missing node spares those of an existing one.",
+        upstream=_orphaned("some nodes missing"),
+        pods=(
+            Pod("a", "Failed", "deleted"),
+            Pod("b", "Failed", "existing"),
+            Pod("c", "Succeeded", "deleted"),
+            Pod("d", "Running", "deleted"),
+        ),
+        cache=NodeNames(("existing",)),
+        due=("deleted",),
+        deleted=("a", "c", "d"),
+        marked_failed=("d",),
+    ),
+    OrphanedCase(
+        id="pod_gc/orphaned/node-joins-api",
+        rule="A quarantined node that the live lookup finds keeps its pods.",
+        upstream=_orphaned("node added to client after quarantine"),
+        reference_only=_STALE_CACHE,
+        pods=(Pod("a", "Running"),),
+        api=NodeNames((), ("node",)),
+        due=("node",),
+    ),
+    OrphanedCase(
+        id="pod_gc/orphaned/node-joins-cache",
+        rule="A quarantined node that the controller has since seen keeps its pods.",
+        upstream=_orphaned("node added to informer after quarantine"),
+        pods=(Pod("a", "Failed"),),
+        cache=NodeNames((), ("node",)),
+        due=("node",),
+    ),
+    OrphanedCase(
+        id="pod_gc/orphaned/node-leaves-api",
+        rule="The live lookup is made when the quarantine ends, not when it starts.",
+        upstream=_orphaned("node deleted from client after quarantine"),
+        reference_only=_STALE_CACHE,
+        pods=(Pod("a", "Failed"),),
+        api=NodeNames(("node",), ()),
+        due=("node",),
+        deleted=("a",),
+    ),
+    OrphanedCase(
+        id="pod_gc/orphaned/node-leaves-cache",
+        rule="A node's quarantine starts only when the controller first misses it.",
+        upstream=_orphaned("node deleted from informer after quarantine"),
+        pods=(Pod("a", "Succeeded"),),
+        cache=NodeNames(("node",), ()),
+        due=(),
+    ),
+)
+
+UNSCHEDULED = (
+    CollectionCase(
+        id="pod_gc/unscheduled/terminating",
+        rule="A terminating pod that has no node is deleted, in any phase.",
+        upstream=_unscheduled("Unscheduled pod in any phase must be deleted"),
+        seconds=25,
+        pods=(
+            Pod("a", "Failed", "", deleting=True),
+            Pod("b", "Succeeded", "", deleting=True),
+            Pod("c", "Running", "", deleting=True),
+        ),
+        deleted=("a", "b", "c"),
+        marked_failed=("c",),
+    ),
+    CollectionCase(
+        id="pod_gc/unscheduled/scheduled-or-not-terminating",
+        rule="A pod that has a node, or is not terminating, is not collected as unscheduled.",
+        upstream=_unscheduled("Scheduled pod in any phase must not be deleted"),
+        seconds=25,
+        pods=(Pod("a", "Failed", ""), Pod("b", "Succeeded"), Pod("c", "Running", deleting=True)),
+    ),
+)
+
+
+def _five_pods(suffix: int, node: str, first_on: str = "") -> tuple[Pod, ...]:
+    return (
+        Pod(f"a{suffix}", "", first_on or node),
+        Pod(f"b{suffix}", "", node, deleting=True),
+        Pod(f"c{suffix}", "Pending", node),
+        Pod(f"d{suffix}", "Running", node),
+        Pod(f"e{suffix}", "Unknown", node),
+    )
+
+
+OUT_OF_SERVICE = (
+    OutOfServiceCase(
+        id="pod_gc/out-of-service/not-ready-only",
+        rule="Terminating pods stay on a node that is not ready but has no out-of-service taint.",
+        upstream=_terminating(
+            "pods have deletion timestamp set and the corresponding nodes are not ready"
+        ),
+        seconds=25,
+        nodes=(Node("worker-0", ready=False), Node("worker-1", ready=False)),
+        pods=(Pod("a", "", "worker-0", deleting=True), Pod("b", "", "worker-1", deleting=True)),
+    ),
+    OutOfServiceCase(
+        id="pod_gc/out-of-service/mixed-nodes",
+        rule="Only terminating pods on tainted nodes go, whatever the taint's value and effect.",
+        upstream=_terminating(
+            "some pods have deletion timestamp and/or phase set and some of the corresponding "
+            "nodes have anoutofservice taint that are not ready"
+        ),
+        seconds=25,
+        nodes=(
+            Node("worker-0", ready=False, taints=(out_of_service("NoExecute"),)),
+            Node("worker-1", ready=False),
+            Node("worker-2", ready=True),
+            Node("worker-3", ready=False, taints=(out_of_service("NoSchedule"),)),
+            Node("worker-4", ready=False, taints=(out_of_service("PreferNoSchedule"),)),
+            Node("worker-5", ready=False, taints=(out_of_service("NoExecute", "any-value"),)),
+        ),
+        pods=(
+            *_five_pods(1, "worker-0"),
+            *_five_pods(2, "worker-1"),
+            *_five_pods(3, "worker-2"),
+            *_five_pods(4, "worker-3"),
+            *_five_pods(5, "worker-4", first_on="worker-3"),
+            *_five_pods(6, "worker-5"),
+        ),
+        deleted=("b1", "b4", "b5", "b6"),
+        marked_failed=("b1", "b4", "b5", "b6"),
+    ),
+    OutOfServiceCase(
+        id="pod_gc/out-of-service/any-phase",
+        rule="A terminating pod on an out-of-service node is deleted, in any phase.",
+        upstream=_terminating("pods deleted from node tainted out-of-service"),
+        seconds=25,
+        nodes=(Node("worker", ready=False, taints=(out_of_service("NoExecute"),)),),
+        pods=(
+            Pod("a", "Running", "worker", deleting=True),
+            Pod("b", "Failed", "worker", deleting=True),
+            Pod("c", "Succeeded", "worker", deleting=True),
+        ),
+        deleted=("a", "b", "c"),
+        marked_failed=("a",),
+    ),
+)
+
+INSPECTION = (
+    InspectionCase(
+        id="pod_gc/patch/disruption-target",
+        rule="An orphan is marked Failed with DisruptionTarget, and only then force-deleted.",
+        upstream=Upstream(
+            _FILE,
+            "TestGCInspectingPatchedPodBeforeDeletion",
+            "orphaned pod should have DisruptionTarget condition added before deletion",
+        ),
+        seconds=70,
+        pod=Pod("test-pod", "Running", "deleted-node"),
+        conditions=({"type": "Ready", "status": "True"},),
+        patched_status={
+            "phase": "Failed",
+            "conditions": [
+                {"type": "Ready", "status": "True"},
+                {
+                    "type": "DisruptionTarget",
+                    "status": "True",
+                    "reason": "DeletionByPodGC",
+                    "message": "PodGC: node no longer exists",
+                },
+            ],
+        },
+        delete_options={"gracePeriodSeconds": 0},
+    ),
+)

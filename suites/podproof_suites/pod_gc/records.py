@@ -1,0 +1,75 @@
+"""The shapes of pod GC's cases. They describe a situation, and each level builds it its own way."""
+
+from dataclasses import dataclass
+
+from podproof.cases import Case
+from podproof.kube.objects import Object
+
+
+@dataclass(frozen=True)
+class Pod:
+    name: str
+    phase: str
+    node: str = "node"
+    """Empty for an unscheduled pod."""
+    deleting: bool = False
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    ready: bool
+    taints: tuple[Object, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class CollectionCase(Case):
+    pods: tuple[Pod, ...]
+    """Oldest first."""
+    deleted: tuple[str, ...] = ()
+    marked_failed: tuple[str, ...] = ()
+    """The deleted pods whose status is patched first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TerminatedCase(CollectionCase):
+    threshold: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutOfServiceCase(CollectionCase):
+    nodes: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class NodeNames:
+    """The nodes that one source knows at the first round, and at the second if that differs."""
+
+    first: tuple[str, ...] = ()
+    second: tuple[str, ...] | None = None
+
+    @property
+    def last(self) -> tuple[str, ...]:
+        return self.first if self.second is None else self.second
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrphanedCase(CollectionCase):
+    """Two rounds, `delay` seconds apart. The first must delete nothing."""
+
+    cache: NodeNames = NodeNames()
+    api: NodeNames = NodeNames()
+    delay: float = 80
+    due: tuple[str, ...]
+    """The nodes whose quarantine has ended by the second round."""
+    seconds: float = 70
+
+
+@dataclass(frozen=True, kw_only=True)
+class InspectionCase(Case):
+    pod: Pod
+    conditions: tuple[Object, ...]
+    patched_status: Object
+    """Leaving out timestamps and generations."""
+    delete_options: Object
