@@ -1,0 +1,15 @@
+"""An in-memory Kubernetes API server.
+
+A request becomes a `kube.client.Call`, from HTTP (`routing`) or in process. Its kind's `Strategy`
+(`kinds`) names the handler for the verb (`reads`, `watch`, `writes`, `deletion`), which decodes
+(`schema`, `defaults`), admits, validates and commits to the `store`.
+
+Stored objects are never changed: a write builds a new object that shares the unchanged subtrees.
+The server has no controllers, threads or clock of its own, and never blocks.
+"""
+
+from podproof.apiserver.server import Action, ApiServer
+from podproof.apiserver.store import Change
+from podproof.apiserver.wire import LogSource, Request, Response, Stream
+
+__all__ = ["Action", "ApiServer", "Change", "LogSource", "Request", "Response", "Stream"]

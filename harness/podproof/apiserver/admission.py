@@ -1,0 +1,115 @@
+"""What the default admission plugins do to a new object."""
+
+from podproof.apiserver import statuses
+from podproof.apiserver.strategy import State
+from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object, dig, name_of, namespace_of
+from podproof.kube.resources import NAMESPACES, PODS, SERVICE_ACCOUNTS, Resource
+
+_TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount"
+_TOKEN_VOLUME_PREFIX = "kube-api-access-"
+_NAMESPACE_FIELD = {"apiVersion": "v1", "fieldPath": "metadata.namespace"}
+_TOKEN_PROJECTION = {
+    "sources": [
+        {"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}},
+        {"configMap": {"name": "kube-root-ca.crt", "items": [{"key": "ca.crt", "path": "ca.crt"}]}},
+        {"downwardAPI": {"items": [{"path": "namespace", "fieldRef": _NAMESPACE_FIELD}]}},
+    ],
+    "defaultMode": 0o644,
+}
+_TOLERATED_TAINTS = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
+_PRIORITIES = {"": 0, "system-cluster-critical": 2000000000, "system-node-critical": 2000001000}
+
+
+def admit(state: State, resource: Resource, obj: Object) -> None:
+    """`obj` is freshly decoded, so it is changed in place."""
+    if resource.namespaced:
+        _namespace_lifecycle(state, resource, obj)
+    if resource == PODS:
+        _service_account(state, obj)
+        _priority(obj)
+        _default_tolerations(obj["spec"])
+        if runtime_class := obj["spec"].get("runtimeClassName"):
+            raise _refusal(PODS, obj, f'pod rejected: RuntimeClass "{runtime_class}" not found')
+
+
+def _refusal(resource: Resource, obj: Object, why: str, cause: Object | None = None) -> ApiError:
+    name = name_of(obj) or obj["metadata"].get("generateName", "Unknown")
+    return statuses.forbidden(resource, name, why, cause)
+
+
+def _namespace_lifecycle(state: State, resource: Resource, obj: Object) -> None:
+    name = namespace_of(obj)
+    if state.store.get(NAMESPACES, "", name)["status"]["phase"] == "Terminating":
+        why = f"unable to create new content in namespace {name} because it is being terminated"
+        cause = {
+            "reason": "NamespaceTerminating",
+            "message": f"namespace {name} is being terminated",
+            "field": "metadata.namespace",
+        }
+        raise _refusal(resource, obj, why, cause)
+
+
+def _service_account(state: State, pod: Object) -> None:
+    if dig(pod, "metadata", "annotations", "kubernetes.io/config.mirror") is not None:
+        return
+    spec, namespace = pod["spec"], namespace_of(pod)
+    name = spec["serviceAccount"] = spec.setdefault("serviceAccountName", "default")
+    if (account := state.store.find(SERVICE_ACCOUNTS, namespace, name)) is None:
+        why = f'error looking up service account {namespace}/{name}: serviceaccount "{name}"'
+        raise _refusal(PODS, pod, f"{why} not found")
+    automount = "automountServiceAccountToken"
+    if spec.get(automount, account.get(automount, True)):
+        _mount_token(state, spec)
+    if "imagePullSecrets" in account:
+        spec.setdefault("imagePullSecrets", account["imagePullSecrets"])
+
+
+def _mount_token(state: State, spec: Object) -> None:
+    volumes = (volume["name"] for volume in spec.get("volumes", ()))
+    existing = next((name for name in volumes if name.startswith(_TOKEN_VOLUME_PREFIX)), None)
+    name = existing or _TOKEN_VOLUME_PREFIX + state.name_suffix()
+    lacking = [
+        container
+        for container in spec.get("initContainers", []) + spec.get("containers", [])
+        if all(mount["mountPath"] != _TOKEN_PATH for mount in container.get("volumeMounts", ()))
+    ]
+    for container in lacking:
+        mount = {"name": name, "readOnly": True, "mountPath": _TOKEN_PATH}
+        container.setdefault("volumeMounts", []).append(mount)
+    if lacking and not existing:
+        spec.setdefault("volumes", []).append({"name": name, "projected": _TOKEN_PROJECTION})
+
+
+def _priority(pod: Object) -> None:
+    spec = pod["spec"]
+    name = spec.get("priorityClassName", "")
+    if name not in _PRIORITIES:
+        raise _refusal(PODS, pod, f"no PriorityClass with name {name} was found")
+    for field, label, computed in (
+        ("priority", "integer value of priority", _PRIORITIES[name]),
+        ("preemptionPolicy", "string value of PreemptionPolicy", "PreemptLowerPriority"),
+    ):
+        if spec.setdefault(field, computed) != computed:
+            why = (
+                f"the {label} ({spec[field]}) must not be provided in pod spec; priority "
+                f"admission controller computed {computed} from the given PriorityClass name"
+            )
+            raise _refusal(PODS, pod, why)
+
+
+def _default_tolerations(spec: Object) -> None:
+    tolerations = spec.setdefault("tolerations", [])
+    for taint in _TOLERATED_TAINTS:
+        if not any(
+            entry.get("key", taint) == taint and entry.get("effect", "NoExecute") == "NoExecute"
+            for entry in tolerations
+        ):
+            tolerations.append(
+                {
+                    "key": taint,
+                    "operator": "Exists",
+                    "effect": "NoExecute",
+                    "tolerationSeconds": 300,
+                }
+            )

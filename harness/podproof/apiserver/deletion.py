@@ -1,0 +1,140 @@
+"""Delete: preconditions, grace periods, finalizers and propagation policies.
+
+A policy is only recorded here, as a finalizer. Acting on it is the garbage collector's job.
+"""
+
+from podproof.apiserver import bodies, options, reads, statuses
+from podproof.apiserver.strategy import Reply, State, Strategy
+from podproof.apiserver.validation import problems
+from podproof.kube.client import Call
+from podproof.kube.objects import Object, is_deleting, name_of, uid_of
+from podproof.kube.resources import Resource
+from podproof.kube.times import SECOND, parse_timestamp, timestamp
+
+_DELETE_OPTIONS = Resource("meta.k8s.io/v1", "DeleteOptions", "")
+_POLICY_FINALIZERS = {"Orphan": "orphan", "Foreground": "foregroundDeletion"}
+_POLICIES = ("Foreground", "Background", "Orphan")
+
+
+def delete(state: State, strategy: Strategy, call: Call) -> Reply:
+    resource, wishes = strategy.resource, read_options(call)
+    obj = state.store.get(resource, call.namespace, call.name)
+    obj, gone = delete_object(state, strategy, obj, wishes)
+    if gone and not strategy.returns_deleted_object:
+        details = statuses.details(call.name, resource.group, resource.plural)
+        return 200, statuses.success(details=details | {"uid": uid_of(obj)})
+    return 202 if not gone and wishes.get("orphanDependents") is False else 200, obj
+
+
+def delete_collection(state: State, strategy: Strategy, call: Call) -> Reply:
+    wishes = read_options(call)
+    selected = reads.select(state, strategy, call)
+    for obj in selected["items"]:
+        delete_object(state, strategy, obj, wishes)
+    return 200, selected
+
+
+def read_options(call: Call) -> Object:
+    """The DeleteOptions in the body or, only if there is no body, in the query."""
+    if call.body is not None:
+        return check_options(call, bodies.read(call, _DELETE_OPTIONS, "meta.v1.DeleteOptions"))
+    wishes: Object = {}
+    if "gracePeriodSeconds" in call.query:
+        wishes["gracePeriodSeconds"] = options.integer(call, "gracePeriodSeconds")
+    if "orphanDependents" in call.query:
+        wishes["orphanDependents"] = options.flag(call, "orphanDependents")
+    if "propagationPolicy" in call.query:
+        wishes["propagationPolicy"] = call.query["propagationPolicy"]
+    return check_options(call, wishes)
+
+
+def check_options(call: Call, wishes: Object) -> Object:
+    found = []
+    if (policy := wishes.get("propagationPolicy")) is not None:
+        if "orphanDependents" in wishes:
+            why = "orphanDependents and deletionPropagation cannot be both set"
+            found.append(problems.invalid("propagationPolicy", policy, why))
+        if policy not in _POLICIES:
+            found.append(problems.unsupported("propagationPolicy", policy, (*_POLICIES, "nil")))
+    problems.check(_DELETE_OPTIONS, "", found)
+    return wishes | {"dryRun": options.is_dry_run(call, wishes.get("dryRun", ()))}
+
+
+def delete_object(
+    state: State, strategy: Strategy, old: Object, wishes: Object
+) -> tuple[Object, bool]:
+    """The object as the deletion leaves it, and whether it is gone."""
+    check_preconditions(strategy.resource, old, wishes)
+    metadata = dict(old["metadata"])
+    asked = wishes.get("gracePeriodSeconds")
+    if asked is not None and asked < 0:
+        asked = 1
+    set_policy_finalizers(strategy, metadata, wishes)
+    if running := metadata.get("deletionGracePeriodSeconds"):
+        if asked is None or asked >= running:
+            return old, False
+        _shorten(metadata, asked, state.now())
+    elif strategy.grace_period and not is_deleting(old):
+        _mark(metadata, strategy.grace_period(old, asked), state.now())
+    elif "finalizers" in metadata:
+        _mark(metadata, 0, state.now())
+
+    obj = old | {"metadata": metadata}
+    gone = not metadata.get("finalizers") and not metadata.get("deletionGracePeriodSeconds")
+    if wishes["dryRun"]:
+        return obj, gone
+    # A pod is marked first even when it goes at once, so watchers see two events.
+    if is_deleting(obj) and obj != old:
+        obj = state.store.put(strategy.resource, obj)
+    return state.store.remove(strategy.resource, obj) if gone else obj, gone
+
+
+def check_preconditions(resource: Resource, obj: Object, wishes: Object) -> None:
+    for key, label, guess in (
+        ("uid", "UID", "deleted and then recreated"),
+        ("resourceVersion", "ResourceVersion", "modified"),
+    ):
+        actual = obj["metadata"][key]
+        if (expected := wishes.get("preconditions", {}).get(key, actual)) != actual:
+            why = (
+                f"the {label} in the precondition ({expected}) does not match the {label} in "
+                f"record ({actual}). The object might have been {guess}"
+            )
+            raise statuses.conflict(resource, name_of(obj), why, kind=resource.kind)
+
+
+def set_policy_finalizers(strategy: Strategy, metadata: Object, wishes: Object) -> None:
+    """The request's policy wins, then a finalizer already there, then the kind's default."""
+    if not strategy.has_dependents:
+        return
+    finalizers = metadata.pop("finalizers", [])
+    policy = wishes.get("propagationPolicy")
+    if "orphanDependents" in wishes:
+        policy = "Orphan" if wishes["orphanDependents"] else "Background"
+    recorded = (name for name, finalizer in _POLICY_FINALIZERS.items() if finalizer in finalizers)
+    wanted = _POLICY_FINALIZERS.get(policy or next(recorded, strategy.default_propagation))
+    kept = [
+        name for name in finalizers if name == wanted or name not in _POLICY_FINALIZERS.values()
+    ]
+    if wanted and wanted not in kept:
+        kept.append(wanted)
+    if kept:
+        metadata["finalizers"] = kept
+
+
+def _mark(metadata: Object, seconds: int, now: int) -> None:
+    if "deletionTimestamp" not in metadata:
+        metadata["deletionTimestamp"] = timestamp(now + seconds * SECOND)
+        if "generation" in metadata:
+            metadata["generation"] += 1
+    metadata["deletionGracePeriodSeconds"] = seconds
+
+
+def _shorten(metadata: Object, seconds: int, now: int) -> None:
+    """The new period counts from the first request, but cannot end in the past."""
+    saved = metadata["deletionGracePeriodSeconds"] - seconds
+    deadline = parse_timestamp(metadata["deletionTimestamp"]) - saved * SECOND
+    if deadline < now:
+        deadline, seconds = now, min(seconds, 1)
+    metadata["deletionTimestamp"] = timestamp(deadline)
+    metadata["deletionGracePeriodSeconds"] = seconds

@@ -1,0 +1,83 @@
+"""ReplicationControllers and ReplicaSets, and `/scale`: a view of their replica counts."""
+
+from collections.abc import Callable
+
+from podproof.apiserver import bodies, patches, selectors, statuses, writes
+from podproof.apiserver.kinds.common import OBJECTS, STATUS, fields_at
+from podproof.apiserver.strategy import Endpoint, Reply, State, Strategy
+from podproof.apiserver.validation import controllers as rules
+from podproof.apiserver.validation import problems
+from podproof.kube.client import Call
+from podproof.kube.labels import Selector
+from podproof.kube.objects import Object, name_of
+from podproof.kube.resources import REPLICA_SETS, REPLICATION_CONTROLLERS, Resource
+
+_SCALE = Resource("autoscaling/v1", "Scale", "scale")
+_SCALE_SCHEMA = "autoscaling.v1.Scale"
+_SCALE_METADATA = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
+
+
+def scale_endpoint(read_selector: Callable[[Object], Selector]) -> Endpoint:
+    def view(obj: Object) -> Object:
+        spec, metadata = obj["spec"], obj["metadata"]
+        return {
+            "kind": _SCALE.kind,
+            "apiVersion": _SCALE.api_version,
+            "metadata": {key: metadata[key] for key in _SCALE_METADATA},
+            "spec": {"replicas": spec["replicas"]} if spec["replicas"] else {},
+            "status": {
+                "replicas": obj["status"].get("replicas", 0),
+                "selector": selectors.format_labels(read_selector(spec["selector"])),
+            },
+        }
+
+    def get(state: State, strategy: Strategy, call: Call) -> Reply:
+        return 200, view(state.store.get(strategy.resource, call.namespace, call.name))
+
+    def write(state: State, strategy: Strategy, call: Call) -> Reply:
+        old = state.store.get(strategy.resource, call.namespace, call.name)
+        if call.method == "PATCH":
+            scale = patches.apply(call, view(old), _SCALE, _SCALE_SCHEMA)
+        else:
+            scale = bodies.read(call, _SCALE, _SCALE_SCHEMA)
+        if name_of(scale) != call.name:
+            raise statuses.name_mismatch(name_of(scale), call.name)
+        replicas = scale["spec"].get("replicas", 0)
+        problems.check(_SCALE, call.name, problems.non_negative("spec.replicas", replicas))
+        version = {"resourceVersion": scale["metadata"].get("resourceVersion", "0")}
+        new = old | {"metadata": old["metadata"] | version}
+        new["spec"] = old["spec"] | {"replicas": replicas}
+        return 200, view(writes.replace(state, strategy, call, new, old))
+
+    return Endpoint({"get": get, "patch": write, "update": write}, speaks=_SCALE)
+
+
+def _prepare_create(state: State, controller: Object) -> None:
+    controller["status"] = {"replicas": 0}
+
+
+REPLICATION_CONTROLLER = Strategy(
+    resource=REPLICATION_CONTROLLERS,
+    schema="core.v1.ReplicationController",
+    endpoints={"": OBJECTS, "status": STATUS, "scale": scale_endpoint(Selector.from_labels)},
+    short_names=("rc",),
+    categories=("all",),
+    selectable_fields=fields_at("status.replicas"),
+    counts_generations=True,
+    prepare_create=_prepare_create,
+    validate=rules.replication_controller,
+    default_propagation="Orphan",
+)
+
+REPLICA_SET = Strategy(
+    resource=REPLICA_SETS,
+    schema="apps.v1.ReplicaSet",
+    endpoints={"": OBJECTS, "status": STATUS, "scale": scale_endpoint(Selector.from_object)},
+    short_names=("rs",),
+    categories=("all",),
+    selectable_fields=fields_at("status.replicas"),
+    counts_generations=True,
+    prepare_create=_prepare_create,
+    validate=rules.replica_set,
+    validate_update=rules.selector_unchanged,
+)

@@ -1,0 +1,61 @@
+"""The kinds that need no behaviour of their own."""
+
+from podproof.apiserver.kinds.common import OBJECTS, STATUS, field_at, fields_at
+from podproof.apiserver.strategy import Strategy
+from podproof.apiserver.validation import data, names
+from podproof.kube import resources
+
+CONFIG_MAP = Strategy(
+    resource=resources.CONFIG_MAPS,
+    schema="core.v1.ConfigMap",
+    endpoints={"": OBJECTS},
+    short_names=("cm",),
+    validate=data.keys,
+    validate_update=data.update,
+)
+
+SECRET = Strategy(
+    resource=resources.SECRETS,
+    schema="core.v1.Secret",
+    endpoints={"": OBJECTS},
+    selectable_fields=fields_at("type"),
+    validate=data.keys,
+    validate_update=data.update,
+)
+
+SERVICE_ACCOUNT = Strategy(
+    resource=resources.SERVICE_ACCOUNTS,
+    schema="core.v1.ServiceAccount",
+    endpoints={"": OBJECTS},
+    refused_subresources=("token",),
+    short_names=("sa",),
+    returns_deleted_object=True,
+)
+
+NODE = Strategy(
+    resource=resources.NODES,
+    schema="core.v1.Node",
+    endpoints={"": OBJECTS, "status": STATUS},
+    refused_subresources=("proxy",),
+    short_names=("no",),
+    selectable_fields=fields_at("spec.unschedulable", zero="false"),
+)
+
+_REFERENCE = ("kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath")
+_source_component = field_at("source.component")
+
+EVENT = Strategy(
+    resource=resources.EVENTS,
+    schema="core.v1.Event",
+    endpoints={"": OBJECTS},
+    short_names=("ev",),
+    selectable_fields={
+        **fields_at(*(f"involvedObject.{name}" for name in _REFERENCE)),
+        **fields_at("reason", "reportingComponent", "type"),
+        "source": lambda event: _source_component(event) or event["reportingComponent"],
+    },
+    creates_on_update=True,
+    name_rule=names.path_segment,
+    validate=data.event,
+    has_dependents=False,
+)

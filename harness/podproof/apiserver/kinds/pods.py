@@ -1,0 +1,157 @@
+"""Pods: their first status, their grace period, and binding and eviction."""
+
+from podproof.apiserver import bodies, deletion, options, quantities, statuses
+from podproof.apiserver.kinds import logs
+from podproof.apiserver.kinds.common import OBJECTS, STATUS, fields_at
+from podproof.apiserver.strategy import Endpoint, Reply, State, Strategy
+from podproof.apiserver.validation import pods as rules
+from podproof.apiserver.validation import problems
+from podproof.kube.client import Call
+from podproof.kube.objects import Object, condition, is_deleting, name_of, uid_of
+from podproof.kube.pods import init_containers, is_finished, node_of, regular_containers
+from podproof.kube.resources import PODS, Resource
+from podproof.kube.times import timestamp
+
+_BINDING = Resource("v1", "Binding", "pods/binding")
+_EVICTION = Resource("policy/v1", "Eviction", "pods/eviction")
+
+
+def _qos_class(pod: Object) -> str:
+    holders = init_containers(pod) + regular_containers(pod)
+    if pod["spec"].get("resources"):
+        holders = [pod["spec"]]
+    pairs = [
+        [
+            quantities.amount(holder["resources"].get(side, {}).get(name, "0"))
+            for side in ("requests", "limits")
+        ]
+        for holder in holders
+        if holder["resources"]
+        for name in ("cpu", "memory")
+    ]
+    if not any(request or limit for request, limit in pairs):
+        return "BestEffort"
+    pinned = sum(1 for request, limit in pairs if limit and request == limit)
+    return "Guaranteed" if pinned == 2 * len(holders) else "Burstable"
+
+
+def _with_condition(state: State, pod: Object, kind: str, status: str, **fields: str) -> Object:
+    old = condition(pod, kind)
+    since = old["lastTransitionTime"] if old and old["status"] == status else timestamp(state.now())
+    new = {"type": kind, "status": status, "lastProbeTime": None, "lastTransitionTime": since}
+    new |= fields
+    conditions = [new if entry is old else entry for entry in pod["status"].get("conditions", ())]
+    return pod | {
+        "status": pod["status"] | {"conditions": conditions if old else [*conditions, new]}
+    }
+
+
+def _prepare_create(state: State, pod: Object) -> None:
+    pod["status"] = {"phase": "Pending", "qosClass": _qos_class(pod)}
+    if "schedulingGates" in pod["spec"]:
+        message = "Scheduling is blocked due to non-empty scheduling gates"
+        pod |= _with_condition(
+            state, pod, "PodScheduled", "False", reason="SchedulingGated", message=message
+        )
+
+
+def _prepare_update(new: Object, old: Object, subresource: str) -> None:
+    if subresource == "status":
+        new["status"] = {"qosClass": old["status"]["qosClass"]} | new["status"]
+        new["metadata"].pop("ownerReferences", None)
+        if "ownerReferences" in old["metadata"]:
+            new["metadata"]["ownerReferences"] = old["metadata"]["ownerReferences"]
+    elif new["spec"] is not old["spec"]:
+        # Admission restores these for a client that sends its original manifest again.
+        kept = {key: old["spec"][key] for key in ("priority", "preemptionPolicy")}
+        new["spec"] = kept | new["spec"]
+
+
+def _grace_period(pod: Object, asked: int | None) -> int:
+    if not node_of(pod) or is_finished(pod):
+        return 0
+    return pod["spec"]["terminationGracePeriodSeconds"] if asked is None else asked
+
+
+def _bind(state: State, strategy: Strategy, call: Call) -> Reply:
+    binding = bodies.read(call, _BINDING, "core.v1.Binding")
+    if name_of(binding) != call.name:
+        raise statuses.bad_request("name in URL does not match name in Binding object")
+    if "name" not in binding["target"]:
+        raise statuses.unclassified(str(problems.required("target.name")))
+    pod = state.store.get(PODS, call.namespace, call.name)
+    if obstacle := _obstacle_to_binding(pod, uid_of(binding)):
+        raise statuses.conflict(_BINDING, call.name, obstacle)
+    pod = _with_condition(state, pod, "PodScheduled", "True")
+    pod["spec"] = pod["spec"] | {"nodeName": binding["target"]["name"]}
+    if annotations := binding["metadata"].get("annotations"):
+        annotations = pod["metadata"].get("annotations", {}) | annotations
+        pod["metadata"] = pod["metadata"] | {"annotations": annotations}
+    if not options.is_dry_run(call):
+        state.store.put(PODS, pod)
+    return 201, statuses.success(code=201)
+
+
+def _obstacle_to_binding(pod: Object, uid: str) -> str:
+    name = name_of(pod)
+    if uid not in ("", uid_of(pod)):
+        return f"Precondition failed: UID in precondition: {uid}, UID in object meta: {uid_of(pod)}"
+    if is_deleting(pod):
+        return f"pod {name} is being deleted, cannot be assigned to a host"
+    if node_of(pod):
+        return f'pod {name} is already assigned to node "{node_of(pod)}"'
+    if "schedulingGates" in pod["spec"]:
+        return f"pod {name} has non-empty .spec.schedulingGates"
+    return ""
+
+
+def _evict(state: State, strategy: Strategy, call: Call) -> Reply:
+    """No disruption budget can exist here, so every eviction is allowed."""
+    eviction = bodies.read(call, _EVICTION, "policy.v1.Eviction")
+    if name_of(eviction) != call.name:
+        raise statuses.bad_request("name in URL does not match name in Eviction object")
+    wishes = deletion.check_options(call, eviction.get("deleteOptions", {}))
+    pod = state.store.get(PODS, call.namespace, call.name)
+    deletion.check_preconditions(PODS, pod, wishes)
+    if not wishes["dryRun"]:
+        why = {"reason": "EvictionByEvictionAPI", "message": "Eviction API: evicting"}
+        if (marked := _with_condition(state, pod, "DisruptionTarget", "True", **why)) != pod:
+            pod = state.store.put(PODS, marked)
+        deletion.delete_object(state, strategy, pod, wishes | {"preconditions": {}})
+    return 201, statuses.success(code=201)
+
+
+POD = Strategy(
+    resource=PODS,
+    schema="core.v1.Pod",
+    endpoints={
+        "": OBJECTS,
+        "binding": Endpoint({"create": _bind}, speaks=_BINDING),
+        "eviction": Endpoint({"create": _evict}, speaks=_EVICTION),
+        "log": Endpoint({"get": logs.get}),
+        "status": STATUS,
+    },
+    refused_subresources=(
+        "attach",
+        "ephemeralcontainers",
+        "exec",
+        "portforward",
+        "proxy",
+        "resize",
+    ),
+    short_names=("po",),
+    categories=("all",),
+    selectable_fields={
+        **fields_at("spec.nodeName", "spec.restartPolicy", "spec.schedulerName"),
+        **fields_at("spec.serviceAccountName"),
+        **fields_at("spec.hostNetwork", zero="false"),
+        **fields_at("status.phase", "status.podIP", "status.nominatedNodeName"),
+    },
+    counts_generations=True,
+    prepare_create=_prepare_create,
+    prepare_update=_prepare_update,
+    validate=rules.validate,
+    validate_update=rules.validate_update,
+    grace_period=_grace_period,
+    returns_deleted_object=True,
+)

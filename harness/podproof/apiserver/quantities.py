@@ -1,0 +1,54 @@
+"""Resource quantities: `1.5Gi`, `250m`, `1e3`. The server stores each in one canonical form."""
+
+import math
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+_SYNTAX = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))([eEinumkKMGTP]*[-+]?[0-9]*)")
+_EXPONENT = re.compile(r"[eE][-+]?[0-9]{1,3}")
+_BINARY = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
+_DECIMAL = ("n", "u", "m", "", "k", "M", "G", "T", "P", "E")
+
+
+def _parse(text: str) -> tuple[Fraction, str]:
+    if not (match := _SYNTAX.fullmatch(text.strip())):
+        pattern = "^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$"
+        raise ValueError(f"quantities must match the regular expression '{pattern}'")
+    number, suffix = Fraction(match[1]), match[2]
+    if suffix in _DECIMAL:
+        return number * Fraction(1000) ** (_DECIMAL.index(suffix) - 3), suffix
+    if suffix in _BINARY:
+        return number * 1024 ** _BINARY.index(suffix), suffix
+    if _EXPONENT.fullmatch(suffix):
+        return number * Fraction(10) ** int(suffix[1:]), suffix
+    raise ValueError("unable to parse quantity's suffix")
+
+
+@lru_cache(maxsize=512)
+def amount(text: str) -> Fraction:
+    return _parse(text)[0]
+
+
+@lru_cache(maxsize=512)
+def canonical(text: str, places: int = 9) -> str:
+    """A whole number with the largest suffix of the same family, rounded away from zero."""
+    value, suffix = _parse(text)
+    if value == 0:
+        return "0"
+    sign, value = "-" if value < 0 else "", abs(value)
+    if suffix.endswith("i") and value.denominator == 1 and value >= 1024:
+        digits, steps = _factor_out(value.numerator, 1024, len(_BINARY) - 1)
+        return f"{sign}{digits}{_BINARY[steps]}"
+    nanos = math.ceil(value * 10**places) * 10 ** (9 - places)
+    digits, steps = _factor_out(nanos, 1000, len(_DECIMAL) - 1)
+    if _EXPONENT.fullmatch(suffix) and steps != 3:
+        return f"{sign}{digits}e{3 * steps - 9}"
+    return f"{sign}{digits}{_DECIMAL[steps]}"
+
+
+def _factor_out(number: int, base: int, most: int) -> tuple[int, int]:
+    steps = 0
+    while steps < most and number % base == 0:
+        number, steps = number // base, steps + 1
+    return number, steps

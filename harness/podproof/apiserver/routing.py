@@ -1,0 +1,60 @@
+"""From an HTTP request to a `Call`, and from a handler's result to a `Response`."""
+
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from podproof.apiserver import statuses
+from podproof.apiserver.wire import Request, Response, to_line
+from podproof.kube.client import JSON, Call
+from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object
+from podproof.kube.resources import Resource
+
+MAX_BODY_BYTES = 3 * 1024 * 1024
+
+
+def segments(request: Request) -> list[str]:
+    return [unquote(segment) for segment in request.path.split("/") if segment]
+
+
+def route(request: Request, resources: Iterable[Resource]) -> Call:
+    _check_envelope(request)
+    match segments(request):
+        case ["api", api_version, *rest] if rest:
+            pass
+        case ["apis", group, version, *rest] if rest:
+            api_version = f"{group}/{version}"
+        case _:
+            raise statuses.not_simulated(f"the path {request.path}")
+    namespace = ""
+    if len(rest) > 2 and rest[0] == "namespaces" and rest[2] not in ("status", "finalize"):
+        _, namespace, *rest = rest
+    plural, name, subresource = [*rest, "", ""][:3]
+    served = (r for r in resources if r.plural == plural and r.api_version == api_version)
+    if (resource := next(served, None)) is None:
+        raise statuses.not_simulated(f"the resource {plural} in {api_version}")
+    if (namespace and not resource.namespaced) or (len(rest) > 3 and subresource != "proxy"):
+        raise statuses.no_such_path()
+    media_type = request.header("content-type").partition(";")[0].strip() or JSON
+    method, body = request.method.upper(), request.body or None
+    return Call(method, resource, namespace, name, subresource, request.query, body, media_type)
+
+
+def respond(code: int, obj: Object) -> Response:
+    if "items" in obj:
+        # On the wire only the list says what its items are.
+        items = [
+            {key: value for key, value in item.items() if key not in ("kind", "apiVersion")}
+            for item in obj["items"]
+        ]
+        obj = obj | {"items": items}
+    return Response(code, to_line(obj))
+
+
+def _check_envelope(request: Request) -> None:
+    if len(request.body) > MAX_BODY_BYTES:
+        message = f"Request entity too large: limit is {MAX_BODY_BYTES}"
+        raise ApiError(413, "RequestEntityTooLarge", message)
+    accept = request.header("accept")
+    if all("as=" in option or "protobuf" in option for option in accept.split(",")):
+        raise statuses.not_simulated(f"replies as {accept}")

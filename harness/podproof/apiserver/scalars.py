@@ -1,0 +1,78 @@
+"""Decoders for the leaves of an object. Each returns the value as Go would write it back."""
+
+import base64
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import lru_cache, partial
+from typing import Any
+
+from podproof.apiserver import quantities
+from podproof.kube.objects import clone
+
+_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
+_JSON_NAMES = {dict: "object", list: "array", str: "string", bool: "bool"}
+
+
+class WrongType(ValueError):
+    """Each enclosing struct adds its field to `path` as the error rises."""
+
+    def __init__(self, value: object, expected: str) -> None:
+        self.found = _JSON_NAMES.get(type(value), "number")
+        if self.found == "number" and expected.startswith("int"):
+            self.found += f" {value}"
+        self.expected = expected
+        self.struct = ""
+        self.path: list[str] = []
+
+    def __str__(self) -> str:
+        place = f"struct field {self.struct}.{'.'.join(self.path)}" if self.path else "value"
+        return f"json: cannot unmarshal {self.found} into Go {place} of type {self.expected}"
+
+
+def _exactly(kind: type, name: str, value: Any) -> Any:
+    if type(value) is not kind:
+        raise WrongType(value, name)
+    return value
+
+
+def _integer(bits: int, value: Any) -> int:
+    if type(value) is not int or not -(1 << bits - 1) <= value < 1 << bits - 1:
+        raise WrongType(value, f"int{bits}")
+    return value
+
+
+def _bytes(value: Any) -> str:
+    text = _exactly(str, "[]uint8", value).replace("\n", "").replace("\r", "")
+    stray = re.search(r"[^A-Za-z0-9+/=]|=(?!=?$)", text)
+    if stray or len(text) % 4:
+        position = stray.start() if stray else len(text) - len(text) % 4
+        raise ValueError(f"illegal base64 data at input byte {position}")
+    return base64.b64encode(base64.b64decode(text)).decode()
+
+
+def _time(fraction: str, value: Any) -> str:
+    return _in_utc(_exactly(str, "string", value), fraction)
+
+
+@lru_cache(maxsize=1024)
+def _in_utc(text: str, fraction: str) -> str:
+    if not _RFC_3339.fullmatch(text):
+        layout = "2006-01-02T15:04:05Z07:00"
+        raise ValueError(f'parsing time "{text}" as "{layout}": cannot parse "{text}" as "2006"')
+    return datetime.fromisoformat(text).astimezone(UTC).strftime(f"%Y-%m-%dT%H:%M:%S{fraction}Z")
+
+
+# By type name: the decoder and the zero value.
+SCALARS: dict[str, tuple[Callable[[Any], Any], Any]] = {
+    "any": (clone, None),
+    "bool": (partial(_exactly, bool, "bool"), False),
+    "bytes": (_bytes, ""),
+    "int32": (partial(_integer, 32), 0),
+    "int64": (partial(_integer, 64), 0),
+    "string": (partial(_exactly, str, "string"), ""),
+    "IntOrString": (lambda value: value if type(value) is str else _integer(32, value), 0),
+    "MicroTime": (partial(_time, ".%f"), None),
+    "Quantity": (lambda value: quantities.canonical(str(value)), "0"),
+    "Time": (partial(_time, ""), None),
+}

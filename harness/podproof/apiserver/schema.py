@@ -1,0 +1,157 @@
+"""Decodes a JSON value as a round trip through Kubernetes' Go types would.
+
+Unknown fields, nulls and omitted zero values go; fields that Go always writes appear; defaults are
+applied; a wrong type is a `ValueError` in Go's words. The types come from `schemas.json`, which
+`scripts/generate_schemas.py` writes.
+
+The result shares nothing with the input, except that a subtree which *is* the stored one
+(`previous`) is already decoded and is passed through. So a patch costs only what it touches.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any
+
+from podproof.apiserver.defaults import DEFAULTS
+from podproof.apiserver.scalars import SCALARS, WrongType
+from podproof.kube.objects import Object
+
+
+class Type:
+    """A scalar, and the base of the composite types."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._decode, self._zero = SCALARS.get(name, SCALARS["any"])
+
+    @property
+    def go_name(self) -> str:
+        return self.name
+
+    def zero(self) -> Any:
+        return self._zero
+
+    def decode(self, value: Any, previous: Any = None) -> Any:
+        return self._decode(value)
+
+    def field(self, name: str) -> "Field":
+        """How to patch the member `name`. What the schema does not know has no patch strategy."""
+        return Field(type_named("any"))
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    type: Type
+    zero: str = ""  # "always" written, "keep" if given, or else omitted.
+    patch: str = ""  # Any of "merge", "replace" and "retainKeys".
+    key: str = ""  # What identifies an item of a merged list.
+
+
+class ListOf(Type):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.item = type_named(name.removeprefix("[]"))
+
+    @property
+    def go_name(self) -> str:
+        return f"[]{self.item.go_name}"
+
+    def decode(self, value: Any, previous: Any = None) -> Any:
+        if type(value) is not list:
+            raise WrongType(value, self.go_name)
+        item, known = self.item, previous or ()
+        return [
+            item.zero()
+            if entry is None
+            else item.decode(entry, known[index] if index < len(known) else None)
+            for index, entry in enumerate(value)
+        ]
+
+
+class MapOf(Type):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.item = type_named(name.removeprefix("map[string]"))
+
+    def decode(self, value: Any, previous: Any = None) -> Any:
+        if type(value) is not dict:
+            raise WrongType(value, self.name)
+        item = self.item
+        return {
+            key: item.zero() if entry is None else item.decode(entry)
+            for key, entry in sorted(value.items())
+        }
+
+
+class Struct(Type):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._kind = name.rpartition(".")[2]
+        self._apply_defaults = DEFAULTS.get(self._kind)
+
+    @cached_property
+    def _fields(self) -> dict[str, Field]:
+        return {
+            name: Field(**entry | {"type": type_named(entry["type"])})
+            for name, entry in _structs()[self.name].items()
+        }
+
+    @cached_property
+    def _always_written(self) -> list[tuple[str, Type]]:
+        return [
+            (name, field.type) for name, field in self._fields.items() if field.zero == "always"
+        ]
+
+    @property
+    def go_name(self) -> str:
+        return self.name.partition(".")[2]
+
+    def zero(self) -> Any:
+        return self.decode({})
+
+    def field(self, name: str) -> Field:
+        return self._fields.get(name) or super().field(name)
+
+    def decode(self, value: Any, previous: Any = None) -> Any:
+        if value is previous:
+            return value
+        if type(value) is not dict:
+            raise WrongType(value, self.go_name)
+        fields, known = self._fields, previous or {}
+        result: Object = {}
+        for name, given in value.items():
+            if given is None or (field := fields.get(name)) is None:
+                continue
+            stored = known.get(name)
+            try:
+                decoded = given if given is stored else field.type.decode(given, stored)
+            except WrongType as error:
+                error.struct = error.struct or self._kind
+                error.path.insert(0, name)
+                raise
+            if decoded or field.zero:
+                result[name] = decoded
+        for name, kind in self._always_written:
+            if name not in result:
+                result[name] = kind.zero()
+        if self._apply_defaults:
+            self._apply_defaults(result)
+        return result
+
+
+@cache
+def _structs() -> Object:
+    structs: Object = json.loads(files(__package__).joinpath("schemas.json").read_bytes())
+    return structs
+
+
+@cache
+def type_named(name: str) -> Type:
+    """By Go's notation: `int32`, `core.v1.Pod`, `[]core.v1.Container`, `map[string]string`."""
+    if name.startswith("[]"):
+        return ListOf(name)
+    if name.startswith("map["):
+        return MapOf(name)
+    return Type(name) if name in SCALARS else Struct(name)

@@ -1,0 +1,146 @@
+"""The server's two doors, HTTP and in-process, and the dispatch and action log behind both."""
+
+import random
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from podproof.apiserver import bodies, discovery, options, routing, statuses
+from podproof.apiserver.kinds import BUILT_IN
+from podproof.apiserver.store import Change
+from podproof.apiserver.strategy import Reply, State
+from podproof.apiserver.wire import LogSource, Request, Response, Stream
+from podproof.kube.client import Call, Client
+from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object, clone, dig
+from podproof.kube.resources import Resource
+
+ACTION_LOG_LENGTH = 10_000
+
+_OBJECT_VERBS = {"GET": "get", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
+_COLLECTION_VERBS = {"GET": "list", "POST": "create", "DELETE": "deletecollection"}
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """One request and its status code. `body` is a JSON value, or bytes if it was not JSON."""
+
+    instant: int
+    actor: str
+    verb: str
+    resource: Resource
+    namespace: str
+    name: str
+    subresource: str
+    body: Any
+    code: int
+
+
+class ApiServer:
+    """Starts with no objects, not even namespaces. Callers that use threads must lock around it."""
+
+    def __init__(self, now: Callable[[], int], rng: random.Random) -> None:
+        self.actions: deque[Action] = deque(maxlen=ACTION_LOG_LENGTH)
+        self._state = State(now, rng)
+        self._strategies = dict(BUILT_IN)
+
+    @property
+    def resources(self) -> list[Resource]:
+        return list(self._strategies)
+
+    @property
+    def read_log(self) -> Callable[[Object, str, bool], LogSource] | None:
+        """Given a pod, a container that has run, and whether the previous run was asked for."""
+        return self._state.read_log
+
+    @read_log.setter
+    def read_log(self, read: Callable[[Object, str, bool], LogSource] | None) -> None:
+        self._state.read_log = read
+
+    def subscribe(
+        self, resource: Resource | None, handler: Callable[[Change], None]
+    ) -> Callable[[], None]:
+        """Call `handler`, which must not write, after each write. Returns how to unsubscribe."""
+        return self._state.store.subscribe(resource, handler)
+
+    def client(self, actor: str) -> Client:
+        """A client that skips JSON. It returns the stored objects themselves: never change one."""
+
+        def send(call: Call) -> Object:
+            _, result = self._serve(call, actor)
+            if isinstance(result, dict):
+                return result
+            if not isinstance(result, Response):
+                result.close()
+            raise statuses.not_simulated("watches or logs through the in-process client")
+
+        return Client(send)
+
+    def handle(self, request: Request) -> Response | Stream:
+        try:
+            path = routing.segments(request)
+            if document := discovery.document(self._strategies.values(), path):
+                if request.method != "GET":
+                    raise statuses.method_not_allowed()
+                return routing.respond(200, document)
+            code, result = self._serve(routing.route(request, self._strategies), request.actor)
+        except ApiError as error:
+            return routing.respond(error.code, error.to_status())
+        except RecursionError:
+            return routing.respond(400, statuses.bad_request("exceeded max depth").to_status())
+        return routing.respond(code, result) if isinstance(result, dict) else result
+
+    def _serve(self, call: Call, actor: str) -> Reply:
+        if call.namespace and not call.resource.namespaced:
+            call = replace(call, namespace="")
+        if isinstance(call.body, bytes):
+            # A handler reports malformed JSON itself, since the wording depends on the verb.
+            with suppress(ValueError):
+                call = replace(call, body=bodies.parse(call.body))
+        verb, body = _verb(call), clone(call.body)
+        try:
+            code, result = self._dispatch(call, verb)
+        except ApiError as error:
+            self._record(call, actor, verb, body, error.code, body)
+            raise
+        self._record(call, actor, verb, body, code, result)
+        return code, result
+
+    def _dispatch(self, call: Call, verb: str) -> Reply:
+        resource = call.resource
+        if (strategy := self._strategies.get(resource)) is None:
+            raise statuses.not_simulated(
+                f"the resource {resource.plural} in {resource.api_version}"
+            )
+        if (endpoint := strategy.endpoints.get(call.subresource)) is None:
+            if call.subresource in strategy.refused_subresources:
+                raise statuses.not_simulated(f"{resource.plural}/{call.subresource}")
+            raise statuses.no_such_path()
+        if resource.namespaced and not call.namespace and verb not in ("list", "watch"):
+            raise statuses.no_such_path() if call.name else statuses.method_not_allowed()
+        if (handler := endpoint.verbs.get(verb)) is None:
+            raise statuses.method_not_allowed()
+        if call.content_type.startswith("application/apply-patch"):
+            raise statuses.not_simulated("server-side apply")
+        if call.query.get("fieldValidation") == "Strict":
+            raise statuses.not_simulated("fieldValidation=Strict")
+        return handler(self._state, strategy, call)
+
+    def _record(
+        self, call: Call, actor: str, verb: str, body: Any, code: int, subject: object
+    ) -> None:
+        name = call.name or dig(subject, "metadata", "name", default="")
+        target = (call.resource, call.namespace, name, call.subresource)
+        self.actions.append(Action(self._state.now(), actor, verb, *target, body, code))
+
+
+def _verb(call: Call) -> str:
+    if call.subresource and call.method == "POST":
+        return "create"
+    if call.name:
+        return _OBJECT_VERBS.get(call.method, call.method.lower())
+    if call.method == "GET" and options.flag(call, "watch"):
+        return "watch"
+    return _COLLECTION_VERBS.get(call.method, call.method.lower())

@@ -1,0 +1,71 @@
+"""The record that describes one kind. The verbs are generic and read all differences from it."""
+
+import random
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from podproof.apiserver.store import Store
+from podproof.apiserver.validation import names
+from podproof.apiserver.validation.problems import Problems
+from podproof.apiserver.wire import LogSource, Response, Stream
+from podproof.kube.client import Call
+from podproof.kube.objects import Object
+from podproof.kube.resources import Resource
+
+
+@dataclass(slots=True)
+class State:
+    """All that a handler can reach of its server."""
+
+    now: Callable[[], int]
+    rng: random.Random
+    store: Store = field(default_factory=Store)
+    read_log: Callable[[Object, str, bool], LogSource] | None = None
+
+    def name_suffix(self) -> str:
+        return "".join(self.rng.choices("bcdfghjklmnpqrstvwxz2456789", k=5))
+
+
+Reply: TypeAlias = tuple[int, Object | Response | Stream]
+Handler: TypeAlias = Callable[[State, "Strategy", Call], Reply]
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """A resource or subresource: its handlers by verb, and the kind it speaks if not its own."""
+
+    verbs: Mapping[str, Handler]
+    speaks: Resource | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Strategy:
+    """Hooks that return None may change the top level of the new object, and its metadata."""
+
+    resource: Resource
+    schema: str
+    endpoints: Mapping[str, Endpoint]  # By subresource; "" is the resource itself.
+    refused_subresources: tuple[str, ...] = ()  # The real server has them and this one does not.
+    short_names: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    # Beyond name and namespace: how to read each field that a selector may name.
+    selectable_fields: Mapping[str, Callable[[Object], str]] = field(default_factory=dict)
+
+    counts_generations: bool = False
+    creates_on_update: bool = False
+    prepare_create: Callable[[State, Object], None] = lambda state, new: None
+    # Given the new object, the old one and the subresource.
+    prepare_update: Callable[[Object, Object, str], None] = lambda new, old, subresource: None
+
+    name_rule: Callable[[str], list[str]] = names.dns_subdomain
+    validate: Callable[[Object], Problems] = lambda new: ()
+    validate_update: Callable[[Object, Object], Problems] = lambda new, old: ()
+
+    # Given the object and the period asked for. Without it, deletion is immediate.
+    grace_period: Callable[[Object, int | None], int] | None = None
+    # Whether something other than `metadata.finalizers` keeps a deleted object.
+    is_held: Callable[[Object], bool] = lambda obj: False
+    default_propagation: str = "Background"
+    has_dependents: bool = True
+    returns_deleted_object: bool = False

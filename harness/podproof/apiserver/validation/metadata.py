@@ -1,0 +1,88 @@
+"""Rules for the metadata of every kind."""
+
+from collections.abc import Callable, Mapping
+
+from podproof.apiserver.validation import names, problems
+from podproof.apiserver.validation.problems import Problems
+from podproof.apiserver.wire import to_json
+from podproof.kube.objects import Object
+
+_MAX_ANNOTATION_BYTES = 256 * 1024
+_STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
+
+
+def validate(metadata: Object, name_rule: Callable[[str], list[str]]) -> Problems:
+    if prefix := metadata.get("generateName"):
+        # A suffix will follow, so a trailing dash is fine.
+        for why in name_rule(prefix[:-2] + "a" if prefix[1:].endswith("-") else prefix):
+            yield problems.invalid("metadata.generateName", prefix, why)
+    if "name" in metadata:
+        yield from problems.well_formed("metadata.name", metadata["name"], name_rule)
+    else:
+        yield problems.required("metadata.name", "name or generateName is required")
+    yield from labels("metadata.labels", metadata.get("labels", {}))
+    if "annotations" in metadata:
+        yield from annotations("metadata.annotations", metadata["annotations"])
+    if "ownerReferences" in metadata:
+        yield from _owners("metadata.ownerReferences", metadata["ownerReferences"])
+    if "finalizers" in metadata:
+        yield from _finalizers("metadata.finalizers", metadata["finalizers"])
+
+
+def validate_update(new: Object, old: Object) -> Problems:
+    added = set(new.get("finalizers", ())) - set(old.get("finalizers", ()))
+    if added and "deletionTimestamp" in old:
+        shown = ", ".join(map(to_json, sorted(added)))
+        yield problems.forbidden(
+            "metadata.finalizers",
+            "no new finalizers can be added if the object is being deleted, "
+            f"found new finalizers []string{{{shown}}}",
+        )
+    for name in ("uid", "deletionTimestamp", "deletionGracePeriodSeconds"):
+        yield from problems.immutable(f"metadata.{name}", new.get(name), old.get(name))
+
+
+def labels(path: str, entries: Mapping[str, str]) -> Problems:
+    for key, value in entries.items():
+        yield from problems.well_formed(path, key, names.qualified_name)
+        yield from problems.well_formed(path, value, names.label_value)
+
+
+def annotations(path: str, entries: Mapping[str, str]) -> Problems:
+    for key in entries:
+        yield from (problems.invalid(path, key, why) for why in names.qualified_name(key.lower()))
+    size = sum(len((key + value).encode(errors="replace")) for key, value in entries.items())
+    if size > _MAX_ANNOTATION_BYTES:
+        yield problems.too_long(path, _MAX_ANNOTATION_BYTES)
+
+
+def _owners(path: str, owners: list[Object]) -> Problems:
+    first_controller = ""
+    for owner in owners:
+        if not owner["apiVersion"].rpartition("/")[2]:
+            why = "version must not be empty"
+            yield problems.invalid(f"{path}.apiVersion", owner["apiVersion"], why)
+        for name in ("kind", "name", "uid"):
+            if not owner[name]:
+                yield problems.invalid(f"{path}.{name}", "", "must not be empty")
+        if owner.get("controller"):
+            this = f"{owner['kind']}/{owner['name']}"
+            if first_controller:
+                why = (
+                    "Only one reference can have Controller set to true. "
+                    f'Found "true" in references for {first_controller} and {this}'
+                )
+                yield problems.invalid(path, owners, why)
+            first_controller = first_controller or this
+
+
+def _finalizers(path: str, finalizers: list[str]) -> Problems:
+    for name in finalizers:
+        yield from problems.well_formed(path, name, names.qualified_name)
+    if "orphan" in finalizers and "foregroundDeletion" in finalizers:
+        why = "finalizer orphan and foregroundDeletion cannot be both set"
+        yield problems.invalid(path, finalizers, why)
+    for index, name in enumerate(finalizers):
+        if "/" not in name and name not in _STANDARD_FINALIZERS:
+            why = "name is neither a standard finalizer name nor is it fully qualified"
+            yield problems.invalid(f"{path}[{index}]", name, why)

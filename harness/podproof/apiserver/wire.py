@@ -1,0 +1,68 @@
+"""What crosses the server's HTTP edge."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from podproof.kube.client import JSON
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """`path` is as it was sent, still percent-encoded; `query` is decoded."""
+
+    method: str
+    path: str
+    query: dict[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes = b""
+    actor: str = "client"
+
+    def header(self, name: str) -> str:
+        return next((value for key, value in self.headers.items() if key.lower() == name), "")
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    status: int
+    body: bytes
+    content_type: str = JSON
+
+
+class Stream(Protocol):
+    """A 200 reply whose body arrives over time: a watch or a followed log. Nothing blocks."""
+
+    content_type: str
+
+    def poll(self) -> bytes:
+        """The whole lines that are available now, maybe none."""
+
+    @property
+    def finished(self) -> bool:
+        """Whether `poll` will never return more."""
+
+    @property
+    def wake_at(self) -> int | None:
+        """The next instant at which time alone gives `poll` something to do."""
+
+    def close(self) -> None: ...
+
+
+class LogSource(Protocol):
+    """The output of one run of a container."""
+
+    @property
+    def lines(self) -> list[tuple[int, str]]:
+        """Each line's instant, and its text with the newline. Only ever appended to."""
+
+    @property
+    def finished(self) -> bool: ...
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def to_line(value: Any) -> bytes:
+    return to_json(value).encode(errors="replace") + b"\n"

@@ -1,0 +1,129 @@
+"""Regenerate the fake API server's field schemas from a real server's OpenAPI.
+
+    python scripts/generate_schemas.py --kubeconfig FILE
+
+The output keeps what decoding and patching need: each field's type, its patch strategy, and what
+Go does with its zero value. OpenAPI does not say whether an optional scalar is a pointer (whose
+zero survives) or a plain value (whose zero is omitted), so the exceptions are listed here.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from kubernetes import config
+
+OUTPUT = Path(__file__).parent.parent / "harness/podproof/apiserver/schemas.json"
+
+ROOTS = {
+    "api/v1": "Binding ConfigMap DeleteOptions Event Eviction Namespace Node Pod"
+    " ReplicationController Scale Secret ServiceAccount",
+    "apis/apps/v1": "ReplicaSet",
+}
+
+# Optional booleans and integers are pointers, but for these. A bare name applies to every type.
+PLAIN_VALUES = """
+    availableReplicas chapAuthDiscovery chapAuthSession count failureThreshold fullyLabeledReplicas
+    generation hostIPC hostNetwork hostPID hostPort initialDelaySeconds minReadySeconds
+    observedGeneration partition periodSeconds readOnly readyReplicas ScaleSpec.replicas signal
+    sizeBytes sslEnabled stdin stdinOnce successThreshold timeoutSeconds tty unschedulable
+"""
+# Optional strings and times are plain values, but for these.
+POINTERS = """
+    AzureDiskVolumeSource.readOnly CSIVolumeSource.fsType CSIVolumeSource.readOnly
+    Container.restartPolicy DeleteOptions.propagationPolicy EphemeralContainer.restartPolicy
+    HostPathVolumeSource.type ManagedFieldsEntry.time PodDNSConfigOption.value Preconditions.uid
+    Preconditions.resourceVersion apiGroup deletionTimestamp fsGroupChangePolicy hostnameOverride
+    localhostProfile mountPropagation nodeAffinityPolicy nodeTaintsPolicy preemptionPolicy
+    procMount recursiveReadOnly runtimeClassName seLinuxChangePolicy startTime stopSignal
+    storageClassName supplementalGroupsPolicy timeAdded volumeAttributesClassName volumeMode
+"""
+# Omitted when zero, although OpenAPI gives a zero default or the type is a time.
+OMITTED = "creationTimestamp minReadySeconds name ScaleSpec.replicas"
+
+SCALARS = {"Quantity", "Time", "MicroTime", "IntOrString"}
+
+
+def short_name(reference: str) -> str:
+    return ".".join(reference.split(".")[-3:])
+
+
+def type_of(field: dict[str, Any], schemas: dict[str, Any], pending: list[str]) -> str:
+    """The field's type in Go's notation. Structs that it names are added to `pending`."""
+    if reference := field.get("allOf", [field])[0].get("$ref", "").rpartition("/")[2]:
+        if "properties" in schemas[reference]:
+            pending.append(reference)
+            return short_name(reference)
+        name = reference.rpartition(".")[2]
+        return name if name in SCALARS else "any"
+    match field["type"]:
+        case "array":
+            return "[]" + type_of(field["items"], schemas, pending)
+        case "object":
+            return "map[string]" + type_of(field["additionalProperties"], schemas, pending)
+        case "integer":
+            return str(field["format"])
+        case "boolean":
+            return "bool"
+    return "bytes" if field.get("format") == "byte" else "string"
+
+
+def zero_rule(owner: str, name: str, kind: str, field: dict[str, Any], required: bool) -> str:
+    """`always`: written even when absent. `keep`: written if given. Empty: omitted when zero."""
+
+    def listed(names: str) -> bool:
+        return not {name, f"{owner}.{name}"}.isdisjoint(names.split())
+
+    if kind.startswith(("[]", "map[")) or (listed(OMITTED) and not required):
+        return ""
+    if listed(POINTERS) and (f"{owner}.{name}" in POINTERS.split() or not required):
+        return "keep"
+    if field.get("default") in ({}, "", 0) or kind.endswith("Time") or name == "divisor":
+        return "always"
+    if kind == "IntOrString" and required:
+        return "always"
+    return "" if kind == "string" or listed(PLAIN_VALUES) else "keep"
+
+
+def condense(schemas: dict[str, Any], roots: list[str]) -> dict[str, Any]:
+    structs: dict[str, Any] = {}
+    pending = [name for name in schemas if name.rpartition(".")[2] in roots]
+    while pending:
+        reference = pending.pop()
+        if short_name(reference) in structs:
+            continue
+        schema, owner = schemas[reference], reference.rpartition(".")[2]
+        fields = structs[short_name(reference)] = {}
+        for name, field in schema["properties"].items():
+            kind = type_of(field, schemas, pending)
+            entry = {
+                "type": kind,
+                "zero": zero_rule(owner, name, kind, field, name in schema.get("required", ())),
+                "patch": field.get("x-kubernetes-patch-strategy"),
+                "key": field.get("x-kubernetes-patch-merge-key"),
+            }
+            fields[name] = {key: value for key, value in entry.items() if value}
+    return structs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Regenerate the fake API server's schemas.")
+    parser.add_argument("--kubeconfig", required=True, help="of the cluster to read")
+    client = config.new_client_from_config(parser.parse_args().kubeconfig)
+    structs: dict[str, Any] = {}
+    for group, roots in ROOTS.items():
+        url = f"{client.configuration.host}/openapi/v3/{group}"
+        reply = client.rest_client.pool_manager.request("GET", url)
+        if reply.status != 200:
+            raise SystemExit(
+                f"{url} answered {reply.status}: use a client certificate, like kind's"
+            )
+        structs |= condense(reply.json()["components"]["schemas"], roots.split())
+    # One type a line, so that a new Kubernetes version gives a readable diff.
+    lines = (f'"{name}":{json.dumps(structs[name], separators=",:")}' for name in sorted(structs))
+    OUTPUT.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+if __name__ == "__main__":
+    main()
