@@ -114,6 +114,12 @@ def test_an_orphan_is_adopted_then_released_and_replaced(plane, selector):
     assert list(map(controller_of, plane.all(PODS))) == [owner_reference(web)]
 
 
+def test_a_pod_that_is_taken_away_in_one_write_is_replaced(plane):
+    plane.create(replica_set())
+    plane.patch(plane.all(PODS)[0], {"metadata": {"labels": None, "ownerReferences": None}})
+    assert len(plane.all(PODS)) == 2
+
+
 def test_a_pod_becomes_available_with_no_further_event(plane):
     web = plane.create(replica_set(minReadySeconds=30))
     now = timestamp(plane.world.clock.now)
