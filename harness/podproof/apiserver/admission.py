@@ -1,4 +1,4 @@
-"""What the default admission plugins do to a new object."""
+"""What the default admission plugins do to an object."""
 
 from podproof.apiserver import statuses
 from podproof.apiserver.strategy import State
@@ -31,6 +31,14 @@ def admit(state: State, resource: Resource, obj: Object) -> None:
         _default_tolerations(obj["spec"])
         if runtime_class := obj["spec"].get("runtimeClassName"):
             raise _refusal(PODS, obj, f'pod rejected: RuntimeClass "{runtime_class}" not found')
+
+
+def admit_update(resource: Resource, new: Object, old: Object) -> None:
+    """Put back what admission added, for a client that sends its own manifest again."""
+    if resource == PODS and new["spec"] is not old["spec"]:
+        kept = {key: old["spec"][key] for key in ("priority", "preemptionPolicy")}
+        new["spec"] = kept | new["spec"]
+        _default_tolerations(new["spec"])
 
 
 def _refusal(resource: Resource, obj: Object, why: str, cause: Object | None = None) -> ApiError:
@@ -99,7 +107,7 @@ def _priority(pod: Object) -> None:
 
 
 def _default_tolerations(spec: Object) -> None:
-    tolerations = spec.setdefault("tolerations", [])
+    tolerations = spec["tolerations"] = list(spec.get("tolerations", ()))
     for taint in _TOLERATED_TAINTS:
         if not any(
             entry.get("key", taint) == taint and entry.get("effect", "NoExecute") == "NoExecute"

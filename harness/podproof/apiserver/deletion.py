@@ -13,6 +13,8 @@ from podproof.kube.times import SECOND, parse_timestamp, timestamp
 
 _DELETE_OPTIONS = Resource("meta.k8s.io/v1", "DeleteOptions", "")
 _POLICY_FINALIZERS = {"Orphan": "orphan", "Foreground": "foregroundDeletion"}
+# Beyond this the real server's arithmetic overflows.
+_LONGEST_GRACE_SECONDS = 2**63 // SECOND
 _POLICIES = ("Foreground", "Background", "Orphan")
 
 
@@ -123,6 +125,8 @@ def set_policy_finalizers(strategy: Strategy, metadata: Object, wishes: Object) 
 
 
 def _mark(metadata: Object, seconds: int, now: int) -> None:
+    if seconds > _LONGEST_GRACE_SECONDS:
+        raise statuses.not_simulated("grace periods of more than 292 years")
     if "deletionTimestamp" not in metadata:
         metadata["deletionTimestamp"] = timestamp(now + seconds * SECOND)
         if "generation" in metadata:

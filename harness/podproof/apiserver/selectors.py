@@ -37,18 +37,17 @@ def matcher(strategy: Strategy, call: Call) -> Callable[[Object], bool]:
     return lambda obj: labels.matches(labels_of(obj)) and all(test(obj) for test in fields)
 
 
-def format_labels(selector: Selector) -> str:
-    """The selector as a query would give it, with `=` wherever one value allows."""
-
-    def term(requirement: Requirement) -> str:
-        key, values = requirement.key, sorted(requirement.values)
-        if not values:
-            return key if requirement.operator == "Exists" else f"!{key}"
-        if requirement.operator == "In" and len(values) == 1:
-            return f"{key}={values[0]}"
-        return f"{key} {requirement.operator.lower()} ({','.join(values)})"
-
-    return ",".join(map(term, sorted(selector.requirements, key=lambda entry: entry.key)))
+def format_labels(selector: Object) -> str:
+    """A LabelSelector as a query would give it."""
+    terms = [(key, f"{key}={value}") for key, value in selector.get("matchLabels", {}).items()]
+    for expression in selector.get("matchExpressions", ()):
+        key, operator = expression["key"], expression["operator"]
+        if "values" in expression:
+            values = ",".join(sorted(expression["values"]))
+            terms.append((key, f"{key} {operator.lower()} ({values})"))
+        else:
+            terms.append((key, key if operator == "Exists" else f"!{key}"))
+    return ",".join(text for _, text in sorted(terms))
 
 
 def _field_test(strategy: Strategy, term: str, whole: str) -> Callable[[Object], bool]:
@@ -57,7 +56,7 @@ def _field_test(strategy: Strategy, term: str, whole: str) -> Callable[[Object],
     label, wanted, value = match[1], match[2] != "!=", re.sub(r"\\([\\,=])", r"\1", match[3])
     if read := _METADATA_FIELDS.get(label) or strategy.selectable_fields.get(label):
         return lambda obj: (read(obj) == value) == wanted
-    if strategy.selectable_fields and not strategy.resource.group:
+    if strategy.selectable_fields:
         raise bad_request(f"field label not supported: {label}")
     raise bad_request(
         f'"{label}" is not a known field selector: only "metadata.name", "metadata.namespace"'

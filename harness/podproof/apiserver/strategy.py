@@ -61,6 +61,7 @@ class Strategy:
     name_rule: Callable[[str], list[str]] = names.dns_subdomain
     validate: Callable[[Object], Problems] = lambda new: ()
     validate_update: Callable[[Object, Object], Problems] = lambda new, old: ()
+    validate_status: Callable[[Object, Object], Problems] = lambda new, old: ()
 
     # Given the object and the period asked for. Without it, deletion is immediate.
     grace_period: Callable[[Object, int | None], int] | None = None

@@ -8,7 +8,8 @@ from podproof.apiserver.strategy import Reply, State, Strategy
 from podproof.apiserver.validation import metadata as metadata_rules
 from podproof.apiserver.validation import problems
 from podproof.kube.client import Call
-from podproof.kube.objects import Object, is_deleting, name_of, uid_of
+from podproof.kube.objects import Object, is_deleting, key_of, name_of, uid_of
+from podproof.kube.resources import Resource
 from podproof.kube.times import timestamp
 
 _LONGEST_NAME_PREFIX = 58
@@ -31,15 +32,7 @@ def update(state: State, strategy: Strategy, call: Call) -> Reply:
             raise statuses.not_found(resource, call.name)
         new["metadata"].pop("resourceVersion", None)
         return 201, _insert(state, strategy, call, new)
-    if uid_of(new) not in ("", uid_of(old)):
-        key = "/".join(filter(None, (resource.plural, call.namespace, call.name)))
-        raise statuses.conflict(
-            resource,
-            call.name,
-            f"StorageError: invalid object, Code: 4, Key: /registry/{key}, ResourceVersion: 0, "
-            f"AdditionalErrorMsg: Precondition failed: UID in precondition: {uid_of(new)}, "
-            f"UID in object meta: {uid_of(old)}",
-        )
+    check_uid(resource, uid_of(new), old)
     return 200, replace(state, strategy, call, new, old)
 
 
@@ -59,6 +52,7 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
     if "status" in strategy.endpoints:
         protected = "spec" if owns_status else "status"
         new[protected] = old[protected]
+    admission.admit_update(resource, new, old)
     strategy.prepare_update(new, old, call.subresource)
     if strategy.counts_generations and new["spec"] != old["spec"]:
         metadata["generation"] += 1
@@ -71,7 +65,9 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
             metadata_rules.validate(metadata, strategy.name_rule),
             metadata_rules.validate_update(metadata, old["metadata"]),
         )
-    if not owns_status:
+    if owns_status:
+        found = chain(found, strategy.validate_status(new, old))
+    else:
         found = chain(found, strategy.validate(new), strategy.validate_update(new, old))
     problems.check(resource, call.name, found)
 
@@ -82,6 +78,18 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
         state.store.remove(resource, old)
         return new
     return state.store.put(resource, new)
+
+
+def check_uid(resource: Resource, uid: str, stored: Object) -> None:
+    """A UID in a body is a precondition."""
+    if uid not in ("", uid_of(stored)):
+        raise statuses.conflict(
+            resource,
+            name_of(stored),
+            f"StorageError: invalid object, Code: 4, Key: /registry/{resource.plural}/"
+            f"{key_of(stored)}, ResourceVersion: 0, AdditionalErrorMsg: Precondition failed: "
+            f"UID in precondition: {uid}, UID in object meta: {uid_of(stored)}",
+        )
 
 
 def _place(strategy: Strategy, call: Call, obj: Object) -> None:

@@ -8,7 +8,6 @@ from podproof.apiserver.strategy import Endpoint, Reply, State, Strategy
 from podproof.apiserver.validation import controllers as rules
 from podproof.apiserver.validation import problems
 from podproof.kube.client import Call
-from podproof.kube.labels import Selector
 from podproof.kube.objects import Object, name_of
 from podproof.kube.resources import REPLICA_SETS, REPLICATION_CONTROLLERS, Resource
 
@@ -17,7 +16,9 @@ _SCALE_SCHEMA = "autoscaling.v1.Scale"
 _SCALE_METADATA = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
 
 
-def scale_endpoint(read_selector: Callable[[Object], Selector]) -> Endpoint:
+def scale_endpoint(
+    as_label_selector: Callable[[Object], Object] = lambda selector: selector,
+) -> Endpoint:
     def view(obj: Object) -> Object:
         spec, metadata = obj["spec"], obj["metadata"]
         return {
@@ -27,7 +28,7 @@ def scale_endpoint(read_selector: Callable[[Object], Selector]) -> Endpoint:
             "spec": {"replicas": spec["replicas"]} if spec["replicas"] else {},
             "status": {
                 "replicas": obj["status"].get("replicas", 0),
-                "selector": selectors.format_labels(read_selector(spec["selector"])),
+                "selector": selectors.format_labels(as_label_selector(spec["selector"])),
             },
         }
 
@@ -59,7 +60,11 @@ def _prepare_create(state: State, controller: Object) -> None:
 REPLICATION_CONTROLLER = Strategy(
     resource=REPLICATION_CONTROLLERS,
     schema="core.v1.ReplicationController",
-    endpoints={"": OBJECTS, "status": STATUS, "scale": scale_endpoint(Selector.from_labels)},
+    endpoints={
+        "": OBJECTS,
+        "status": STATUS,
+        "scale": scale_endpoint(lambda labels: {"matchLabels": labels}),
+    },
     short_names=("rc",),
     categories=("all",),
     selectable_fields=fields_at("status.replicas"),
@@ -72,10 +77,9 @@ REPLICATION_CONTROLLER = Strategy(
 REPLICA_SET = Strategy(
     resource=REPLICA_SETS,
     schema="apps.v1.ReplicaSet",
-    endpoints={"": OBJECTS, "status": STATUS, "scale": scale_endpoint(Selector.from_object)},
+    endpoints={"": OBJECTS, "status": STATUS, "scale": scale_endpoint()},
     short_names=("rs",),
     categories=("all",),
-    selectable_fields=fields_at("status.replicas"),
     counts_generations=True,
     prepare_create=_prepare_create,
     validate=rules.replica_set,

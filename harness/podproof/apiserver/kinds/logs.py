@@ -7,7 +7,7 @@ from podproof.apiserver.wire import LogSource, Response
 from podproof.kube.client import Call
 from podproof.kube.objects import Object, dig, name_of
 from podproof.kube.pods import container_statuses, init_containers, node_of, regular_containers
-from podproof.kube.resources import PODS, Resource
+from podproof.kube.resources import NODES, PODS, Resource
 from podproof.kube.times import SECOND, parse_timestamp, timestamp
 
 _LOG_OPTIONS = Resource("v1", "PodLogOptions", "")
@@ -24,6 +24,9 @@ def get(state: State, strategy: Strategy, call: Call) -> Reply:
     container = _choose_container(pod, call.query.get("container", ""))
     if not node_of(pod):
         return 204, Response(204, b"", _TEXT)
+    if state.store.find(NODES, "", node_of(pod)) is None:
+        # The real server, too, reports the missing node as a pod.
+        raise statuses.not_found(PODS, node_of(pod))
     previous = options.flag(call, "previous")
     _check_has_run(pod, container, previous)
     if state.read_log is None:

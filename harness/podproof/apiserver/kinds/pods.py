@@ -1,6 +1,6 @@
 """Pods: their first status, their grace period, and binding and eviction."""
 
-from podproof.apiserver import bodies, deletion, options, quantities, statuses
+from podproof.apiserver import bodies, deletion, options, quantities, statuses, writes
 from podproof.apiserver.kinds import logs
 from podproof.apiserver.kinds.common import OBJECTS, STATUS, fields_at
 from podproof.apiserver.strategy import Endpoint, Reply, State, Strategy
@@ -61,10 +61,6 @@ def _prepare_update(new: Object, old: Object, subresource: str) -> None:
         new["metadata"].pop("ownerReferences", None)
         if "ownerReferences" in old["metadata"]:
             new["metadata"]["ownerReferences"] = old["metadata"]["ownerReferences"]
-    elif new["spec"] is not old["spec"]:
-        # Admission restores these for a client that sends its original manifest again.
-        kept = {key: old["spec"][key] for key in ("priority", "preemptionPolicy")}
-        new["spec"] = kept | new["spec"]
 
 
 def _grace_period(pod: Object, asked: int | None) -> int:
@@ -80,7 +76,8 @@ def _bind(state: State, strategy: Strategy, call: Call) -> Reply:
     if "name" not in binding["target"]:
         raise statuses.unclassified(str(problems.required("target.name")))
     pod = state.store.get(PODS, call.namespace, call.name)
-    if obstacle := _obstacle_to_binding(pod, uid_of(binding)):
+    writes.check_uid(PODS, uid_of(binding), pod)
+    if obstacle := _obstacle_to_binding(pod):
         raise statuses.conflict(_BINDING, call.name, obstacle)
     pod = _with_condition(state, pod, "PodScheduled", "True")
     pod["spec"] = pod["spec"] | {"nodeName": binding["target"]["name"]}
@@ -92,10 +89,8 @@ def _bind(state: State, strategy: Strategy, call: Call) -> Reply:
     return 201, statuses.success(code=201)
 
 
-def _obstacle_to_binding(pod: Object, uid: str) -> str:
+def _obstacle_to_binding(pod: Object) -> str:
     name = name_of(pod)
-    if uid not in ("", uid_of(pod)):
-        return f"Precondition failed: UID in precondition: {uid}, UID in object meta: {uid_of(pod)}"
     if is_deleting(pod):
         return f"pod {name} is being deleted, cannot be assigned to a host"
     if node_of(pod):
@@ -152,6 +147,7 @@ POD = Strategy(
     prepare_update=_prepare_update,
     validate=rules.validate,
     validate_update=rules.validate_update,
+    validate_status=rules.validate_status,
     grace_period=_grace_period,
     returns_deleted_object=True,
 )

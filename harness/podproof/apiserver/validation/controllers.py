@@ -12,7 +12,7 @@ def replication_controller(controller: Object) -> Problems:
         yield problems.required("spec.selector")
     yield from _counts(spec)
     if "template" in spec:
-        yield from _template(spec["template"], Selector.from_labels(spec.get("selector", {})))
+        yield from _template(controller, Selector.from_labels(spec.get("selector", {})))
     else:
         yield problems.required("spec.template")
 
@@ -22,14 +22,14 @@ def replica_set(controller: Object) -> Problems:
     yield from _counts(spec)
     if (selector := spec.get("selector")) is None:
         yield problems.required("spec.selector")
-        yield from _template(spec["template"], None)
+        yield from _template(controller, None)
     elif found := list(label_selector("spec.selector", selector)):
         yield from found
         yield problems.invalid("spec.selector", selector, "invalid label selector")
     else:
         if not selector:
             yield problems.invalid("spec.selector", {}, "empty selector is invalid for deployment")
-        yield from _template(spec["template"], Selector.from_object(selector))
+        yield from _template(controller, Selector.from_object(selector))
 
 
 def selector_unchanged(new: Object, old: Object) -> Problems:
@@ -57,7 +57,8 @@ def _counts(spec: Object) -> Problems:
         yield from problems.non_negative(f"spec.{name}", spec.get(name, 0))
 
 
-def _template(template: Object, selector: Selector | None) -> Problems:
+def _template(controller: Object, selector: Selector | None) -> Problems:
+    template = controller["spec"]["template"]
     path, spec, labels = "spec.template", template["spec"], template["metadata"].get("labels")
     if selector is None or not selector.matches(labels or {}):
         why = "`selector` does not match template `labels`"
@@ -67,3 +68,6 @@ def _template(template: Object, selector: Selector | None) -> Problems:
     yield from metadata.annotations(f"{path}.annotations", annotations)
     yield from pods.pod_spec(f"{path}.spec", spec)
     yield from problems.one_of(f"{path}.spec.restartPolicy", spec["restartPolicy"], ["Always"])
+    if "activeDeadlineSeconds" in spec:
+        why = f"activeDeadlineSeconds in {controller['kind']} is not Supported"
+        yield problems.forbidden(f"{path}.spec.activeDeadlineSeconds", why)

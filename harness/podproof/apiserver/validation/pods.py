@@ -88,6 +88,11 @@ def validate_update(pod: Object, old_pod: Object) -> Problems:
         yield problems.forbidden("spec", _UPDATABLE)
 
 
+def validate_status(pod: Object, old_pod: Object) -> Problems:
+    new, old = pod["status"], old_pod["status"]
+    return problems.immutable("status.qosClass", new["qosClass"], old["qosClass"])
+
+
 def _deadline_update(new: int | None, old: int | None) -> Problems:
     path = "spec.activeDeadlineSeconds"
     if old is not None and new is None:
