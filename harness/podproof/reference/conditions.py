@@ -1,0 +1,126 @@
+"""The conditions that the kubelet owns, and how they join those already on the pod."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from podproof.kube.objects import Object, condition, dig
+from podproof.kube.pods import init_containers, is_sidecar, regular_containers, sidecars
+
+Statuses = Mapping[str, Object]
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    ready: bool
+    ip: str | None = None
+    host_network: bool = False
+
+
+def kubelet_conditions(
+    pod: Object, statuses: Statuses, phase: str, sandboxes: Sequence[Sandbox]
+) -> list[Object]:
+    """In the kubelet's order, without times. `sandboxes` is newest first."""
+    containers = containers_ready(pod, statuses, phase)
+    return [
+        ready_to_start_containers(pod, sandboxes),
+        initialized(pod, statuses, phase),
+        ready(pod, containers),
+        containers,
+        _condition("PodScheduled", True),
+    ]
+
+
+def ready_to_start_containers(pod: Object, sandboxes: Sequence[Sandbox]) -> Object:
+    host_network = bool(pod["spec"].get("hostNetwork"))
+    usable = (
+        sum(sandbox.ready for sandbox in sandboxes) == 1
+        and sandboxes[0].ready
+        and sandboxes[0].host_network == host_network
+        and (host_network or sandboxes[0].ip != "")
+    )
+    return _condition("PodReadyToStartContainers", usable)
+
+
+def initialized(pod: Object, statuses: Statuses, phase: str) -> Object:
+    inits = init_containers(pod)
+    if inits and not statuses:
+        return _condition("Initialized", False, "UnknownContainerStatuses")
+    unknown = [init["name"] for init in inits if init["name"] not in statuses]
+    if phase == "Succeeded" and not unknown:
+        return _condition("Initialized", True, "PodCompleted")
+    incomplete = [
+        init["name"]
+        for init in inits
+        if init["name"] in statuses
+        and not statuses[init["name"]].get("started" if is_sidecar(init) else "ready")
+    ]
+    if (unknown or incomplete) and not _any_regular_container_began(pod, statuses):
+        message = _name_lists(unknown=unknown, incomplete=incomplete)
+        return _condition("Initialized", False, "ContainersNotInitialized", message)
+    return _condition("Initialized", True)
+
+
+def containers_ready(pod: Object, statuses: Statuses, phase: str) -> Object:
+    if not statuses:
+        return _condition("ContainersReady", False, "UnknownContainerStatuses")
+    names = [container["name"] for container in sidecars(pod) + regular_containers(pod)]
+    unknown = [name for name in names if name not in statuses]
+    unready = [name for name in names if name in statuses and not statuses[name].get("ready")]
+    if phase == "Succeeded" and not unknown:
+        return _condition("ContainersReady", False, "PodCompleted")
+    if phase == "Failed":
+        return _condition("ContainersReady", False, "PodFailed")
+    if unknown or unready:
+        message = _name_lists(unknown=unknown, unready=unready)
+        return _condition("ContainersReady", False, "ContainersNotReady", message)
+    return _condition("ContainersReady", True)
+
+
+def ready(pod: Object, containers: Object) -> Object:
+    if containers["status"] != "True":
+        return containers | {"type": "Ready"}
+    if unmet := unmet_readiness_gates(pod):
+        return _condition("Ready", False, "ReadinessGatesNotReady", ", ".join(unmet))
+    return _condition("Ready", True)
+
+
+def unmet_readiness_gates(pod: Object) -> list[str]:
+    unmet = []
+    for gate in pod["spec"].get("readinessGates", ()):
+        kind = gate["conditionType"]
+        status = dig(condition(pod, kind), "status")
+        if status is None:
+            unmet.append(f'corresponding condition of pod readiness gate "{kind}" does not exist.')
+        elif status != "True":
+            unmet.append(f'the status of pod readiness gate "{kind}" is not "True", but {status}')
+    return unmet
+
+
+def merge_conditions(pod: Object, owned: list[Object], now: str) -> list[Object]:
+    """Other writers' conditions, then `owned`. A transition time moves only if the status flips."""
+    before = {entry["type"]: entry for entry in dig(pod, "status", "conditions", default=())}
+    stamped = []
+    for entry in owned:
+        old = before.pop(entry["type"], {})
+        since = old.get("lastTransitionTime") if old.get("status") == entry["status"] else None
+        times = {"lastProbeTime": None, "lastTransitionTime": since or now}
+        stamped.append(entry | times | {"observedGeneration": pod["metadata"].get("generation", 1)})
+    return [*before.values(), *stamped]
+
+
+def _any_regular_container_began(pod: Object, statuses: Statuses) -> bool:
+    states = (dig(statuses, c["name"], "state", default={}) for c in regular_containers(pod))
+    return any("running" in state or "terminated" in state for state in states)
+
+
+def _name_lists(**names_by_status: list[str]) -> str:
+    return ", ".join(
+        f"containers with {status} status: [{' '.join(names)}]"
+        for status, names in names_by_status.items()
+        if names
+    )
+
+
+def _condition(kind: str, holds: bool, reason: str = "", message: str = "") -> Object:
+    entry = {"type": kind, "status": str(holds), "reason": reason, "message": message}
+    return {key: value for key, value in entry.items() if value}

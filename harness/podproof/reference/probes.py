@@ -1,0 +1,19 @@
+"""When a run of probe results becomes a verdict."""
+
+from podproof.kube.objects import Object
+
+
+class ProbeStreak:
+    def __init__(self, probe: Object) -> None:
+        self._needed = {
+            True: probe.get("successThreshold", 1),
+            False: probe.get("failureThreshold", 3),
+        }
+        self._last: bool | None = None
+        self._length = 0
+
+    def verdict_after(self, passed: bool) -> bool | None:
+        """`passed`, once enough results in a row agree; until then None."""
+        self._length = self._length + 1 if passed == self._last else 1
+        self._last = passed
+        return passed if self._length >= self._needed[passed] else None

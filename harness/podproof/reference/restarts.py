@@ -1,0 +1,43 @@
+"""Whether and when the kubelet starts a container again."""
+
+from podproof.kube.objects import Object
+from podproof.kube.pods import init_containers, is_sidecar
+from podproof.kube.times import SECOND
+
+FIRST_BACK_OFF = 10
+LONGEST_BACK_OFF = 300
+FORGIVEN_AFTER = 600
+
+
+def should_restart(pod: Object, container: Object, exit_code: int) -> bool:
+    policy = pod["spec"].get("restartPolicy", "Always")
+    if any(init["name"] == container["name"] for init in init_containers(pod)):
+        return is_sidecar(container) or (exit_code != 0 and policy != "Never")
+    return policy == "Always" or (policy == "OnFailure" and exit_code != 0)
+
+
+class BackOff:
+    """One container's crash back-off: at once, then 10 s doubling to 5 minutes."""
+
+    def __init__(self) -> None:
+        self._seconds = 0
+        self._restarted_at = 0
+
+    def delay_after(self, exited_at: int) -> int:
+        """Seconds from the exit until the next start."""
+        if exited_at - self._restarted_at > FORGIVEN_AFTER * SECOND:
+            self._seconds = 0
+        return self._seconds
+
+    def restarted(self, now: int) -> None:
+        self._restarted_at = now
+        self._seconds = longer_back_off(self._seconds)
+
+
+def longer_back_off(seconds: int) -> int:
+    return min(2 * seconds, LONGEST_BACK_OFF) or FIRST_BACK_OFF
+
+
+def go_duration(seconds: int) -> str:
+    minutes, seconds = divmod(seconds, 60)
+    return f"{minutes}m{seconds}s" if minutes else f"{seconds}s"

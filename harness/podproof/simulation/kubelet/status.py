@@ -1,0 +1,74 @@
+"""Container statuses, derived from what each runner has seen."""
+
+import hashlib
+
+from podproof.kube.objects import Object
+from podproof.kube.pods import init_containers, is_sidecar, regular_containers
+from podproof.simulation.kubelet.images import full_name
+from podproof.simulation.kubelet.runner import ContainerRunner
+
+_NEVER_FOUND = {
+    "terminated": {
+        "exitCode": 137,
+        "reason": "ContainerStatusUnknown",
+        "message": "The container could not be located when the pod was terminated",
+        "startedAt": None,
+        "finishedAt": None,
+    }
+}
+
+
+def container_status(pod: Object, runner: ContainerRunner) -> Object:
+    spec = runner.spec
+    states = [instance.state for instance in runner.shown]
+    if runner.waiting or not states:
+        first_reason = "PodInitializing" if init_containers(pod) else "ContainerCreating"
+        states.append({"waiting": runner.waiting or {"reason": first_reason}})
+    state = states[-1]
+    running = "running" in state
+    if runner.is_init and not is_sidecar(spec):
+        ready = state.get("terminated", {}).get("exitCode") == 0
+    else:
+        ready = running and runner.ready
+    status = {
+        "name": runner.name,
+        "state": state,
+        "lastState": states[-2] if len(states) > 1 else {},
+        "ready": ready,
+        "started": running and runner.started,
+        "restartCount": runner.restart_count,
+        "image": spec["image"],
+        "imageID": "",
+    }
+    if runner.shown:
+        newest = runner.shown[-1]
+        image = full_name(newest.spec["image"])
+        digest = hashlib.sha256(image.encode()).hexdigest()
+        status |= {"image": image, "imageID": f"sha256:{digest}", "containerID": newest.id}
+        status["resources"] = spec.get("resources", {})
+    if mounts := spec.get("volumeMounts"):
+        status["volumeMounts"] = [_mount_status(mount) for mount in mounts]
+    return status
+
+
+def account_for_unstarted(pod: Object, statuses: dict[str, Object]) -> dict[str, Object]:
+    """In a pod's last status, containers that were due to run but never did count as killed."""
+    inits = [init["name"] for init in init_containers(pod)]
+    regular = [container["name"] for container in regular_containers(pod)]
+    began = [name for name in inits + regular if "containerID" in statuses[name]]
+    if not inits or set(began) & set(regular):
+        due = inits + regular
+    else:
+        due = inits[: len(began) or 1]
+        last = statuses[due[-1]]
+        if len(began) == len(inits) and last["state"].get("terminated", {}).get("exitCode") == 0:
+            due = inits + regular
+    lost = (name for name in due if "waiting" in statuses[name]["state"])
+    return statuses | {name: statuses[name] | {"state": _NEVER_FOUND} for name in lost}
+
+
+def _mount_status(mount: Object) -> Object:
+    status = {"name": mount["name"], "mountPath": mount["mountPath"]}
+    if mount.get("readOnly"):
+        status |= {"readOnly": True, "recursiveReadOnly": "Disabled"}
+    return status
