@@ -1,1 +1,31 @@
-"""A conformance harness and a fake cluster for Kubernetes pod lifecycle."""
+"""A conformance harness and a fake cluster for Kubernetes pod lifecycle.
+
+These names, the `cluster` fixture and the command line are the public interface. They load on
+first use, because pytest imports this package in every project where it is installed.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from podproof.backends.fake import FakeCluster
+    from podproof.cluster import Cluster
+    from podproof.kube.errors import ApiError, NotSimulated
+    from podproof.timeline.timeline import Timeline
+
+__all__ = ["ApiError", "Cluster", "FakeCluster", "NotSimulated", "Timeline"]
+
+_HOMES = {
+    "ApiError": "kube.errors",
+    "Cluster": "cluster",
+    "FakeCluster": "backends.fake",
+    "NotSimulated": "kube.errors",
+    "Timeline": "timeline.timeline",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'podproof' has no attribute {name!r}")
+        return getattr(import_module(f"podproof.{_HOMES[name]}"), name)

@@ -1,8 +1,40 @@
-"""What a case can need from a cluster."""
+"""What a case can need from a cluster, and which Kubernetes versions offer it."""
 
+import re
 from enum import StrEnum
 
 
 class Feature(StrEnum):
+    """A Kubernetes feature goes by the name of its gate."""
+
     SIDECARS = "SidecarContainers"
     READY_TO_START_CONTAINERS = "PodReadyToStartContainersCondition"
+    DISRUPTION_CONDITIONS = "PodDisruptionConditions"
+    CLUSTER_WIDE_OBJECTS = "ClusterWideObjects"
+    """The case creates Nodes or other objects outside its namespace."""
+    POD_GC_THRESHOLD = "PodGCThreshold"
+    """The case chooses pod GC's cluster-wide threshold, so it runs while no other does."""
+
+
+OLDEST_VERSION = (1, 29)
+
+ON_BY_DEFAULT_SINCE: dict[Feature, tuple[int, int]] = {
+    Feature.SIDECARS: (1, 29),
+    Feature.READY_TO_START_CONTAINERS: (1, 29),
+    Feature.DISRUPTION_CONDITIONS: (1, 26),
+}
+
+
+def parse_version(text: str) -> tuple[int, int, int]:
+    """Read `v1.31.4`, with any vendor's suffix such as `-eks-2d5f260` or `+k3s1`."""
+    match = re.match(r"v?(\d+)\.(\d+)(?:\.(\d+))?", text)
+    if not match:
+        raise ValueError(f"{text!r} is not a Kubernetes version")
+    return int(match[1]), int(match[2]), int(match[3] or 0)
+
+
+def why_too_old(feature: Feature, server_version: str) -> str | None:
+    since = ON_BY_DEFAULT_SINCE.get(feature, OLDEST_VERSION)
+    if parse_version(server_version) >= since:
+        return None
+    return f"{feature} needs Kubernetes {since[0]}.{since[1]}, and this is {server_version}"

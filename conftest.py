@@ -1,0 +1,7 @@
+"""In this checkout, pytest also takes podproof's flags without their `podproof-` prefix."""
+
+from podproof.options import add_flags
+
+
+def pytest_addoption(parser):
+    add_flags(parser.getgroup("podproof").addoption)

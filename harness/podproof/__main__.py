@@ -1,0 +1,5 @@
+import sys
+
+from podproof.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The places where a test can run. Each yields a `Cluster`."""

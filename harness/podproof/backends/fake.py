@@ -1,0 +1,113 @@
+"""The fake backend: a new simulated cluster for each test, in this process."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Self
+
+from podproof.apiserver import Action, Change
+from podproof.backends.backend import Say
+from podproof.backends.namespaces import open_namespace
+from podproof.backends.transport import fake_api_client
+from podproof.backends.virtual_time import VirtualTime
+from podproof.cases import Case
+from podproof.cluster import Cluster
+from podproof.driver import WatchHandler
+from podproof.features import Feature, why_too_old
+from podproof.kube.http import HttpApi
+from podproof.kube.objects import namespace_of
+from podproof.kube.resources import Resource
+from podproof.kube.times import SECOND
+from podproof.options import Options
+from podproof.simulation.clock import DEFAULT_START
+from podproof.simulation.control_plane import Simulation
+from podproof.simulation.kubelet.node import KUBERNETES_VERSION, RUNTIME_VERSION
+from podproof.simulation.world import World
+
+
+class FakeDriver:
+    def __init__(self, seed: int | None, nodes: int) -> None:
+        # Code that compares timestamps with the wall clock wants today; a replay wants no change.
+        start = int(time.time()) * SECOND if seed is None else DEFAULT_START
+        self.world = World(seed, start)
+        self.time = VirtualTime(self.world)
+        self._simulation = Simulation(self.world, nodes)
+        self.api_client = fake_api_client(self.time)
+        self.http = HttpApi(self.api_client)
+
+    def now(self) -> int:
+        return self.world.clock.now
+
+    def sleep(self, seconds: float) -> None:
+        self.time.wait(lambda: False, seconds)
+
+    def wait(self, until: Callable[[], object], timeout: float) -> bool:
+        return self.time.wait(until, timeout)
+
+    def watch(
+        self, resource: Resource, namespace: str, handler: WatchHandler
+    ) -> Callable[[], None]:
+        def deliver(change: Change) -> None:
+            if namespace_of(change.object) == namespace:
+                handler(change.type, change.object)
+
+        with self.time.lock:
+            for obj in self.world.client("podproof").list(resource, namespace)["items"]:
+                handler("ADDED", obj)
+            return self.world.server.subscribe(resource, deliver)
+
+    def assume(self, script: str, image: str | None, container: str | None) -> None:
+        self._simulation.programs.give(script, image, container)
+
+    def collect_terminated_pods(self, threshold: int, namespace: str) -> None:
+        with self.time.lock:
+            self._simulation.controllers.collect_terminated_pods(threshold)
+
+
+class FakeCluster(Cluster):
+    """An in-memory cluster on virtual time, which passes only while this thread blocks on it.
+
+    `seed` varies latencies and the order of simultaneous steps, and replays exactly.
+    """
+
+    def __init__(self, *, seed: int | None = None, nodes: int = 1) -> None:
+        self._fake = FakeDriver(seed, nodes)
+        super().__init__(self._fake, open_namespace(self._fake, {}), {})
+
+    @property
+    def actions(self) -> Sequence[Action]:
+        """The latest requests to the API server, oldest first, each with who made it."""
+        with self._fake.time.lock:
+            return list(self._fake.world.server.actions)
+
+    def close(self) -> None:
+        """End every watch and stop the simulation."""
+        self._fake.time.shut_down()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class FakeBackend:
+    def __init__(self, options: Options) -> None:
+        self._seed = options.seed
+
+    def check(self) -> None:
+        """The fake needs nothing."""
+
+    def start(self, say: Say, *, for_cases: bool) -> None:
+        """Each test makes its own cluster."""
+
+    def stop(self, say: Say) -> None:
+        """Each test closes its own cluster."""
+
+    def versions(self) -> dict[str, str]:
+        return {"server": KUBERNETES_VERSION, "runtime": RUNTIME_VERSION}
+
+    def why_unsupported(self, feature: Feature) -> str | None:
+        return why_too_old(feature, KUBERNETES_VERSION)
+
+    def cluster(self, case: Case | None) -> FakeCluster:
+        return FakeCluster(seed=self._seed)

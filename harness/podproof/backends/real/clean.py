@@ -1,0 +1,91 @@
+"""`podproof clean`: removes what killed runs left, and spares the runs that are still live."""
+
+import shutil
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from podproof.backends.backend import Say
+from podproof.backends.real import kind_command, labels
+from podproof.backends.real.backend import HEARTBEAT_SECONDS
+from podproof.backends.real.http import RealHttpApi
+from podproof.backends.real.kubeconfig import connect
+from podproof.backends.real.state import RunRecord, state_folder
+from podproof.backends.real.sweep import sweep
+from podproof.errors import SetupError, UsageError
+from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object, dig, labels_of
+from podproof.kube.resources import NAMESPACES
+from podproof.kube.times import SECOND, parse_timestamp
+
+_DEAD_AFTER_SECONDS = 15 * HEARTBEAT_SECONDS
+
+
+def clean_local_runs(say: Say, *, kept: bool) -> bool:
+    """Finish every dead run that this user started here. Returns whether all went well."""
+    in_use, complete = set(), True
+    for record in RunRecord.all():
+        if not record.take_over():
+            say(f"run {record.id} is still live: spared")
+            in_use.add(record.whereabouts().get("kept"))
+            continue
+        try:
+            _finish(record, say)
+            record.remove()
+        except (ApiError, SetupError, UsageError) as error:
+            say(f"could not clean up run {record.id}: {error}")
+            say(f"if its cluster no longer exists, remove {record.folder}")
+            complete = False
+    for folder in sorted(state_folder("kept").glob("*")):
+        if kept and folder.name not in in_use:
+            _delete_kept(folder, say)
+        else:
+            say(f"{folder.name} was kept: spared" + ("" if kept else ", without --kept"))
+    return complete
+
+
+def clean_cluster(files: list[Path], context: str, say: Say) -> None:
+    """Remove from one cluster the runs of any machine whose heartbeat has stopped."""
+    http = RealHttpApi(connect(files, context))
+    last_sign_of_life: dict[str, float] = defaultdict(float)
+    for namespace in http.client.list(NAMESPACES, labelSelector=labels.RUN)["items"]:
+        run = labels_of(namespace)[labels.RUN]
+        last_sign_of_life[run] = max(last_sign_of_life[run], _last_sign_of_life(namespace))
+    for run, seen in last_sign_of_life.items():
+        silence = time.time() - seen
+        if silence < _DEAD_AFTER_SECONDS:
+            say(f"run {run} was live {silence:.0f} s ago: spared until {_DEAD_AFTER_SECONDS} s")
+        else:
+            say(f"removing what run {run} left on {http.server}")
+            sweep(http, f"{labels.RUN}={run}")
+
+
+def _finish(record: RunRecord, say: Say) -> None:
+    where = record.whereabouts()
+    if "kind" in where:
+        say(f"deleting kind cluster {where['kind']}")
+        kind_command.clusters()
+        kind_command.delete(where["kind"], record.folder / "kubeconfig")
+        return
+    if "kept" in where:
+        folder = state_folder("kept", where["kept"])
+        if not (folder / "ready").exists() or folder.name not in kind_command.clusters():
+            _delete_kept(folder, say)
+            return
+        where = {"kubeconfig": [folder / "kubeconfig"], "context": f"kind-{folder.name}"}
+    http = RealHttpApi(connect([Path(file) for file in where["kubeconfig"]], where["context"]))
+    say(f"removing what run {record.id} left on {http.server}")
+    sweep(http, f"{labels.RUN}={record.id}")
+
+
+def _delete_kept(folder: Path, say: Say) -> None:
+    say(f"deleting kind cluster {folder.name}")
+    if folder.name in kind_command.clusters():
+        kind_command.delete(folder.name, folder / "kubeconfig")
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _last_sign_of_life(namespace: Object) -> float:
+    beat = dig(namespace, "metadata", "annotations", labels.HEARTBEAT, default="")
+    created = parse_timestamp(namespace["metadata"]["creationTimestamp"]) / SECOND
+    return float(beat) if beat.isdecimal() else created

@@ -1,0 +1,58 @@
+"""Time and watches on a real cluster."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from podproof.backends.real.http import RealHttpApi
+from podproof.backends.real.pod_gc_round import run_pod_gc_round
+from podproof.backends.real.watch import Watch
+from podproof.driver import WatchHandler
+from podproof.kube.http import HttpApi
+from podproof.kube.objects import Object
+from podproof.kube.resources import Resource
+from podproof.options import DEFAULT_WORKLOAD_IMAGE
+
+
+class RealDriver:
+    def __init__(self, api_client: Any, workload_image: str = DEFAULT_WORKLOAD_IMAGE) -> None:
+        self.api_client = api_client
+        self.http: HttpApi = RealHttpApi(api_client, {DEFAULT_WORKLOAD_IMAGE: workload_image})
+        self._changed = threading.Condition()
+        self._failure: Exception | None = None
+        self._wall_offset = time.time_ns() - time.monotonic_ns()
+
+    def now(self) -> int:
+        return time.monotonic_ns() + self._wall_offset
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    def wait(self, until: Callable[[], object], timeout: float) -> bool:
+        with self._changed:
+            held = self._changed.wait_for(lambda: self._failure or until(), max(0, timeout))
+        if self._failure:
+            raise self._failure
+        return bool(held)
+
+    def watch(
+        self, resource: Resource, namespace: str, handler: WatchHandler
+    ) -> Callable[[], None]:
+        def deliver(change: str, obj: Object) -> None:
+            with self._changed:
+                handler(change, obj)
+                self._changed.notify_all()
+
+        return Watch(self.http, resource, namespace, deliver, self._fail).stop
+
+    def assume(self, script: str, image: str | None, container: str | None) -> None:
+        """The real program runs."""
+
+    def collect_terminated_pods(self, threshold: int, namespace: str) -> None:
+        run_pod_gc_round(self, threshold, namespace)
+
+    def _fail(self, error: Exception) -> None:
+        with self._changed:
+            self._failure = error
+            self._changed.notify_all()

@@ -1,0 +1,116 @@
+"""The kind backend: one cluster for the whole run, with a kubeconfig of its own."""
+
+import hashlib
+import shlex
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, ReadWriteLock, Timeout
+
+from podproof.backends.backend import Say
+from podproof.backends.real import kind_command
+from podproof.backends.real.backend import RealBackend
+from podproof.backends.real.state import make_private_folder, state_folder
+from podproof.cases import Case
+from podproof.cluster import Cluster
+from podproof.errors import UsageError
+from podproof.features import Feature
+from podproof.inputs import read_text, read_yaml
+from podproof.options import Options
+
+_POLL_SECONDS = 0.1
+
+
+class KindBackend(RealBackend):
+    def __init__(self, options: Options, run_id: str) -> None:
+        self._config = _read_config(options.kind_config) if options.kind_config else ""
+        if options.keep_cluster:
+            # Named for what it was made from, so that only a run which asks for the same reuses it.
+            recipe = f"{options.kind_image}\n{self._config}\n{state_folder()}".encode()
+            self.name = f"podproof-kept-{hashlib.sha256(recipe).hexdigest()[:8]}"
+            self._folder = state_folder("kept", self.name)
+        else:
+            self.name = f"podproof-{run_id}"
+            self._folder = state_folder("runs", run_id)
+        self._kubeconfig = self._folder / "kubeconfig"
+        self._must_delete = False
+        super().__init__(options, run_id, [self._kubeconfig], f"kind-{self.name}")
+
+    def check(self) -> None:
+        kind_command.clusters()
+
+    def start(self, say: Say, *, for_cases: bool) -> None:
+        if self.options.keep_cluster:
+            self.record.open({"kept": self.name})
+            make_private_folder(self._folder)
+            with FileLock(self._folder / "create.lock"):
+                if self._is_kept():
+                    say(f"reusing kind cluster {self.name}")
+                else:
+                    kind_command.delete(self.name, self._kubeconfig)  # It may be half made.
+                    self._create(say)
+                    (self._folder / "ready").touch()
+                    self._must_delete = False
+        else:
+            self.record.open({"kind": self.name})
+            self._create(say)
+        self.prepare(say, for_cases)
+
+    def stop(self, say: Say) -> None:
+        if self._must_delete:
+            self.stop_heartbeat()
+            say(f"deleting kind cluster {self.name}")
+            kind_command.delete(self.name, self._kubeconfig)
+            if self.options.keep_cluster:
+                shutil.rmtree(self._folder, ignore_errors=True)
+        elif self.record.exists() and self.options.keep_cluster:
+            self.remove_objects(say)
+            say(f"kept {self.name} for the next --keep-cluster run, until `podproof clean --kept`")
+            say(f"look inside with: kubectl --kubeconfig {shlex.quote(str(self._kubeconfig))} ...")
+        self.record.remove()
+
+    def may_create_nodes(self) -> bool:
+        return True
+
+    @contextmanager
+    def cluster(self, case: Case | None) -> Iterator[Cluster]:
+        alone = case is not None and Feature.POD_GC_THRESHOLD in case.needs
+        with self._turn(alone), super().cluster(case) as cluster:
+            yield cluster
+
+    @contextmanager
+    def _turn(self, alone: bool) -> Iterator[None]:
+        lock = ReadWriteLock(self._folder / "turns.db")
+        acquire = lock.acquire_write if alone else lock.acquire_read
+        while True:
+            try:
+                acquire(blocking=False)  # A blocking wait inside SQLite would not see Ctrl-C.
+                break
+            except Timeout:
+                time.sleep(_POLL_SECONDS)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _is_kept(self) -> bool:
+        return (self._folder / "ready").exists() and self.name in kind_command.clusters()
+
+    def _create(self, say: Say) -> None:
+        config = None
+        if self._config:
+            config = self._folder / "kind.yaml"
+            config.write_text(self._config, encoding="utf-8")
+        say(f"creating kind cluster {self.name}")
+        self._must_delete = True
+        kind_command.create(self.name, self._kubeconfig, self.options.kind_image, config, say)
+
+
+def _read_config(path: Path) -> str:
+    document = read_yaml(path)
+    if not isinstance(document, dict) or document.get("kind") != "Cluster":
+        raise UsageError(f"{path} is not a kind configuration: it needs `kind: Cluster`")
+    return read_text(path)

@@ -1,0 +1,6 @@
+"""The labels and annotations that a run puts on what it creates."""
+
+RUN = "podproof.dev/run"
+TEST = "podproof.dev/test"
+HEARTBEAT = "podproof.dev/heartbeat"
+POD_SECURITY = "pod-security.kubernetes.io/enforce"

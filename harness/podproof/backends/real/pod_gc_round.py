@@ -1,0 +1,107 @@
+"""One round of pod GC with a chosen threshold, by the cluster's own controller manager.
+
+The threshold is a flag of the controller manager, and restarting that would disturb everything
+else. So a copy of its pod runs beside it with pod GC alone, whose first round starts at once.
+"""
+
+from contextlib import suppress
+
+from podproof.backends.real.labels import POD_SECURITY
+from podproof.driver import Driver
+from podproof.errors import SetupError
+from podproof.kube.client import MERGE_PATCH
+from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object, name_of
+from podproof.kube.resources import NAMESPACES, PODS
+from podproof.kube.times import SECOND
+from podproof.options import DEFAULT_WORKLOAD_IMAGE
+from podproof.waiting import follow
+
+_POD_GC = ("pod-garbage-collector-controller", "podgc")
+_COPY = "pod-gc"
+_MARKER = "end-of-round"
+_PATIENCE_SECONDS = 45
+_POLL_SECONDS = 0.2
+
+
+def run_pod_gc_round(driver: Driver, threshold: int, namespace: str) -> None:
+    client = driver.http.client
+    found = client.list(PODS, "kube-system", labelSelector="component=kube-controller-manager")
+    if not found["items"]:
+        raise SetupError("found no kube-controller-manager pod in kube-system to copy")
+    original = found["items"][0]["spec"]
+    if not runs_pod_gc(original["containers"][0]["command"]):
+        raise AssertionError("the controller manager's --controllers flag switches pod GC off")
+
+    # The copy mounts the node's credentials, which the baseline level forbids.
+    client.patch(NAMESPACES, "", namespace, {"metadata": {"labels": {POD_SECURITY: "privileged"}}})
+    _create_marker(driver, namespace)
+    try:
+        client.create(PODS, namespace, _copy_of(original, threshold))
+        _await_marker_in_log(driver, namespace)
+    finally:
+        unhold = {"metadata": {"finalizers": None}}
+        client.patch(PODS, namespace, _MARKER, unhold, content_type=MERGE_PATCH)
+        _stop_copy(driver, namespace)
+
+
+def runs_pod_gc(command: list[str]) -> bool:
+    flags = [word for word in command if word.startswith("--controllers=")]
+    for name in ",".join(flag.partition("=")[2] for flag in flags).split(","):
+        if name.removeprefix("-") in _POD_GC:
+            return not name.startswith("-")
+    return not flags or any("*" in flag for flag in flags)
+
+
+def _copy_of(original: Object, threshold: int) -> Object:
+    container = original["containers"][0]
+    command = [word for word in container["command"] if not word.startswith("--controllers=")]
+    command += [f"--controllers={_POD_GC[0]}", f"--terminated-pod-gc-threshold={threshold}"]
+    command += ["--leader-elect=false", "--secure-port=0"]
+    copied = {key: container[key] for key in ("name", "image", "volumeMounts")}
+    spec = {key: original[key] for key in ("nodeName", "hostNetwork", "volumes")}
+    return {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"name": _COPY},
+        "spec": spec | {"containers": [copied | {"command": command}]},
+    }
+
+
+def _create_marker(driver: Driver, namespace: str) -> None:
+    """An unscheduled, terminating pod: a round deals with those last, and logs their names.
+
+    The original controller manager may mark it Failed at any time. Being Evicted, it then only
+    takes up the extra place that it adds to the excess.
+    """
+    client = driver.http.client
+    containers = [{"name": "none", "image": DEFAULT_WORKLOAD_IMAGE}]
+    marker = {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"name": _MARKER, "finalizers": ["podproof.dev/hold"]},
+        "spec": {"schedulerName": "none", "containers": containers},
+    }
+    client.create(PODS, namespace, marker)
+    client.patch(PODS, namespace, _MARKER, {"status": {"reason": "Evicted"}}, "status")
+    client.delete(PODS, namespace, _MARKER)
+
+
+def _await_marker_in_log(driver: Driver, namespace: str) -> None:
+    deadline = driver.now() + _PATIENCE_SECONDS * SECOND
+    log = ""
+    while f"{namespace}/{_MARKER}" not in log:
+        if driver.now() > deadline:
+            raise SetupError(f"a copy of the controller manager ran no pod GC:\n{log[-2000:]}")
+        driver.sleep(_POLL_SECONDS)
+        with suppress(ApiError):  # It has no log until it starts.
+            log = driver.http.read(PODS.path(namespace, _COPY, "log")).decode(errors="replace")
+
+
+def _stop_copy(driver: Driver, namespace: str) -> None:
+    """Wait until it has gone, or its next round would take the next case's pods."""
+    with suppress(ApiError):
+        driver.http.client.delete(PODS, namespace, _COPY, {"gracePeriodSeconds": 1})
+    follow(
+        driver, PODS, namespace, lambda p: name_of(p) == _COPY, lambda p: not p, _PATIENCE_SECONDS
+    )

@@ -1,0 +1,68 @@
+"""What podproof remembers on this machine, so that `podproof clean` can finish a killed run.
+
+A run holds the lock in its folder for as long as it lives; the system frees it however it dies.
+"""
+
+import json
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from platformdirs import user_state_path
+
+from podproof.errors import SetupError
+from podproof.kube.objects import Object
+
+
+def state_folder(*parts: str) -> Path:
+    return user_state_path("podproof").joinpath(*parts)
+
+
+def make_private_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SetupError(
+            f"cannot create {folder}: {error.strerror}; set XDG_STATE_HOME to a writable folder"
+        ) from None
+
+
+class RunRecord:
+    def __init__(self, run_id: str) -> None:
+        self.id = run_id
+        self.folder = state_folder("runs", run_id)
+        self._file = self.folder / "run.json"
+        self._lock = FileLock(self.folder / "lock", thread_local=False)
+
+    @classmethod
+    def all(cls) -> Iterator["RunRecord"]:
+        for file in sorted(state_folder("runs").glob("*/run.json")):
+            yield cls(file.parent.name)
+
+    def open(self, whereabouts: Object) -> None:
+        """Note where the run's objects will be, before it creates any."""
+        make_private_folder(self.folder)
+        self._lock.acquire()
+        draft = self._file.with_suffix(".draft")
+        draft.write_text(json.dumps(whereabouts), encoding="utf-8")
+        draft.replace(self._file)
+
+    def exists(self) -> bool:
+        return self._file.exists()
+
+    def whereabouts(self) -> Object:
+        return dict(json.loads(self._file.read_text(encoding="utf-8")))
+
+    def take_over(self) -> bool:
+        """Whether the run is dead, in which case its record is now the caller's."""
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            return False
+        return True
+
+    def remove(self) -> None:
+        self._file.unlink(missing_ok=True)
+        self._lock.release()
+        shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,0 +1,100 @@
+"""A watch on a real server, read by a thread that resumes it until it is stopped."""
+
+import json
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from urllib3 import BaseHTTPResponse, Timeout
+from urllib3.exceptions import HTTPError
+
+from podproof.driver import WatchHandler
+from podproof.errors import SetupError
+from podproof.kube.errors import ApiError
+from podproof.kube.http import HttpApi, body_or_error
+from podproof.kube.objects import Object, uid_of
+from podproof.kube.resources import Resource
+
+_SERVER_TIMEOUT = 300
+_ATTEMPTS = 5
+_SECONDS_BETWEEN_ATTEMPTS = 1
+
+
+class Watch:
+    def __init__(
+        self,
+        http: HttpApi,
+        resource: Resource,
+        namespace: str,
+        handler: WatchHandler,
+        on_failure: Callable[[Exception], None],
+    ) -> None:
+        self._http, self._resource, self._namespace = http, resource, namespace
+        self._handler, self._on_failure = handler, on_failure
+        self._known: dict[str, Object] = {}
+        self._stopped = threading.Event()
+        self._response: BaseHTTPResponse | None = None
+        self._version = self._list()
+        threading.Thread(target=self._run, name="podproof-watch", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        if response := self._response:
+            with suppress(OSError, ValueError, RuntimeError):  # It may have just ended.
+                response.shutdown()
+
+    def _list(self) -> str:
+        listed = self._http.client.list(self._resource, self._namespace)
+        present = {uid_of(obj): obj for obj in listed["items"]}
+        for uid in self._known.keys() - present.keys():
+            self._deliver("DELETED", self._known[uid])
+        for uid, obj in present.items():
+            self._deliver("MODIFIED" if uid in self._known else "ADDED", obj)
+        return str(listed["metadata"]["resourceVersion"])
+
+    def _run(self) -> None:
+        failures = 0
+        while not self._stopped.is_set():
+            try:
+                self._version = self._version or self._list()
+                self._stream()
+                failures = 0
+            except (ApiError, SetupError, HTTPError) as error:
+                if isinstance(error, ApiError) and error.code == 410:
+                    self._version = ""
+                failures += 1
+                if not self._stopped.wait(_SECONDS_BETWEEN_ATTEMPTS) and failures == _ATTEMPTS:
+                    self._on_failure(SetupError(f"cannot watch {self._resource.plural}: {error}"))
+                    return
+
+    def _stream(self) -> None:
+        query = {
+            "watch": "true",
+            "resourceVersion": self._version,
+            "allowWatchBookmarks": "true",
+            "timeoutSeconds": str(_SERVER_TIMEOUT),
+        }
+        patience = Timeout(connect=5, read=_SERVER_TIMEOUT + 30)
+        path = self._resource.path(self._namespace)
+        with self._http.request("GET", path, query, timeout=patience) as response:
+            self._response = response
+            if response.status != 200:
+                body_or_error(response)
+            if not self._stopped.is_set():
+                for line in response:
+                    self._handle(json.loads(line))
+
+    def _handle(self, event: Object) -> None:
+        obj = event["object"]
+        if event["type"] == "ERROR":
+            raise ApiError(obj["code"], obj.get("reason", ""), obj.get("message", ""))
+        self._version = obj["metadata"]["resourceVersion"]
+        if event["type"] != "BOOKMARK":
+            self._deliver(event["type"], obj)
+
+    def _deliver(self, change: str, obj: Object) -> None:
+        if change == "DELETED":
+            self._known.pop(uid_of(obj), None)
+        else:
+            self._known[uid_of(obj)] = obj
+        self._handler(change, obj)

@@ -1,0 +1,152 @@
+"""Shares one simulated world between the test's thread and any that it starts.
+
+Only the test's thread advances time, and it does so only while it blocks: in a request, a sleep,
+a wait or a watch. Were a background watcher allowed to, it would run past the event that the test
+was about to cause. Before time moves on, background watchers get to react to what has happened.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+
+from podproof.apiserver import Request, Response, Stream
+from podproof.kube.times import SECOND, nanoseconds
+from podproof.simulation.world import Latency, World
+
+_REQUEST = Latency(0.001, 0.0005, 0.01)
+_LONGEST_SILENCE = 3600
+_WALL_SECONDS_TO_REACT = 1.0
+
+
+class Stalled(AssertionError):
+    """The test waits, with no timeout, for something that is not going to happen."""
+
+
+@dataclass
+class _Reader:
+    """An open stream. `seen` is the change count up to which a background thread has dealt."""
+
+    wall_deadline: float
+    seen: int | None = None
+
+
+class VirtualTime:
+    def __init__(self, world: World) -> None:
+        self.lock = threading.Condition()
+        self._world, self._clock = world, world.clock
+        self._test_thread = threading.current_thread()
+        self._readers: dict[Stream, _Reader] = {}
+        self._changes = 0
+        self._closed = False
+        world.server.subscribe(None, self._count_change)
+
+    def handle(self, request: Request) -> Response | Stream:
+        with self.lock:
+            if self._closed:
+                raise ConnectionRefusedError("this fake cluster has been closed")
+            if self._in_test_thread():
+                self._clock.run(self._world.seconds(_REQUEST))
+            reply = self._world.server.handle(request)
+            if not isinstance(reply, Response):
+                # Virtual time stands still while the test joins the thread that reads this.
+                seconds = int(request.query.get("timeoutSeconds") or 0) or inf
+                self._readers[reply] = _Reader(time.monotonic() + seconds)
+            self.lock.notify_all()
+            return reply
+
+    def read(self, stream: Stream, timeout: float | None) -> bytes:
+        with self.lock:
+            if self._in_test_thread():
+                return self._read_advancing(stream, timeout)
+            return self._read_in_background(stream, timeout)
+
+    def close(self, stream: Stream) -> None:
+        with self.lock:
+            stream.close()
+            self._readers.pop(stream, None)
+            self.lock.notify_all()
+
+    def wait(self, until: Callable[[], object], seconds: float) -> bool:
+        with self.lock:
+            deadline = self._clock.now + nanoseconds(max(0, seconds))
+            if self._in_test_thread():
+                return self._advance(until, deadline)
+            self.lock.wait_for(
+                lambda: until() or self._closed or self._clock.now >= deadline, max(0, seconds)
+            )
+            return bool(until())
+
+    def shut_down(self) -> None:
+        with self.lock:
+            self._closed = True
+            for stream in list(self._readers):
+                self.close(stream)
+            self._clock.close()
+            self.lock.notify_all()
+
+    def _advance(self, until: Callable[[], object], deadline: int) -> bool:
+        try:
+            while True:
+                self._let_readers_react()
+                remaining = (deadline - self._clock.now) / SECOND
+                if not self._clock.run(remaining, lambda: until() or self._lagging_readers()):
+                    return False
+                if until():
+                    return True
+        finally:
+            self.lock.notify_all()
+
+    def _lagging_readers(self) -> list[_Reader]:
+        return [r for r in self._readers.values() if r.seen not in (None, self._changes)]
+
+    def _let_readers_react(self) -> None:
+        self.lock.notify_all()
+        if not self.lock.wait_for(lambda: not self._lagging_readers(), _WALL_SECONDS_TO_REACT):
+            for reader in self._lagging_readers():
+                reader.seen = None  # Busy elsewhere: not waited for until it reads again.
+
+    def _read_advancing(self, stream: Stream, timeout: float | None) -> bytes:
+        data = b""
+
+        def has_news() -> bool:
+            nonlocal data
+            data = data or stream.poll()
+            return bool(data) or stream.finished or stream not in self._readers
+
+        limit = self._clock.now + nanoseconds(timeout or _LONGEST_SILENCE)
+        while not has_news():
+            if self._clock.now >= limit:
+                if timeout:
+                    raise TimeoutError
+                raise Stalled(
+                    "a watch or a followed log has been silent for a virtual hour, and would "
+                    "block for ever; give it timeout_seconds, or stop it"
+                )
+            self._advance(has_news, min(limit, stream.wake_at or limit))
+        return data
+
+    def _read_in_background(self, stream: Stream, timeout: float | None) -> bytes:
+        read_deadline = time.monotonic() + (timeout or inf)
+        while reader := self._readers.get(stream):
+            if data := stream.poll():
+                reader.seen = -1
+                return data
+            if stream.finished or time.monotonic() >= reader.wall_deadline:
+                break
+            if time.monotonic() >= read_deadline:
+                raise TimeoutError
+            if reader.seen != self._changes:
+                reader.seen = self._changes
+                self.lock.notify_all()
+            wake = min(read_deadline, reader.wall_deadline) - time.monotonic()
+            self.lock.wait(None if wake == inf else wake)
+        self.close(stream)
+        return b""
+
+    def _in_test_thread(self) -> bool:
+        return threading.current_thread() is self._test_thread
+
+    def _count_change(self, _: object) -> None:
+        self._changes += 1

@@ -1,0 +1,39 @@
+"""The `podproof` command. Each subcommand's module declares its arguments and returns a status."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from podproof.cli import clean, listing, run
+from podproof.errors import SetupError, UsageError
+from podproof.reporting.results import BAD_USAGE, NO_VERDICT
+
+_COMMANDS = {"run": run, "list": listing, "clean": clean}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="podproof",
+        description="Check a Kubernetes cluster's pod lifecycle.",
+        epilog="Exit status: 0 conforms, 1 does not, 2 bad usage, 3 no verdict.",
+    )
+    parser.add_argument("--version", action="version", version=f"podproof {version('podproof')}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in _COMMANDS.items():
+        summary = str(module.__doc__)
+        module.declare(commands.add_parser(name, help=summary, description=summary))
+    arguments = parser.parse_args(argv)
+    try:
+        return int(_COMMANDS[arguments.command].execute(arguments))
+    except (UsageError, SetupError) as error:
+        print(f"podproof: {error}", file=sys.stderr)
+        return BAD_USAGE if isinstance(error, UsageError) else NO_VERDICT
+    except KeyboardInterrupt:
+        print("podproof: interrupted", file=sys.stderr)
+        return NO_VERDICT
+    except BrokenPipeError:
+        # The reader has gone, as `head` does; keep Python from complaining again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return NO_VERDICT

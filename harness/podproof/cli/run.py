@@ -1,0 +1,81 @@
+"""Run the suites and give a verdict."""
+
+import argparse
+import difflib
+import os
+from pathlib import Path
+
+import pytest
+
+from podproof import catalogue
+from podproof.errors import SetupError, UsageError
+from podproof.options import FLAGS, Options, add_flags
+from podproof.reporting.results import BAD_USAGE, NO_VERDICT
+
+_REAL_WORKERS = 16
+"""Cases on a real cluster mostly wait, so this does not depend on the number of cores."""
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    suites = ", ".join(catalogue.suite_names())
+    parser.add_argument(
+        "suites", nargs="*", metavar="SUITE", help=f"any of {suites} (default: all)"
+    )
+    parser.add_argument("-k", metavar="EXPR", help="only cases whose id matches, as in pytest")
+    parser.add_argument(
+        "-n",
+        type=_count,
+        metavar="N",
+        help=f"cases to run at once (default: {_REAL_WORKERS} on a real cluster, 1 on the fake)",
+    )
+    parser.add_argument("-v", "--verbose", action="store_true", help="a line for each case")
+    add_flags(parser.add_argument)
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    options = Options.from_arguments(arguments)
+    folder = catalogue.suites_folder()
+    words = ["-c", str(Path(__file__).parent.parent / "runner" / "pytest.ini")]
+    words += [f"--rootdir={folder}", f"--confcutdir={folder}", *_flags(arguments)]
+    words += [str(folder / suite) for suite in _suites(arguments.suites)]
+    workers = arguments.n
+    if workers is None and options.backend != "fake":
+        workers = _REAL_WORKERS
+    words += [f"-n{workers}", "--maxschedchunk=1"] if workers and workers > 1 else []
+    words += [f"-k={arguments.k}"] if arguments.k else []
+    words += ["-vv"] if arguments.verbose else []
+
+    # The user's own pytest settings and plugins must not change a verdict.
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    os.environ.pop("PYTEST_ADDOPTS", None)
+    os.environ.pop("PYTEST_PLUGINS", None)
+    status = pytest.main(words)
+    if status == pytest.ExitCode.NO_TESTS_COLLECTED:
+        raise SetupError("no verdict: no case was selected; `podproof list` shows their ids")
+    unusual = {pytest.ExitCode.USAGE_ERROR: BAD_USAGE, pytest.ExitCode.INTERRUPTED: NO_VERDICT}
+    return next((ours for theirs, ours in unusual.items() if status == theirs), int(status))
+
+
+def _suites(asked: list[str]) -> list[str]:
+    known = catalogue.suite_names()
+    for name in asked:
+        if name not in known:
+            nearest = difflib.get_close_matches(name, known, n=1)
+            hint = f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(known)}"
+            raise UsageError(f"there is no suite {name!r}; {hint}")
+    return list(dict.fromkeys(asked)) or known
+
+
+def _flags(arguments: argparse.Namespace) -> list[str]:
+    words = []
+    for flag in FLAGS:
+        given = getattr(arguments, flag.dest)
+        for value in given if isinstance(given, list) else [] if given is None else [given]:
+            words.append(f"--podproof-{flag.name}" + ("" if value is True else f"={value}"))
+    return words
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)

@@ -1,0 +1,236 @@
+"""What a test holds: a namespace on some cluster, and ways to act and wait there."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from podproof import timeouts
+from podproof.driver import Driver
+from podproof.kube.client import MERGE_PATCH
+from podproof.kube.discovery import resource_for
+from podproof.kube.errors import ApiError
+from podproof.kube.labels import Selector
+from podproof.kube.objects import Object, dig, labels_of, name_of, namespace_of, uid_of
+from podproof.kube.pods import is_finished, is_ready
+from podproof.kube.resources import BUILT_IN, EVENTS, PODS, Resource
+from podproof.timeline.observer import Observer
+from podproof.timeline.timeline import Timeline
+from podproof.waiting import follow
+
+Manifest = Any
+"""A dict, or one of the official client's models with its `api_version` and `kind` set."""
+
+
+class Cluster:
+    """The same on every backend. Methods take dicts or models, and return plain dicts.
+
+    A refusal by the API server raises `ApiError`. A wait that runs out raises AssertionError
+    with the last state, the events and the timeline. Timeouts are in seconds.
+    """
+
+    def __init__(self, driver: Driver, namespace: str, marks: Mapping[str, str]) -> None:
+        self.api_client = driver.api_client
+        """A real `kubernetes.client.ApiClient`."""
+        self.namespace = namespace
+        """A fresh namespace, ready for pods."""
+        self._driver = driver
+        self._client = driver.http.client
+        self._marks = dict(marks)
+        self._observer = Observer(driver, namespace)
+
+    def sleep(self, seconds: float) -> None:
+        """Let time pass: virtual on the fake, real elsewhere."""
+        self._driver.sleep(seconds)
+
+    def apply(self, manifest: Manifest) -> Object:
+        """Create the object, in `namespace` unless it names one, or patch it if it exists."""
+        obj = self._as_dict(manifest)
+        resource, namespace, name = self._address(obj)
+        if not resource.namespaced and self._marks:
+            obj = obj | {"metadata": obj["metadata"] | {"labels": labels_of(obj) | self._marks}}
+        try:
+            return self._client.create(resource, namespace, obj)
+        except ApiError as error:
+            if error.reason != "AlreadyExists" or not name:
+                raise
+        # Not marked as the run's own, or teardown would delete what the test only changed.
+        return self.patch(obj, self._as_dict(manifest))
+
+    def start(self, pod: Manifest, timeout: float = timeouts.WAIT) -> Object:
+        """Create a pod and wait until it is Ready."""
+        __tracebackhide__ = True
+        seen = self.wait_for(
+            self.apply(pod), lambda p: is_ready(p) or is_finished(p), "be Ready", timeout
+        )
+        if not is_ready(seen):
+            raise self._observer.failure(f"pod {name_of(seen)} ended without being Ready", [seen])
+        return seen
+
+    def get(self, obj: Manifest) -> Object | None:
+        """The object as it is now, or None if it is gone."""
+        try:
+            return self._client.get(*self._address(self._as_dict(obj)))
+        except ApiError as error:
+            if error.code != 404:
+                raise
+            return None
+
+    def patch(self, obj: Manifest, changes: Object, subresource: str = "") -> Object:
+        """A strategic merge patch, or a merge patch for a kind that takes no other."""
+        resource, namespace, name = self._address(self._as_dict(obj))
+        try:
+            return self._client.patch(resource, namespace, name, changes, subresource)
+        except ApiError as error:
+            if error.code != 415:
+                raise
+        return self._client.patch(resource, namespace, name, changes, subresource, MERGE_PATCH)
+
+    def delete(
+        self, obj: Manifest, *, grace: int | None = None, propagation: str | None = None
+    ) -> None:
+        """Ask for deletion and return at once: see `wait_until_gone`."""
+        options = {"gracePeriodSeconds": grace, "propagationPolicy": propagation}
+        given = {key: value for key, value in options.items() if value is not None}
+        self._client.delete(*self._address(self._as_dict(obj)), given or None)
+
+    def wait_for(
+        self,
+        obj: Manifest,
+        condition: Callable[[Object], object],
+        what: str = "",
+        timeout: float = timeouts.WAIT,
+    ) -> Object:
+        """The first version of the object, from now on, that meets `condition`.
+
+        `what` completes "waited for it to ..." in the failure.
+        """
+        __tracebackhide__ = True
+        what = what or _in_words(condition)
+        return self._wait_for_one(obj, lambda found: found and condition(found[0]), what, timeout)[
+            0
+        ]
+
+    def wait_until_gone(self, obj: Manifest, timeout: float = timeouts.WAIT) -> None:
+        __tracebackhide__ = True
+        self._wait_for_one(obj, lambda found: not found, "be gone", timeout)
+
+    def wait_for_pods(
+        self,
+        condition: Callable[[list[Object]], object],
+        what: str = "",
+        timeout: float = timeouts.WAIT,
+        *,
+        labels: Mapping[str, str] | None = None,
+    ) -> list[Object]:
+        """The namespace's pods that have `labels`, once together they meet `condition`."""
+        __tracebackhide__ = True
+        selector = Selector.from_labels(labels or {})
+
+        def selected(pod: Object) -> bool:
+            return selector.matches(labels_of(pod))
+
+        held, pods = follow(self._driver, PODS, self.namespace, selected, condition, timeout)
+        if not held:
+            problem = f"waited {timeout:g} s for the pods to {what or _in_words(condition)}"
+            raise self._observer.failure(problem, pods)
+        return pods
+
+    def wait_for_event(self, obj: Manifest, reason: str, timeout: float = timeouts.WAIT) -> Object:
+        """An event about the object with this reason, however long ago it was published."""
+        __tracebackhide__ = True
+        obj = self._as_dict(obj)
+
+        def wanted(event: Object) -> bool:
+            return event.get("reason") == reason and _is_same(obj, event["involvedObject"])
+
+        namespace = self._address(obj)[1] or "default"
+        held, events = follow(self._driver, EVENTS, namespace, wanted, bool, timeout)
+        if not held:
+            problem = f"waited {timeout:g} s for a {reason} event about {name_of(obj)}"
+            raise self._observer.failure(problem, [self.get(obj) or obj])
+        return events[0]
+
+    def logs(self, pod: Manifest, container: str = "", *, previous: bool = False) -> str:
+        resource, namespace, name = self._address(self._as_dict(pod))
+        query = {"container": container, "previous": str(previous).lower()}
+        path = resource.path(namespace, name, "log")
+        return self._driver.http.read(path, query).decode(errors="replace")
+
+    def timeline(self, pod: Manifest | str) -> Timeline:
+        """Everything so far about a pod in `namespace`, given as an object or by name."""
+        __tracebackhide__ = True
+        if isinstance(pod, str):
+            return self._observer.timeline(pod)
+        pod = self._as_dict(pod)
+        return self._observer.timeline(name_of(pod), uid_of(pod))
+
+    def assume(
+        self, script: str, *, image: str | None = None, container: str | None = None
+    ) -> None:
+        """Give the fake a shell script to run in place of a program that it does not know.
+
+        A real cluster runs the real program, and ignores this.
+        """
+        self._driver.assume(script, image, container)
+
+    def _wait_for_one(
+        self, obj: Manifest, until: Callable[[list[Object]], object], what: str, timeout: float
+    ) -> list[Object]:
+        __tracebackhide__ = True
+        obj = self._as_dict(obj)
+        resource, namespace, name = self._address(obj)
+        held, found = follow(
+            self._driver,
+            resource,
+            namespace,
+            lambda o: _is_same(obj, o["metadata"]),
+            until,
+            timeout,
+        )
+        if not held:
+            problem = f"waited {timeout:g} s for {resource.kind} {name} to {what}"
+            raise self._observer.failure(
+                problem + ("" if found else ", but it is gone"), found or [obj]
+            )
+        return found
+
+    def _as_dict(self, manifest: Manifest) -> Object:
+        is_dict = isinstance(manifest, dict)
+        obj = manifest if is_dict else self.api_client.sanitize_for_serialization(manifest)
+        if not isinstance(obj, dict) or not isinstance(obj.get("metadata"), dict):
+            raise TypeError(f"expected a Kubernetes object with metadata, got {type(manifest)}")
+        if not is_dict and "kind" not in obj:  # The items of a list come without their type.
+            named = (r for r in BUILT_IN if type(manifest).__name__.endswith(f"V1{r.kind}"))
+            obj |= next(({"apiVersion": r.api_version, "kind": r.kind} for r in named), {})
+        return obj
+
+    def _address(self, obj: Object) -> tuple[Resource, str, str]:
+        if not obj.get("apiVersion") or not obj.get("kind"):
+            raise ValueError(f"{name_of(obj) or 'the object'} needs both apiVersion and kind")
+        resource = resource_for(self._driver.http, obj["apiVersion"], obj["kind"])
+        namespace = (namespace_of(obj) or self.namespace) if resource.namespaced else ""
+        return resource, namespace, name_of(obj)
+
+
+def driver_of(cluster: Cluster) -> Driver:
+    """For podproof's own suites and plugin: not public."""
+    return cluster._driver
+
+
+def observer_of(cluster: Cluster) -> Observer:
+    """For podproof's own suites and plugin: not public."""
+    return cluster._observer
+
+
+def _is_same(obj: Object, reference: Object) -> bool:
+    return dig(reference, "name") == name_of(obj) and uid_of(obj) in ("", reference.get("uid"))
+
+
+def _in_words(condition: Callable[..., object]) -> str:
+    name = getattr(condition, "__name__", repr(condition))
+    if name == "<lambda>":
+        try:
+            name = "lambda" + " ".join(inspect.getsource(condition).split()).partition("lambda")[2]
+        except OSError:
+            name = "a lambda"
+    return f"satisfy {name}"

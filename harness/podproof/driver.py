@@ -1,0 +1,34 @@
+"""The little that differs between a fake and a real cluster, which `Cluster` builds on."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from podproof.kube.http import HttpApi
+from podproof.kube.objects import Object
+from podproof.kube.resources import Resource
+
+WatchHandler = Callable[[str, Object], None]
+"""Takes ADDED, MODIFIED or DELETED and the object, which it must not change."""
+
+
+class Driver(Protocol):
+    api_client: Any
+    http: HttpApi
+
+    def now(self) -> int:
+        """Nanoseconds since the epoch."""
+
+    def sleep(self, seconds: float) -> None: ...
+
+    def wait(self, until: Callable[[], object], timeout: float) -> bool:
+        """Block until `until` holds, asking it again after each change that a watch delivers."""
+
+    def watch(
+        self, resource: Resource, namespace: str, handler: WatchHandler
+    ) -> Callable[[], None]:
+        """Deliver what exists before returning, then each change. Returns the way to stop."""
+
+    def assume(self, script: str, image: str | None, container: str | None) -> None: ...
+
+    def collect_terminated_pods(self, threshold: int, namespace: str) -> None:
+        """Have the controller manager finish one round of pod GC with this threshold."""

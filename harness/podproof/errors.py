@@ -1,0 +1,9 @@
+"""Problems that are the run's, not the cluster's. Their text is all that a user needs to see."""
+
+
+class UsageError(Exception):
+    """The command line or an input file is wrong."""
+
+
+class SetupError(Exception):
+    """There is no usable cluster, so there can be no verdict."""

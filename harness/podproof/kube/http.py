@@ -1,0 +1,80 @@
+"""The API over HTTP, with the address, credentials and connections of an official ApiClient."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from urllib3 import BaseHTTPResponse, Timeout
+
+from podproof.kube.client import JSON, Call, Client
+from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object
+
+PATIENCE = Timeout(connect=5, read=60)
+
+
+class HttpApi:
+    def __init__(self, api_client: Any, replacements: Mapping[str, str] | None = None) -> None:
+        """`replacements` swaps whole JSON strings in what is sent, such as an image's name."""
+        self._api_client = api_client
+        self._replacements = [
+            (json.dumps(old), json.dumps(new)) for old, new in (replacements or {}).items()
+        ]
+        self.client = Client(self.send)
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        query: Mapping[str, str] | None = None,
+        body: Any = None,
+        content_type: str = JSON,
+        timeout: Timeout = PATIENCE,
+    ) -> BaseHTTPResponse:
+        """The reply as it comes, unread and whatever its status. Bytes are sent as they are."""
+        configuration = self._api_client.configuration
+        headers = {"Accept": f"{JSON}, */*", **self._api_client.default_headers}
+        for credential in configuration.auth_settings().values():
+            if credential["value"]:
+                headers[credential["key"]] = credential["value"]
+        if body is not None:
+            headers["Content-Type"] = content_type
+        response: BaseHTTPResponse = self._api_client.rest_client.pool_manager.request(
+            method,
+            configuration.host + path + (f"?{urlencode(query)}" if query else ""),
+            body=body if body is None or isinstance(body, bytes) else self._encode(body),
+            headers=headers,
+            timeout=timeout,
+            retries=False,
+            preload_content=False,
+        )
+        return response
+
+    def read(self, path: str, query: Mapping[str, str] | None = None) -> bytes:
+        return body_or_error(self.request("GET", path, query))
+
+    def send(self, call: Call) -> Object:
+        response = self.request(call.method, call.path, call.query, call.body, call.content_type)
+        reply: Object = json.loads(body_or_error(response))
+        return reply
+
+    def _encode(self, body: Any) -> bytes:
+        text = json.dumps(body)
+        for old, new in self._replacements:
+            text = text.replace(old, new)
+        return text.encode()
+
+
+def body_or_error(response: BaseHTTPResponse) -> bytes:
+    body = response.data
+    if response.status < 300:
+        return body
+    try:
+        status = json.loads(body)
+        error = ApiError(
+            response.status, status.get("reason", ""), status["message"], status.get("details")
+        )
+    except (ValueError, KeyError, AttributeError):
+        error = ApiError(response.status, "", body.decode(errors="replace").strip())
+    raise error

@@ -1,0 +1,28 @@
+"""The order in which a real cluster gets through the cases soonest."""
+
+from itertools import chain
+
+import pytest
+
+from podproof.cases import check_of
+from podproof.features import Feature
+
+
+def slowest_first(items: list[pytest.Item], workers: int) -> list[pytest.Item]:
+    """Long waits start at once and overlap; cases that need the cluster to themselves go last."""
+    alone = [item for item in items if _runs_alone(item)]
+    shared = sorted((item for item in items if not _runs_alone(item)), key=_seconds, reverse=True)
+    # xdist first hands each worker two neighbours, so give every slow case a quick one.
+    pairs = min(workers, len(shared) // 2)
+    slow, middle, quick = shared[:pairs], shared[pairs : len(shared) - pairs], shared[::-1][:pairs]
+    return [*chain.from_iterable(zip(slow, quick, strict=True)), *middle, *alone]
+
+
+def _seconds(item: pytest.Item) -> float:
+    check = check_of(item)
+    return check.case.seconds if check else 0
+
+
+def _runs_alone(item: pytest.Item) -> bool:
+    check = check_of(item)
+    return check is not None and Feature.POD_GC_THRESHOLD in check.case.needs

@@ -1,0 +1,164 @@
+"""One run's backend: started before the first test, shared by the workers, always stopped."""
+
+import secrets
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any
+
+import pytest
+
+from podproof.backends.backend import Backend
+from podproof.cases import check_of
+from podproof.cluster import Cluster, observer_of
+from podproof.errors import SetupError, UsageError
+from podproof.kube.errors import ApiError
+from podproof.options import Options
+from podproof.reporting.results import NO_VERDICT
+from podproof.runner.signals import Interrupts
+
+CLUSTER = pytest.StashKey[Cluster]()
+UNSUPPORTED = "unsupported: "
+_NAME = "podproof-run"
+
+
+class Run:
+    def __init__(self, config: pytest.Config) -> None:
+        self.options = Options.from_arguments(config.option)
+        self.is_worker = hasattr(config, "workerinput")
+        self.for_cases = False
+        self.problems: list[str] = []
+        self.started = not self.is_real
+        self._config = config
+        self._id = getattr(config, "workerinput", {}).get(_NAME) or secrets.token_hex(4)
+        self._interrupts = Interrupts()
+        self._begun = False
+
+    @classmethod
+    def of(cls, config: pytest.Config) -> "Run":
+        run: Run | None = config.pluginmanager.get_plugin(_NAME)
+        if run is None:
+            run = cls(config)
+            config.pluginmanager.register(run, _NAME)
+        return run
+
+    @property
+    def is_real(self) -> bool:
+        return self.options.backend != "fake"
+
+    @cached_property
+    def backend(self) -> Backend:
+        if self.options.backend == "kind":
+            from podproof.backends.real.kind import KindBackend
+
+            return KindBackend(self.options, self._id)
+        if self.options.backend == "existing":
+            from podproof.backends.real.existing import ExistingBackend
+
+            return ExistingBackend(self.options, self._id)
+        from podproof.backends.fake import FakeBackend
+
+        return FakeBackend(self.options)
+
+    @contextmanager
+    def cluster_for(self, item: pytest.Item) -> Iterator[Cluster]:
+        check = check_of(item)
+        for feature in check.case.needs if check else ():
+            if feature in self.options.absent_feature:
+                pytest.skip(f"{UNSUPPORTED}{feature} was declared absent")
+            if reason := self.backend.why_unsupported(feature):
+                pytest.skip(UNSUPPORTED + reason)
+        with self.backend.cluster(check.case if check else None) as cluster:
+            item.stash[CLUSTER] = cluster
+            try:
+                yield cluster
+            finally:
+                del item.stash[CLUSTER]
+
+    def say(self, line: str) -> None:
+        if terminal := self._config.pluginmanager.get_plugin("terminalreporter"):
+            with suppress(OSError):  # A closed terminal must not stop the clean-up.
+                terminal.write_line(f"podproof: {line}")
+                terminal.flush()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        if self.is_real and not self.is_worker and not self._config.option.collectonly:
+            with self._ending_the_run_on_error():
+                self.backend.check()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[_NAME] = self._id
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
+        if ids:
+            self._start()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        wanted = any("cluster" in getattr(item, "fixturenames", ()) for item in session.items)
+        if wanted and not session.testsfailed and not self._config.option.collectonly:
+            self._start()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if call.excinfo and isinstance(call.excinfo.value, SetupError):
+            report.longrepr = str(call.excinfo.value)
+            vars(report)["podproof_problem"] = report.longrepr
+        elif report.failed and call.excinfo and CLUSTER in item.stash:
+            if "\nEvents:\n" not in str(call.excinfo.value):
+                with suppress(ApiError, SetupError):
+                    report.sections.append(("cluster", observer_of(item.stash[CLUSTER]).explain()))
+            if self.options.seed is not None:
+                report.sections.append(("seed", f"This replays with seed {self.options.seed}."))
+        return report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """A lost cluster would fail every remaining test for one reason."""
+        problem = getattr(report, "podproof_problem", None)
+        if problem and not self.is_worker and not self.problems:
+            self.problems.append(problem)
+            pytest.exit(problem, NO_VERDICT)
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, object, object]:
+        """Wraps xdist's own ending, so that no worker creates anything after the sweep."""
+        self._interrupts.disarm()
+        try:
+            return (yield)
+        finally:
+            if self._begun:
+                self._stop(session)
+
+    def _start(self) -> None:
+        if self.is_real and not self.is_worker and not self._begun:
+            self._begun = True
+            self._interrupts.arm()
+            with self._ending_the_run_on_error():
+                self.backend.start(self.say, for_cases=self.for_cases)
+            self.started = True
+
+    def _stop(self, session: pytest.Session) -> None:
+        try:
+            self.backend.stop(self.say)
+        except SetupError as error:
+            self.say(f"the clean-up failed: {error}")
+            self.problems.append("the clean-up failed; finish it with `podproof clean`")
+            session.exitstatus = session.exitstatus or NO_VERDICT
+        finally:
+            self._interrupts.restore()
+
+    @contextmanager
+    def _ending_the_run_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except UsageError as error:
+            raise pytest.UsageError(str(error)) from None
+        except SetupError as error:
+            self.problems.append(str(error))
+            pytest.exit(str(error), NO_VERDICT)

@@ -1,0 +1,109 @@
+"""Turns the successive versions of a pod into the moments at which something happened."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from podproof.kube.objects import Object, dig
+from podproof.kube.pods import container_statuses, node_of, phase_of
+from podproof.kube.times import SECOND, parse_timestamp
+
+_SIGNAL_NOTE = re.compile(r"^SIGTERM at (\d+)$", re.MULTILINE)
+
+
+class Version(NamedTuple):
+    seen_at: int
+    pod: Object
+    removed: bool
+
+
+@dataclass(frozen=True)
+class Moment:
+    name: str
+    """`created`, `bound`, `deleted`, `removed`, `phase=Running`, `Ready=True`, or a container's
+    name and one of `started`, `ready`, `unready`, `SIGTERM`, `exited` and a waiting reason."""
+    detail: str
+    seconds: float
+    """Since the pod was created."""
+    version: int
+    """Which change of the pod first showed it."""
+    stamp: int | None = None
+    """The second on the node's clock, for a container's start, SIGTERM and exit."""
+
+    def precedes(self, other: "Moment") -> bool:
+        """Whether this certainly came first. Two moments can be too close to tell apart."""
+        if self.stamp is not None and other.stamp is not None and self.stamp != other.stamp:
+            return self.stamp < other.stamp
+        return self.version < other.version
+
+
+class _Fact(NamedTuple):
+    name: str
+    detail: str = ""
+    stamp: int | None = None
+
+
+def moments_of(versions: Sequence[Version]) -> list[Moment]:
+    moments = []
+    before: Object = {}
+    for index, (seen_at, pod, removed) in enumerate(versions):
+        facts = [*_pod_facts(before, pod), *_container_facts(before, pod)]
+        facts += _condition_facts(before, pod)
+        for name, detail, stamp in [*facts, *([_Fact("removed")] if removed else [])]:
+            # A stamp is truncated, so the end of its second never puts an effect before its cause.
+            instant = seen_at if stamp is None else min(seen_at, (stamp + 1) * SECOND - 1)
+            seconds = max(0, instant - versions[0].seen_at) / SECOND
+            moments.append(Moment(name, detail, seconds, index, stamp))
+        before = pod
+    return sorted(moments, key=lambda moment: moment.seconds)
+
+
+def _pod_facts(before: Object, pod: Object) -> Iterator[_Fact]:
+    if not before:
+        yield _Fact("created")
+    if node_of(pod) != node_of(before):
+        yield _Fact("bound", node_of(pod))
+    grace = dig(pod, "metadata", "deletionGracePeriodSeconds")
+    if grace is not None and dig(before, "metadata", "deletionTimestamp") is None:
+        yield _Fact("deleted", f"grace {grace} s")
+
+
+def _condition_facts(before: Object, pod: Object) -> Iterator[_Fact]:
+    earlier = {c["type"]: c.get("status") for c in dig(before, "status", "conditions", default=())}
+    for entry in dig(pod, "status", "conditions", default=()):
+        if earlier.get(entry["type"]) != entry.get("status"):
+            yield _Fact(f"{entry['type']}={entry.get('status')}", entry.get("reason", ""))
+    if phase_of(pod) != phase_of(before):
+        yield _Fact(f"phase={phase_of(pod)}", dig(pod, "status", "reason", default=""))
+
+
+def _container_facts(before: Object, pod: Object) -> Iterator[_Fact]:
+    earlier = container_statuses(before)
+    for name, status in container_statuses(pod).items():
+        old = earlier.get(name, {})
+        known = set(_run_facts(name, old))
+        yield from (fact for run, fact in _run_facts(name, status) if (run, fact) not in known)
+        reason = dig(status, "state", "waiting", "reason")
+        if reason and reason != dig(old, "state", "waiting", "reason"):
+            yield _Fact(f"{name} {reason}", status["state"]["waiting"].get("message", ""))
+        if dig(status, "state", "running") and status.get("ready") != old.get("ready", False):
+            yield _Fact(f"{name} {'ready' if status.get('ready') else 'unready'}")
+
+
+def _run_facts(name: str, status: Object) -> Iterator[tuple[str, _Fact]]:
+    """The starts and exits that a status tells of, each with the id of its run."""
+    for state in (status.get("lastState", {}), status.get("state", {})):
+        run = state.get("terminated") or state.get("running") or {}
+        run_id = run.get("containerID") or status.get("containerID", "")
+        if started := _second(run.get("startedAt")):
+            yield run_id, _Fact(f"{name} started", "", started)
+        if note := _SIGNAL_NOTE.search(run.get("message", "")):
+            yield run_id, _Fact(f"{name} SIGTERM", "", int(note[1]))
+        if "exitCode" in run:
+            detail = f"{run['exitCode']} {run.get('reason', '')}".strip()
+            yield run_id, _Fact(f"{name} exited", detail, _second(run.get("finishedAt")))
+
+
+def _second(text: str | None) -> int | None:
+    return (parse_timestamp(text) // SECOND or None) if text else None
