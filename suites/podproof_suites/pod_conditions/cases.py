@@ -1,0 +1,115 @@
+"""Upstream runs four specs twice: with and without looking at PodReadyToStartContainers."""
+
+from dataclasses import dataclass
+
+from podproof.cases import Case, Upstream
+from podproof.features import Feature
+
+SANDBOX = "PodReadyToStartContainers"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComingUp(Case):
+    seconds: float = 10
+    has_init: bool
+    order: tuple[str, ...]
+    """The conditions, in the order in which they turn True."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FailingToMount(Case):
+    seconds: float = 12
+    has_init: bool
+    blocked: dict[str, str]
+    """The conditions of the pod whose volume is missing. All are True on one whose is not."""
+
+
+def _upstream(context: str, spec: str) -> Upstream:
+    return Upstream(
+        "test/e2e_node/pod_conditions_test.go",
+        "Pod conditions managed by Kubelet",
+        f"{context} {spec}",
+    )
+
+
+_WITH = "including PodReadyToStartContainers condition"
+_WITHOUT = "without PodReadyToStartContainersCondition condition"
+_UP = "should report all conditions set in expected order after the pod is up"
+_UP_PLAIN = f"a pod without init containers {_UP}"
+_UP_INIT = f"a pod with init containers {_UP}"
+_BLOCKED_PLAIN = (
+    "a pod failing to mount volumes and without init containers "
+    "should report scheduled and initialized conditions set"
+)
+_BLOCKED_INIT = (
+    "a pod failing to mount volumes and with init containers "
+    "should report just the scheduled condition set"
+)
+_NEEDS = (Feature.READY_TO_START_CONTAINERS,)
+_UNREADY = {"PodScheduled": "True", "ContainersReady": "False", "Ready": "False"}
+
+COMING_UP = (
+    ComingUp(
+        id="pod_conditions/with-sandbox-condition/up-without-init",
+        rule="Without init containers a pod is initialized before its sandbox is ready.",
+        upstream=_upstream(_WITH, _UP_PLAIN),
+        needs=_NEEDS,
+        has_init=False,
+        order=("PodScheduled", "Initialized", SANDBOX, "ContainersReady", "Ready"),
+    ),
+    ComingUp(
+        id="pod_conditions/with-sandbox-condition/up-with-init",
+        rule="With init containers a pod is initialized after its sandbox is ready.",
+        upstream=_upstream(_WITH, _UP_INIT),
+        needs=_NEEDS,
+        has_init=True,
+        order=("PodScheduled", SANDBOX, "Initialized", "ContainersReady", "Ready"),
+    ),
+    ComingUp(
+        id="pod_conditions/without-sandbox-condition/up-without-init",
+        rule="A pod without init containers is scheduled, then initialized, then ready.",
+        upstream=_upstream(_WITHOUT, _UP_PLAIN),
+        has_init=False,
+        order=("PodScheduled", "Initialized", "ContainersReady", "Ready"),
+    ),
+    ComingUp(
+        id="pod_conditions/without-sandbox-condition/up-with-init",
+        rule="A pod with init containers is scheduled, then initialized, then ready.",
+        upstream=_upstream(_WITHOUT, _UP_INIT),
+        has_init=True,
+        order=("PodScheduled", "Initialized", "ContainersReady", "Ready"),
+    ),
+)
+
+FAILING_TO_MOUNT = (
+    FailingToMount(
+        id="pod_conditions/with-sandbox-condition/mount-fails-without-init",
+        rule="A pod with a missing volume and no init container is initialized but has no sandbox.",
+        upstream=_upstream(_WITH, _BLOCKED_PLAIN),
+        needs=_NEEDS,
+        has_init=False,
+        blocked=_UNREADY | {"Initialized": "True", SANDBOX: "False"},
+    ),
+    FailingToMount(
+        id="pod_conditions/with-sandbox-condition/mount-fails-with-init",
+        rule="A pod with a missing volume and an init container is uninitialized, with no sandbox.",
+        upstream=_upstream(_WITH, _BLOCKED_INIT),
+        needs=_NEEDS,
+        has_init=True,
+        blocked=_UNREADY | {"Initialized": "False", SANDBOX: "False"},
+    ),
+    FailingToMount(
+        id="pod_conditions/without-sandbox-condition/mount-fails-without-init",
+        rule="A pod with a missing volume and no init container is initialized but not ready.",
+        upstream=_upstream(_WITHOUT, _BLOCKED_PLAIN),
+        has_init=False,
+        blocked=_UNREADY | {"Initialized": "True"},
+    ),
+    FailingToMount(
+        id="pod_conditions/without-sandbox-condition/mount-fails-with-init",
+        rule="A pod with a missing volume and an init container is scheduled and nothing more.",
+        upstream=_upstream(_WITHOUT, _BLOCKED_INIT),
+        has_init=True,
+        blocked=_UNREADY | {"Initialized": "False"},
+    ),
+)

@@ -1,0 +1,67 @@
+from itertools import pairwise
+
+from podproof.cases import on_cluster
+from podproof.kube.objects import condition
+from podproof_fixtures.pods import container, pod
+from podproof_suites.pod_conditions.cases import COMING_UP, FAILING_TO_MOUNT
+
+
+@on_cluster(COMING_UP)
+def test_conditions_turn_true_in_order(cluster, case):
+    ready = cluster.start(web_pod("web", case.has_init))
+
+    assert statuses(ready, case.order) == dict.fromkeys(case.order, "True")
+    assert_transition_times_follow(ready, case.order)
+    # Times that share a second pass the check above, so the watch's order is checked too.
+    timeline = cluster.timeline(ready)
+    timeline.assert_order(*(f"{kind}=True" for kind in case.order))
+    timeline.assert_order("web started", "ContainersReady=True")
+    if case.has_init:
+        timeline.assert_order("init exited", "Initialized=True")
+
+
+@on_cluster(FAILING_TO_MOUNT)
+def test_a_missing_volume_holds_the_conditions_back(cluster, case):
+    blocked = cluster.apply(web_pod("blocked", case.has_init, config_map="does-not-exist"))
+
+    event = cluster.wait_for_event(blocked, "FailedMount")
+    assert 'MountVolume.SetUp failed for volume "config"' in event["message"]
+    # The kubelet sends events and statuses separately, so the event can be the first to arrive.
+    blocked = cluster.wait_for(blocked, lambda p: condition(p, "Ready"), "get its conditions")
+    assert statuses(blocked, case.blocked) == case.blocked
+    if not case.has_init:
+        assert_transition_times_follow(blocked, ("PodScheduled", "Initialized"))
+
+    data = {"data": {"key": "value"}, "binaryData": {"binaryKey": "dmFsdWU="}}
+    cluster.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "exists"}} | data)
+    second = cluster.start(web_pod("second", case.has_init, config_map="exists"))
+    assert statuses(second, case.blocked) == dict.fromkeys(case.blocked, "True")
+    assert statuses(cluster.get(blocked), case.blocked) == case.blocked
+
+
+def web_pod(name, has_init, config_map=None):
+    init = [container("init", "sleep 5s")] if has_init else []
+    if config_map is None:
+        return pod(name, container("web"), init=init)
+    web = container("web", volumeMounts=[{"name": "config", "mountPath": "/config"}])
+    return pod(
+        name, web, init=init, volumes=[{"name": "config", "configMap": {"name": config_map}}]
+    )
+
+
+def statuses(observed, kinds):
+    missing = [kind for kind in kinds if not condition(observed, kind)]
+    assert not missing, f"the pod has no {' or '.join(missing)} condition"
+    return {
+        entry["type"]: entry["status"]
+        for entry in observed["status"]["conditions"]
+        if entry["type"] in kinds
+    }
+
+
+def assert_transition_times_follow(observed, order):
+    times = {
+        entry["type"]: entry["lastTransitionTime"] for entry in observed["status"]["conditions"]
+    }
+    for first, second in pairwise(order):
+        assert times[first] <= times[second], f"{second} turned True before {first}"

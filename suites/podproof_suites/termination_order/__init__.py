@@ -1,0 +1,1 @@
+"""Sidecars stop after the regular containers, in reverse order, within the grace period."""

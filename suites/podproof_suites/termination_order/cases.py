@@ -1,0 +1,54 @@
+"""Each pod has one regular container, `main`, and every container takes a second to stop."""
+
+from dataclasses import dataclass
+
+from podproof.cases import Case, Upstream
+from podproof.features import Feature
+
+_FILE = "pkg/kubelet/kuberuntime/kuberuntime_termination_order_test.go"
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderCase(Case):
+    needs: tuple[Feature, ...] = (Feature.SIDECARS,)
+    seconds: float = 15
+    sidecars: tuple[str, ...]
+    grace: int
+    waits: dict[str, int]
+    """Seconds from the pod's deletion until each container is signalled."""
+    after: tuple[tuple[str, str], ...]
+    """Pairs in which the second is signalled only once the first has exited."""
+    not_after: tuple[tuple[str, str], ...] = ()
+    """Pairs in which the second is signalled while the first still runs."""
+
+
+CASES = (
+    OrderCase(
+        id="termination_order/sidecar-stops-after-main",
+        rule="The main container is signalled at once, and a sidecar only after it has exited.",
+        upstream=Upstream(_FILE, "TestTerminationOrderingSidecarStopAfterMain"),
+        sidecars=("init",),
+        grace=30,
+        waits={"main": 0, "init": 1},
+        after=(("main", "init"),),
+    ),
+    OrderCase(
+        id="termination_order/sidecars-stop-in-reverse",
+        rule="Sidecars stop one at a time, in the reverse of their declared order.",
+        upstream=Upstream(_FILE, "TestTerminationOrderingSidecarsInReverseOrder"),
+        sidecars=("sc1", "sc2", "sc3"),
+        grace=30,
+        waits={"main": 0, "sc3": 1, "sc2": 2, "sc1": 3},
+        after=(("main", "sc3"), ("sc3", "sc2"), ("sc2", "sc1")),
+    ),
+    OrderCase(
+        id="termination_order/grace-limits-the-wait",
+        rule="Once the grace period is over, sidecars no longer wait for their turn.",
+        upstream=Upstream(_FILE, "TestTerminationOrderingObeysGrace"),
+        sidecars=("sc1", "sc2", "sc3"),
+        grace=2,
+        waits={"main": 0, "sc3": 1, "sc2": 2, "sc1": 2},
+        after=(("main", "sc3"),),
+        not_after=(("sc2", "sc1"),),
+    ),
+)
