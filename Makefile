@@ -1,0 +1,23 @@
+# Each target sets up what it needs in .venv. Only Python 3.11+ is required.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test kind
+
+run: .venv/installed  ## The suites on the fake; pass flags with ARGS="..."
+	$(BIN)/podproof run $(ARGS)
+
+test: .venv/installed-dev  ## Lint, types, the harness's tests, the fake suites and the wheel
+	$(BIN)/tox
+
+kind: .venv/installed-dev  ## The cluster-level cases on kind
+	$(BIN)/tox -e kind -- $(ARGS)
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
