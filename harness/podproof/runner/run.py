@@ -78,6 +78,8 @@ class Run:
     def say(self, line: str) -> None:
         if terminal := self._config.pluginmanager.get_plugin("terminalreporter"):
             with suppress(OSError):  # A closed terminal must not stop the clean-up.
+                if self._config.get_terminal_writer().width_of_current_line:
+                    terminal.write("\n")
                 terminal.write_line(f"podproof: {line}")
                 terminal.flush()
 

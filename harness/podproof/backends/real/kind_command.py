@@ -29,9 +29,8 @@ def clusters() -> list[str]:
     except (OSError, subprocess.TimeoutExpired) as error:
         raise SetupError(f"kind does not work: {error}. {_INSTALL}") from None
     if listed.returncode:
-        raise SetupError(
-            f"kind found no working container engine. {_INSTALL}\nkind said: {listed.stderr.strip()}"
-        )
+        said = listed.stderr.strip()
+        raise SetupError(f"kind found no working container engine. {_INSTALL}\nkind said: {said}")
     return listed.stdout.split()
 
 
@@ -63,7 +62,9 @@ def _run(arguments: Sequence[str], kubeconfig: Path, doing: str, say: Say) -> No
             for line in process.stdout or ():
                 output.append(line)
                 if line.startswith(" • ") and line.rstrip().endswith("..."):
-                    step = line.encode("ascii", "ignore").decode().strip(" .\n")
+                    step = (
+                        line.replace("≤", "up to").encode("ascii", "ignore").decode().strip(" .\n")
+                    )
                     say(f"kind: {step}")
         except BaseException:
             _end(process)

@@ -1,0 +1,17 @@
+"""Runs a suite's cluster-level case directly, on a fake cluster of the caller's choosing."""
+
+import inspect
+
+from podproof import catalogue
+
+CLUSTER_CASES = {
+    check.case.id: (check.case, test)
+    for check, test in catalogue.checks()
+    if check.level == "cluster"
+}
+
+
+def run_case(case_id, cluster):
+    case, test = CLUSTER_CASES[case_id]
+    takes_case = "case" in inspect.signature(test).parameters
+    test(cluster=cluster, **({"case": case} if takes_case else {}))
