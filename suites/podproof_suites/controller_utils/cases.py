@@ -146,5 +146,6 @@ ORDER = (
             Pod("older", ready=True, ready_for=_MONTH, restarts=(2, 1), age=_MONTH),
         ),
         shuffles=20,
+        seconds=20,
     ),
 )

@@ -1,0 +1,58 @@
+"""Stages pods for a real ReplicationController, and reads what it makes of them.
+
+No kubelet ever sees these pods, so their status is whatever the test writes. The controller
+cannot add pods of its own, so its status counts the test's pods and nothing else.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from podproof.cluster import Cluster
+from podproof.kube.objects import Object, dig
+from podproof_fixtures.controllers import owner_reference, replication_controller
+from podproof_fixtures.pods import pod
+
+READY = {"type": "Ready", "status": "True"}
+
+
+def inert_pod(name: str, *containers: Object, **options: Any) -> Object:
+    """No scheduler takes it, and its deletion waits for no kubelet."""
+    return pod(
+        name,
+        *containers,
+        schedulerName="podproof-nobody",
+        terminationGracePeriodSeconds=0,
+        **options,
+    )
+
+
+def barren_controller(
+    name: str, replicas: int, selector: Mapping[str, str], *, held: bool = False
+) -> Object:
+    """Admission refuses every pod that it tries to create, for want of a service account."""
+    template = inert_pod(name, serviceAccountName="absent")
+    return replication_controller(name, replicas, selector=selector, template=template, held=held)
+
+
+def reveal(
+    cluster: Cluster, staged: Object, labels: Mapping[str, str], owner: Object | None = None
+) -> Object:
+    """Label a pod, and give it its owner, in one write: no controller sees it half staged."""
+    owners = {"ownerReferences": [owner_reference(owner)]} if owner else {}
+    return cluster.patch(staged, {"metadata": {"labels": dict(labels), **owners}})
+
+
+def count_after_sync(cluster: Cluster, controller: Object) -> int:
+    """How many pods the controller counts, once it has acted on every pod staged so far.
+
+    The sentinel is the only ready pod, and is left out of the count. A controller sees pods
+    change in order and claims before it reports, so a report of the sentinel comes last.
+    """
+    __tracebackhide__ = True
+    sentinel = cluster.apply(inert_pod("sentinel"))
+    cluster.patch(sentinel, {"status": {"phase": "Running", "conditions": [READY]}}, "status")
+    reveal(cluster, sentinel, controller["spec"]["selector"], controller)
+    synced = cluster.wait_for(
+        controller, lambda seen: dig(seen, "status", "readyReplicas"), "count the sentinel pod"
+    )
+    return int(synced["status"]["replicas"]) - 1
