@@ -3,6 +3,7 @@
 from functools import partial
 
 from podproof.cases import Upstream
+from podproof.features import Feature
 from podproof_fixtures.nodes import out_of_service
 from podproof_suites.pod_gc.records import (
     CollectionCase,
@@ -22,6 +23,8 @@ _unscheduled = partial(Upstream, _FILE, "TestGCUnscheduledTerminating")
 _terminating = partial(Upstream, _FILE, "TestGCTerminating")
 
 _STALE_CACHE = "It needs the controller's node cache to disagree with the API server."
+_NODES = (Feature.CLUSTER_WIDE_OBJECTS,)
+_CONDITION = (Feature.DISRUPTION_CONDITIONS,)
 
 TERMINATED = (
     TerminatedCase(
@@ -101,6 +104,7 @@ ORPHANED = (
         id="pod_gc/orphaned/nodes-in-cache",
         rule="Pods on nodes that the controller knows are left alone, in any phase.",
         upstream=_orphaned("nodes present in lister"),
+        needs=_NODES,
         pods=_ON_TWO_NODES,
         cache=NodeNames(("existing1", "existing2")),
         due=(),
@@ -126,6 +130,7 @@ ORPHANED = (
         id="pod_gc/orphaned/running-pod",
         rule="Of the pods on a missing node, only the unfinished are first marked Failed.",
         upstream=_orphaned("no nodes, one running pod"),
+        needs=_CONDITION,
         pods=(
             Pod("a", "Failed", "deleted"),
             Pod("b", "Succeeded", "deleted"),
@@ -147,6 +152,7 @@ ORPHANED = (
         id="pod_gc/orphaned/other-node-exists",
         rule="A pod on a missing node is deleted although other nodes exist.",
         upstream=_orphaned("wrong nodes"),
+        needs=_NODES + _CONDITION,
         pods=(Pod("a", "Running", "deleted"),),
         cache=NodeNames(("existing",)),
         due=("deleted",),
@@ -157,6 +163,7 @@ ORPHANED = (
         id="pod_gc/orphaned/some-nodes-missing",
         rule="The round that deletes the pods of a missing node spares those of an existing one.",
         upstream=_orphaned("some nodes missing"),
+        needs=_NODES + _CONDITION,
         pods=(
             Pod("a", "Failed", "deleted"),
             Pod("b", "Failed", "existing"),
@@ -181,6 +188,7 @@ ORPHANED = (
         id="pod_gc/orphaned/node-joins-cache",
         rule="A quarantined node that the controller has since seen keeps its pods.",
         upstream=_orphaned("node added to informer after quarantine"),
+        needs=_NODES,
         pods=(Pod("a", "Failed"),),
         cache=NodeNames((), ("node",)),
         due=("node",),
@@ -199,6 +207,8 @@ ORPHANED = (
         id="pod_gc/orphaned/node-leaves-cache",
         rule="A node's quarantine starts only when the controller first misses it.",
         upstream=_orphaned("node deleted from informer after quarantine"),
+        needs=_NODES,
+        seconds=80,
         pods=(Pod("a", "Succeeded"),),
         cache=NodeNames(("node",), ()),
         due=(),
@@ -210,7 +220,7 @@ UNSCHEDULED = (
         id="pod_gc/unscheduled/terminating",
         rule="A terminating pod that has no node is deleted, in any phase.",
         upstream=_unscheduled("Unscheduled pod in any phase must be deleted"),
-        seconds=25,
+        seconds=40,
         pods=(
             Pod("a", "Failed", "", deleting=True),
             Pod("b", "Succeeded", "", deleting=True),
@@ -223,7 +233,8 @@ UNSCHEDULED = (
         id="pod_gc/unscheduled/scheduled-or-not-terminating",
         rule="A pod that has a node, or is not terminating, is not collected as unscheduled.",
         upstream=_unscheduled("Scheduled pod in any phase must not be deleted"),
-        seconds=25,
+        needs=_NODES,
+        seconds=40,
         pods=(Pod("a", "Failed", ""), Pod("b", "Succeeded"), Pod("c", "Running", deleting=True)),
     ),
 )
@@ -246,7 +257,6 @@ OUT_OF_SERVICE = (
         upstream=_terminating(
             "pods have deletion timestamp set and the corresponding nodes are not ready"
         ),
-        seconds=25,
         nodes=(Node("worker-0", ready=False), Node("worker-1", ready=False)),
         pods=(Pod("a", "", "worker-0", deleting=True), Pod("b", "", "worker-1", deleting=True)),
     ),
@@ -257,7 +267,6 @@ OUT_OF_SERVICE = (
             "some pods have deletion timestamp and/or phase set and some of the corresponding "
             "nodes have anoutofservice taint that are not ready"
         ),
-        seconds=25,
         nodes=(
             Node("worker-0", ready=False, taints=(out_of_service("NoExecute"),)),
             Node("worker-1", ready=False),
@@ -281,7 +290,6 @@ OUT_OF_SERVICE = (
         id="pod_gc/out-of-service/any-phase",
         rule="A terminating pod on an out-of-service node is deleted, in any phase.",
         upstream=_terminating("pods deleted from node tainted out-of-service"),
-        seconds=25,
         nodes=(Node("worker", ready=False, taints=(out_of_service("NoExecute"),)),),
         pods=(
             Pod("a", "Running", "worker", deleting=True),
@@ -302,7 +310,8 @@ INSPECTION = (
             "TestGCInspectingPatchedPodBeforeDeletion",
             "orphaned pod should have DisruptionTarget condition added before deletion",
         ),
-        seconds=70,
+        needs=_CONDITION,
+        seconds=60,
         pod=Pod("test-pod", "Running", "deleted-node"),
         conditions=({"type": "Ready", "status": "True"},),
         patched_status={

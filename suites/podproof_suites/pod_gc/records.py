@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from podproof.cases import Case
+from podproof.features import Feature
 from podproof.kube.objects import Object
 
 
@@ -35,11 +36,15 @@ class CollectionCase(Case):
 @dataclass(frozen=True, kw_only=True)
 class TerminatedCase(CollectionCase):
     threshold: int
+    needs: tuple[Feature, ...] = (Feature.POD_GC_THRESHOLD,)
+    seconds: float = 8
 
 
 @dataclass(frozen=True, kw_only=True)
 class OutOfServiceCase(CollectionCase):
     nodes: tuple[Node, ...]
+    needs: tuple[Feature, ...] = (Feature.CLUSTER_WIDE_OBJECTS,)
+    seconds: float = 25
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ class OrphanedCase(CollectionCase):
     delay: float = 80
     due: tuple[str, ...]
     """The nodes whose quarantine has ended by the second round."""
-    seconds: float = 70
+    seconds: float = 60
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,17 +9,16 @@ from contextlib import suppress
 from podproof.backends.real.labels import POD_SECURITY
 from podproof.driver import Driver
 from podproof.errors import SetupError
-from podproof.kube.client import MERGE_PATCH
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, name_of
 from podproof.kube.resources import NAMESPACES, PODS
 from podproof.kube.times import SECOND
-from podproof.options import DEFAULT_WORKLOAD_IMAGE
 from podproof.waiting import follow
 
 _POD_GC = ("pod-garbage-collector-controller", "podgc")
 _COPY = "pod-gc"
-_MARKER = "end-of-round"
+_LAST_PASS = "GC'ing unscheduled pods"
+"""Logged at verbosity 4, once a round has waited for its deletions of terminated pods."""
 _PATIENCE_SECONDS = 45
 _POLL_SECONDS = 0.2
 
@@ -35,13 +34,10 @@ def run_pod_gc_round(driver: Driver, threshold: int, namespace: str) -> None:
 
     # The copy mounts the node's credentials, which the baseline level forbids.
     client.patch(NAMESPACES, "", namespace, {"metadata": {"labels": {POD_SECURITY: "privileged"}}})
-    _create_marker(driver, namespace)
     try:
         client.create(PODS, namespace, _copy_of(original, threshold))
-        _await_marker_in_log(driver, namespace)
+        _await_last_pass(driver, namespace)
     finally:
-        unhold = {"metadata": {"finalizers": None}}
-        client.patch(PODS, namespace, _MARKER, unhold, content_type=MERGE_PATCH)
         _stop_copy(driver, namespace)
 
 
@@ -57,7 +53,7 @@ def _copy_of(original: Object, threshold: int) -> Object:
     container = original["containers"][0]
     command = [word for word in container["command"] if not word.startswith("--controllers=")]
     command += [f"--controllers={_POD_GC[0]}", f"--terminated-pod-gc-threshold={threshold}"]
-    command += ["--leader-elect=false", "--secure-port=0"]
+    command += ["--leader-elect=false", "--secure-port=0", "--vmodule=gc_controller=4"]
     copied = {key: container[key] for key in ("name", "image", "volumeMounts")}
     spec = {key: original[key] for key in ("nodeName", "hostNetwork", "volumes")}
     return {
@@ -68,29 +64,10 @@ def _copy_of(original: Object, threshold: int) -> Object:
     }
 
 
-def _create_marker(driver: Driver, namespace: str) -> None:
-    """An unscheduled, terminating pod: a round deals with those last, and logs their names.
-
-    The original controller manager may mark it Failed at any time. Being Evicted, it then only
-    takes up the extra place that it adds to the excess.
-    """
-    client = driver.http.client
-    containers = [{"name": "none", "image": DEFAULT_WORKLOAD_IMAGE}]
-    marker = {
-        "apiVersion": "v1",
-        "kind": "Pod",
-        "metadata": {"name": _MARKER, "finalizers": ["podproof.dev/hold"]},
-        "spec": {"schedulerName": "none", "containers": containers},
-    }
-    client.create(PODS, namespace, marker)
-    client.patch(PODS, namespace, _MARKER, {"status": {"reason": "Evicted"}}, "status")
-    client.delete(PODS, namespace, _MARKER)
-
-
-def _await_marker_in_log(driver: Driver, namespace: str) -> None:
+def _await_last_pass(driver: Driver, namespace: str) -> None:
     deadline = driver.now() + _PATIENCE_SECONDS * SECOND
     log = ""
-    while f"{namespace}/{_MARKER}" not in log:
+    while _LAST_PASS not in log:
         if driver.now() > deadline:
             raise SetupError(f"a copy of the controller manager ran no pod GC:\n{log[-2000:]}")
         driver.sleep(_POLL_SECONDS)

@@ -1,0 +1,125 @@
+"""Builds a case's pods and nodes on a cluster, and reads off what pod GC did to them.
+
+Nothing here ever runs: no kubelet stands behind the nodes, and no scheduler takes the pods. A
+finalizer holds every pod, so a collected one stays readable, with a grace period of zero.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from podproof import timeouts
+from podproof.cluster import Cluster, driver_of
+from podproof.kube.objects import Object, condition, dig, is_deleting, name_of
+from podproof.kube.pods import is_finished, phase_of
+from podproof.kube.times import SECOND
+from podproof_fixtures.nodes import cordoned, node
+from podproof_fixtures.pods import pod
+from podproof_suites.pod_gc.records import Pod
+
+_LONG_GRACE = 3600
+
+
+class Stage:
+    """Pods and nodes go by the names that the table gives them."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._pods: dict[str, Object] = {}
+        self._nodes: dict[str, Object] = {}
+        self._sentinels = 0
+
+    def seconds(self) -> float:
+        return driver_of(self._cluster).now() / SECOND
+
+    def add_node(self, name: str, *, ready: bool = True) -> None:
+        self._nodes[name] = self._cluster.apply(cordoned(node(self._unique(name), ready=ready)))
+
+    def node(self, name: str) -> Object:
+        return self._read(self._nodes[name])
+
+    def taint(self, name: str, taints: Sequence[Object]) -> None:
+        self._cluster.patch(self._nodes[name], {"spec": {"taints": list(taints)}})
+
+    def add_pod(self, row: Pod, *, prefix: str = "", conditions: Sequence[Object] = ()) -> Object:
+        manifest = pod(
+            prefix + row.name,
+            held=True,
+            schedulerName="none",
+            # Or the taint eviction controller deletes it first.
+            tolerations=[{"operator": "Exists"}],
+            nodeName=self._unique(row.node) if row.node else "",
+        )
+        created = self._pods[row.name] = self._cluster.apply(manifest)
+        if row.deleting and row.node:
+            # While it is still Pending: a finished pod gets no grace period for pod GC to cut.
+            self._cluster.delete(created, grace=_LONG_GRACE)
+        status = {"phase": row.phase, "reason": row.reason, "conditions": list(conditions)}
+        self._cluster.patch(created, {"status": status}, "status")
+        if row.deleting and not row.node:
+            self._cluster.delete(created)
+        return created
+
+    def pod(self, name: str) -> Object:
+        return self._read(self._pods[name])
+
+    def collected(self, names: Iterable[str]) -> set[str]:
+        return {name for name in names if _is_forced(self.pod(name))}
+
+    def add_sentinel(self) -> Object:
+        """An unscheduled, terminating pod, which the last pass of a round marks Failed.
+
+        Once Failed it counts towards the threshold. Being Evicted, it then goes first, and so
+        fills the very place that it adds to the excess.
+        """
+        self._sentinels += 1
+        name = f"sentinel-{self._sentinels}"
+        return self.add_pod(Pod(name, "Pending", "", deleting=True, reason="Evicted"))
+
+    def await_round(self, sentinel: Object | None = None) -> None:
+        """Until a round that saw every pod older than the sentinel has reached its last pass."""
+        __tracebackhide__ = True
+        sentinel = sentinel or self.add_sentinel()
+        self._cluster.wait_for(sentinel, is_finished, "be marked Failed by pod GC", timeouts.POD_GC)
+
+    def rounds_until_collected(self, names: Iterable[str]) -> Iterator[None]:
+        """Yield after each round, of which there is at least one."""
+        left, deadline = set(names), self.seconds() + timeouts.POD_GC
+        while True:
+            self.await_round()
+            left -= self.collected(left)
+            yield
+            if not left:
+                return
+            assert self.seconds() < deadline, f"pod GC never collected {sorted(left)}"
+
+    def assert_outcome(
+        self,
+        rows: Sequence[Pod],
+        deleted: Sequence[str],
+        marked_failed: Sequence[str],
+        disrupted: Sequence[str] = (),
+    ) -> None:
+        pods = {row.name: self.pod(row.name) for row in rows}
+        assert {name for name, found in pods.items() if _is_forced(found)} == set(deleted)
+        assert {name: phase_of(found) for name, found in pods.items()} == {
+            row.name: "Failed" if row.name in marked_failed else row.phase for row in rows
+        }
+        targets = {name for name, found in pods.items() if condition(found, "DisruptionTarget")}
+        assert targets == set(disrupted)
+        for row in rows:
+            if row.name not in deleted:
+                assert is_deleting(pods[row.name]) == row.deleting, f"{row.name} was deleted"
+            elif row.node:
+                forced = next(filter(_is_forced, self._cluster.timeline(pods[row.name]).pods))
+                assert is_finished(forced), f"{row.name} was deleted before it was marked Failed"
+
+    def _unique(self, node_name: str) -> str:
+        return f"{self._cluster.namespace}-{node_name}"
+
+    def _read(self, obj: Object) -> Object:
+        found = self._cluster.get(obj)
+        assert found, f"{name_of(obj)} is gone"
+        return found
+
+
+def _is_forced(pod: Object) -> bool:
+    return bool(dig(pod, "metadata", "deletionGracePeriodSeconds") == 0)
