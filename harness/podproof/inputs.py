@@ -1,6 +1,8 @@
 """Reads the YAML files that users hand to podproof, however their editors saved them."""
 
 import codecs
+import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,9 +32,22 @@ def read_text(path: Path) -> str:
 
 
 def read_yaml(path: Path, loader: type[yaml.SafeLoader] = yaml.SafeLoader) -> Any:
+    """The file's one document, or None if it is empty."""
     text = read_text(path)
+    if "\t" in text:
+        with suppress(ValueError):  # JSON may be indented with tabs, which PyYAML refuses.
+            text = json.dumps(json.loads(text), ensure_ascii=False)
+    documents = [found for found in _documents(path, text, loader) if found is not None]
+    if len(documents) > 1:
+        raise UsageError(f"{path} holds more than one YAML document; give each a file of its own")
+    return documents[0] if documents else None
+
+
+def _documents(path: Path, text: str, loader: type[yaml.SafeLoader]) -> list[Any]:
     try:
-        return yaml.load(text, loader)
+        return list(yaml.load_all(text, loader))
+    except ValueError as error:
+        raise UsageError(f"{path}: not valid YAML: {error}; put the value in quotes") from None
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1

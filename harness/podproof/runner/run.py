@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 import pytest
 
@@ -84,10 +84,15 @@ class Run:
                 terminal.flush()
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionstart(self) -> None:
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self._session = session
         if self.is_real and not self.is_worker and not self._config.option.collectonly:
-            with self._ending_the_run_on_error():
+            try:
                 self.backend.check()
+            except UsageError as error:
+                raise pytest.UsageError(str(error)) from None
+            except SetupError as error:
+                self._give_up(error)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -133,6 +138,8 @@ class Run:
         self._interrupts.disarm()
         try:
             return (yield)
+        except SetupError:
+            return []  # From the teardown of a test that was cut short; `_stop` tries again.
         finally:
             if self._begun:
                 self._stop(session)
@@ -141,8 +148,10 @@ class Run:
         if self.is_real and not self.is_worker and not self._begun:
             self._begun = True
             self._interrupts.arm()
-            with self._ending_the_run_on_error():
+            try:
                 self.backend.start(self.say, for_cases=self.for_cases)
+            except (SetupError, UsageError) as error:
+                self._give_up(error)
             self.started = True
 
     def _stop(self, session: pytest.Session) -> None:
@@ -155,12 +164,9 @@ class Run:
         finally:
             self._interrupts.restore()
 
-    @contextmanager
-    def _ending_the_run_on_error(self) -> Iterator[None]:
-        try:
-            yield
-        except UsageError as error:
-            raise pytest.UsageError(str(error)) from None
-        except SetupError as error:
-            self.problems.append(str(error))
-            pytest.exit(str(error), NO_VERDICT)
+    def _give_up(self, error: Exception) -> NoReturn:
+        """Not with `pytest.exit`, which prints its reason twice and inside a banner."""
+        self.problems.append(str(error))
+        self.say(str(error))
+        self._config.add_cleanup(lambda: setattr(self._session, "exitstatus", NO_VERDICT))
+        raise pytest.Session.Failed from None

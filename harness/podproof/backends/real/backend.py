@@ -41,7 +41,9 @@ class RealBackend(ABC):
     def may_create_nodes(self) -> bool: ...
 
     def new_driver(self) -> RealDriver:
-        return RealDriver(connect(self.files, self.context), self.options.workload_image)
+        # Keys go in the run's folder, so that none stays behind a killed process.
+        api_client = connect(self.files, self.context, self.record.folder)
+        return RealDriver(api_client, self.options.workload_image)
 
     @cached_property
     def driver(self) -> RealDriver:
@@ -78,7 +80,7 @@ class RealBackend(ABC):
         if self._has_objects:
             say("removing the run's namespaces")
             with _as_setup_error("the cluster refused the clean-up"):
-                sweep(self.driver.http, f"{labels.RUN}={self.record.id}")
+                sweep(self.driver.http, labels.RUN, self.record.id, say)
 
     def stop_heartbeat(self) -> None:
         self._stopping.set()
@@ -97,7 +99,7 @@ class RealBackend(ABC):
                 observer_of(cluster).stop()
         finally:
             with _as_setup_error("cannot remove a test's objects"):
-                release(driver.http.client, f"{labels.TEST}={token}")
+                release(driver.http.client, labels.TEST, token)
             driver.api_client.rest_client.pool_manager.clear()
 
     def _labels(self, baseline: bool) -> dict[str, str]:

@@ -23,24 +23,28 @@ _DEAD_AFTER_SECONDS = 15 * HEARTBEAT_SECONDS
 
 def clean_local_runs(say: Say, *, kept: bool) -> bool:
     """Finish every dead run that this user started here. Returns whether all went well."""
-    in_use, complete = set(), True
+    dead, in_use, complete = [], set(), True
     for record in RunRecord.all():
-        if not record.take_over():
+        if record.take_over():
+            dead.append(record)
+        else:
             say(f"run {record.id} is still live: spared")
-            in_use.add(record.whereabouts().get("kept"))
-            continue
+            in_use.add(record.whereabouts().get("kept", ""))
+    for record in dead:
         try:
-            _finish(record, say)
+            _finish(record, in_use, say)
             record.remove()
         except (ApiError, SetupError, UsageError) as error:
             say(f"could not clean up run {record.id}: {error}")
             say(f"if its cluster no longer exists, remove {record.folder}")
             complete = False
     for folder in sorted(state_folder("kept").glob("*")):
-        if kept and folder.name not in in_use:
+        if folder.name in in_use:
+            say(f"{folder.name} is in use: spared")
+        elif kept:
             _delete_kept(folder, say)
         else:
-            say(f"{folder.name} was kept: spared" + ("" if kept else ", without --kept"))
+            say(f"{folder.name} was kept: spared, without --kept")
     return complete
 
 
@@ -57,11 +61,13 @@ def clean_cluster(files: list[Path], context: str, say: Say) -> None:
             say(f"run {run} was live {silence:.0f} s ago: spared until {_DEAD_AFTER_SECONDS} s")
         else:
             say(f"removing what run {run} left on {http.server}")
-            sweep(http, f"{labels.RUN}={run}")
+            sweep(http, labels.RUN, run, say)
 
 
-def _finish(record: RunRecord, say: Say) -> None:
+def _finish(record: RunRecord, in_use: set[str], say: Say) -> None:
     where = record.whereabouts()
+    if not where:
+        return
     if "kind" in where:
         say(f"deleting kind cluster {where['kind']}")
         kind_command.clusters()
@@ -70,12 +76,13 @@ def _finish(record: RunRecord, say: Say) -> None:
     if "kept" in where:
         folder = state_folder("kept", where["kept"])
         if not (folder / "ready").exists() or folder.name not in kind_command.clusters():
-            _delete_kept(folder, say)
+            if folder.name not in in_use:  # Or else a live run is making it anew.
+                _delete_kept(folder, say)
             return
         where = {"kubeconfig": [folder / "kubeconfig"], "context": f"kind-{folder.name}"}
     http = RealHttpApi(connect([Path(file) for file in where["kubeconfig"]], where["context"]))
     say(f"removing what run {record.id} left on {http.server}")
-    sweep(http, f"{labels.RUN}={record.id}")
+    sweep(http, labels.RUN, record.id, say)
 
 
 def _delete_kept(folder: Path, say: Say) -> None:

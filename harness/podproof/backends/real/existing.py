@@ -1,8 +1,11 @@
 """The existing backend: a cluster that the user named, and that outlives the run."""
 
+import tempfile
+from pathlib import Path
+
 from podproof.backends.backend import Say
 from podproof.backends.real.backend import RealBackend
-from podproof.backends.real.kubeconfig import kubeconfig_files
+from podproof.backends.real.kubeconfig import connect, kubeconfig_files
 from podproof.features import Feature
 from podproof.options import Options
 
@@ -14,7 +17,8 @@ class ExistingBackend(RealBackend):
         )
 
     def check(self) -> None:
-        _ = self.driver
+        with tempfile.TemporaryDirectory(prefix="podproof-") as scratch:
+            connect(self.files, self.context, Path(scratch))
 
     def start(self, say: Say, *, for_cases: bool) -> None:
         self.record.open({"kubeconfig": list(map(str, self.files)), "context": self.context})

@@ -37,6 +37,8 @@ class KindBackend(RealBackend):
             self._folder = state_folder("runs", run_id)
         self._kubeconfig = self._folder / "kubeconfig"
         self._must_delete = False
+        self._is_kept = False
+        self._creation = FileLock(self._folder / "create.lock", thread_local=False)
         super().__init__(options, run_id, [self._kubeconfig], f"kind-{self.name}")
 
     def check(self) -> None:
@@ -45,15 +47,7 @@ class KindBackend(RealBackend):
     def start(self, say: Say, *, for_cases: bool) -> None:
         if self.options.keep_cluster:
             self.record.open({"kept": self.name})
-            make_private_folder(self._folder)
-            with FileLock(self._folder / "create.lock"):
-                if self._is_kept():
-                    say(f"reusing kind cluster {self.name}")
-                else:
-                    kind_command.delete(self.name, self._kubeconfig)  # It may be half made.
-                    self._create(say)
-                    (self._folder / "ready").touch()
-                    self._must_delete = False
+            self._reuse_or_create(say)
         else:
             self.record.open({"kind": self.name})
             self._create(say)
@@ -66,7 +60,8 @@ class KindBackend(RealBackend):
             kind_command.delete(self.name, self._kubeconfig)
             if self.options.keep_cluster:
                 shutil.rmtree(self._folder, ignore_errors=True)
-        elif self.record.exists() and self.options.keep_cluster:
+                self._creation.release()
+        elif self._is_kept:
             self.remove_objects(say)
             say(f"kept {self.name} for the next --keep-cluster run, until `podproof clean --kept`")
             say(f"look inside with: kubectl --kubeconfig {shlex.quote(str(self._kubeconfig))} ...")
@@ -96,8 +91,30 @@ class KindBackend(RealBackend):
         finally:
             lock.release()
 
-    def _is_kept(self) -> bool:
-        return (self._folder / "ready").exists() and self.name in kind_command.clusters()
+    def _reuse_or_create(self, say: Say) -> None:
+        """After a failure the lock is held until `stop`, which must not delete a successor's."""
+        if not self._lock_creation():
+            say(f"waiting for another run to create {self.name}")
+            while not self._lock_creation():
+                time.sleep(_POLL_SECONDS)
+        ready = self._folder / "ready"
+        if ready.exists() and self.name in kind_command.clusters():
+            say(f"reusing kind cluster {self.name}")
+        else:
+            ready.unlink(missing_ok=True)
+            kind_command.delete(self.name, self._kubeconfig)  # It may be half made.
+            self._create(say)
+            ready.touch()
+        self._must_delete, self._is_kept = False, True
+        self._creation.release()
+
+    def _lock_creation(self) -> bool:
+        make_private_folder(self._folder)  # A holder that fails removes it.
+        try:
+            self._creation.acquire(blocking=False)
+        except (Timeout, FileNotFoundError):
+            return False
+        return True
 
     def _create(self, say: Say) -> None:
         config = None

@@ -28,8 +28,8 @@ def kubeconfig_files(given: Path | None) -> list[Path]:
     return [path for path in paths if path.exists()] or paths[:1]
 
 
-def connect(files: list[Path], context: str) -> Any:
-    """An ApiClient with a configuration of its own."""
+def connect(files: list[Path], context: str, scratch: Path | None = None) -> Any:
+    """An ApiClient with a configuration of its own. It writes embedded keys to `scratch`."""
     merged = _merge(files)
     names = [entry["name"] for entry in merged["contexts"]]
     where = ", ".join(map(str, files))
@@ -37,11 +37,16 @@ def connect(files: list[Path], context: str) -> Any:
         raise UsageError(
             f"there is no context {context!r} in {where}; it has: {', '.join(names) or 'none'}"
         )
+    user = merged["contexts"][names.index(context)]["context"].get("user")
+    if user and user not in [entry["name"] for entry in merged["users"]]:
+        raise UsageError(f"context {context!r} names the user {user!r}, who is not in {where}")
     configuration = client.Configuration()
     complaints = _Complaints()
     logging.root.addHandler(complaints)
     try:
-        loader = KubeConfigLoader(merged, context, config_base_path=str(files[0].parent))
+        loader = KubeConfigLoader(
+            merged, context, config_base_path=str(files[0].parent), temp_file_path=scratch
+        )
         loader.load_and_set(configuration)
     except (ConfigException, TypeError, ValueError) as error:
         # The client's messages can quote the whole entry, credentials included.
@@ -83,10 +88,12 @@ def _merge(files: list[Path]) -> Object:
                 )
             for entry in entries:
                 body = entry.get(key) or {}
-                body |= {f: str(file.parent / str(body[f])) for f in _FILE_FIELDS if f in body}
+                for field in _FILE_FIELDS:
+                    if path := body.pop(field, None):
+                        body[field] = str(file.parent / str(path))
                 name = str(entry["name"])
                 if key == "context":
-                    body = {field: str(value) for field, value in body.items()}
+                    body = {field: str(value) for field, value in body.items() if value is not None}
                 merged[section].setdefault(name, {"name": name, key: body})
     return {section: list(entries.values()) for section, entries in merged.items()}
 

@@ -1,6 +1,7 @@
 """Finds in seconds what would otherwise time out in every case."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 from urllib3 import Timeout
 
@@ -20,9 +21,12 @@ from podproof.waiting import follow
 _REVIEWS = Resource(
     "authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews", False
 )
+_REVIEWS_AT_ONCE = 8
 _READ = ("get", "list", "watch")
 _WRITE = (*_READ, "create", "update", "patch", "delete", "deletecollection")
-Rights = list[tuple[Resource, str, tuple[str, ...]]]
+Right = tuple[Resource, str, tuple[str, ...]]
+"""A resource, its subresource and the verbs."""
+Rights = list[Right]
 
 NAMESPACE_RIGHTS: Rights = [(resources.NAMESPACES, "", (*_READ, "create", "patch", "delete"))]
 NODE_RIGHTS: Rights = [
@@ -58,18 +62,20 @@ def server_version(http: HttpApi) -> str:
 
 
 def check_rights(http: HttpApi, rights: Rights, namespace: str = "") -> None:
-    missing = []
-    for resource, subresource, verbs in rights:
+    def denied_verbs(right: Right) -> list[str]:
+        resource, subresource, verbs = right
         asked = {"group": resource.group, "resource": resource.plural, "subresource": subresource}
-        denied = [v for v in verbs if not _may(http, asked | {"verb": v, "namespace": namespace})]
-        if denied:
-            missing.append(
-                f"  {resource.plural}/{subresource}".rstrip("/") + f": {', '.join(denied)}"
-            )
+        return [v for v in verbs if not _may(http, asked | {"verb": v, "namespace": namespace})]
+
+    with ThreadPoolExecutor(_REVIEWS_AT_ONCE) as pool:
+        denials = list(pool.map(denied_verbs, rights))
+    missing = [
+        f"\n  {resource.plural}/{subresource}".rstrip("/") + f": {', '.join(denied)}"
+        for (resource, subresource, _), denied in zip(rights, denials, strict=True)
+        if denied
+    ]
     if missing:
-        raise SetupError(
-            "\n".join(["the context's user lacks these rights; grant them:", *missing])
-        )
+        raise SetupError("the context's user lacks rights\nGrant these:" + "".join(missing))
 
 
 def check_workload(driver: Driver, namespace: str) -> str:
@@ -92,7 +98,7 @@ def check_workload(driver: Driver, namespace: str) -> str:
         return str(pod["spec"]["nodeName"])
     advice = "name a busybox image that the nodes can pull with --workload-image"
     if _waiting(pod).get("reason") in _IMAGE_PROBLEMS:
-        raise SetupError(f"cannot pull {image}: {_waiting(pod).get('message')}\n{advice}")
+        raise SetupError(f"cannot pull {image}\n{_waiting(pod).get('message')}\n{advice}")
     if ended := dig(container_statuses(pod), "probe", "state", "terminated"):
         cause = ended.get("message") or f"exit code {ended['exitCode']}"
         raise SetupError(f"{image} cannot run `sh -c true`: {cause}\n{advice}")

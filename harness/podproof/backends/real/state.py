@@ -52,7 +52,13 @@ class RunRecord:
         return self._file.exists()
 
     def whereabouts(self) -> Object:
-        return dict(json.loads(self._file.read_text(encoding="utf-8")))
+        """Empty if the run has finished since it was listed."""
+        try:
+            return dict(json.loads(self._file.read_text(encoding="utf-8")))
+        except FileNotFoundError:
+            return {}
+        except ValueError:
+            raise SetupError(f"{self._file} is damaged") from None
 
     def take_over(self) -> bool:
         """Whether the run is dead, in which case its record is now the caller's."""
@@ -63,6 +69,7 @@ class RunRecord:
         return True
 
     def remove(self) -> None:
-        self._file.unlink(missing_ok=True)
+        if self.exists():
+            self._file.unlink()
         self._lock.release()
         shutil.rmtree(self.folder, ignore_errors=True)

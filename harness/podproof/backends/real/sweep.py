@@ -5,56 +5,68 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from podproof import timeouts
+from podproof.backends.backend import Say
 from podproof.errors import SetupError
 from podproof.kube.client import MERGE_PATCH, Client
 from podproof.kube.discovery import listable_resources
 from podproof.kube.errors import ApiError
 from podproof.kube.http import HttpApi
-from podproof.kube.objects import Object, is_deleting, name_of, namespace_of
+from podproof.kube.objects import Object, is_deleting, labels_of, name_of, namespace_of
 from podproof.kube.resources import NAMESPACES, NODES, PODS, Resource
 
 _SECONDS_BEFORE_DIGGING = 8
+"""How long the cluster's own controllers get to lift their finalizers."""
 _POLL_SECONDS = 0.5
 
 
-def release(client: Client, selector: str) -> None:
+def release(client: Client, label: str, value: str) -> None:
     """After one test: start the removal, and return as soon as its pods and Nodes are gone."""
-    for namespace in _delete_all(client, NAMESPACES, selector):
-        with _tolerating(404):
+    for namespace in _delete_all(client, NAMESPACES, label, value):
+        with _tolerating(403, 404):  # The namespace's deletion takes them anyway.
             client.delete(PODS, name_of(namespace), options={"gracePeriodSeconds": 0})
         _lift_finalizers(client, PODS, _items(client, PODS, name_of(namespace)))
-    _delete_all(client, NODES, selector)
+    _delete_all(client, NODES, label, value)
 
 
-def sweep(http: HttpApi, selector: str) -> None:
+def sweep(http: HttpApi, label: str, value: str, say: Say) -> None:
     """After a run: remove everything, whatever its kind, and wait until it is gone."""
     client, began = http.client, time.monotonic()
-    release(client, selector)
+    release(client, label, value)
     resources = list(listable_resources(http))
     for resource in resources:
         if not resource.namespaced:
-            _delete_all(client, resource, selector)
+            _delete_all(client, resource, label, value)
     dug_at = began
-    while left := [name_of(ns) for ns in _items(client, NAMESPACES, labelSelector=selector)]:
+    while left := _labelled(client, NAMESPACES, label, value):
+        names = [name_of(namespace) for namespace in left]
         if time.monotonic() - began > timeouts.CLEAN_UP:
-            raise SetupError(f"these namespaces are still terminating: {', '.join(left)}")
+            raise SetupError(f"these namespaces are still terminating: {', '.join(names)}")
         if time.monotonic() - dug_at > _SECONDS_BEFORE_DIGGING:
-            release(client, selector)
-            for namespace in left:
+            say(f"waiting for namespaces to terminate: {len(left)} left")
+            release(client, label, value)
+            _lift_finalizers(client, NAMESPACES, left)
+            for namespace in names:
                 for resource in (found for found in resources if found.namespaced):
                     _lift_finalizers(client, resource, _items(client, resource, namespace))
             dug_at = time.monotonic()
         time.sleep(_POLL_SECONDS)
 
 
-def _delete_all(client: Client, resource: Resource, selector: str) -> list[Object]:
-    objects = _items(client, resource, labelSelector=selector)
+def _delete_all(client: Client, resource: Resource, label: str, value: str) -> list[Object]:
+    objects = _labelled(client, resource, label, value)
     for obj in objects:
         if not is_deleting(obj):
-            with _tolerating(404, 409):
+            with _tolerating(404, 405, 409):  # 405: a read-only view, such as a Node's metrics.
                 client.delete(resource, "", name_of(obj))
-    _lift_finalizers(client, resource, objects)
+    if resource != NAMESPACES:
+        _lift_finalizers(client, resource, objects)
     return objects
+
+
+def _labelled(client: Client, resource: Resource, label: str, value: str) -> list[Object]:
+    # An aggregated API is free to ignore the selector and return everything.
+    listed = _items(client, resource, labelSelector=f"{label}={value}")
+    return [obj for obj in listed if labels_of(obj).get(label) == value]
 
 
 def _lift_finalizers(client: Client, resource: Resource, objects: Iterable[Object]) -> None:
@@ -68,7 +80,7 @@ def _lift_finalizers(client: Client, resource: Resource, objects: Iterable[Objec
 def _items(client: Client, resource: Resource, namespace: str = "", **query: str) -> list[Object]:
     # A kind that the user may not list is one that the run did not create.
     with _tolerating(*(() if resource == NAMESPACES else (403, 404, 405, 503))):
-        return list(client.list(resource, namespace, **query)["items"] or ())
+        return list(client.list(resource, namespace, **query).get("items") or ())
     return []
 
 

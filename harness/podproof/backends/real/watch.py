@@ -34,6 +34,7 @@ class Watch:
         self._known: dict[str, Object] = {}
         self._stopped = threading.Event()
         self._response: BaseHTTPResponse | None = None
+        self._failures_in_a_row = 0
         self._version = self._list()
         threading.Thread(target=self._run, name="podproof-watch", daemon=True).start()
 
@@ -53,17 +54,17 @@ class Watch:
         return str(listed["metadata"]["resourceVersion"])
 
     def _run(self) -> None:
-        failures = 0
         while not self._stopped.is_set():
             try:
                 self._version = self._version or self._list()
                 self._stream()
-                failures = 0
-            except (ApiError, SetupError, HTTPError) as error:
+                self._failures_in_a_row = 0
+            except (ApiError, SetupError, HTTPError, json.JSONDecodeError) as error:
                 if isinstance(error, ApiError) and error.code == 410:
                     self._version = ""
-                failures += 1
-                if not self._stopped.wait(_SECONDS_BETWEEN_ATTEMPTS) and failures == _ATTEMPTS:
+                self._failures_in_a_row += 1
+                hopeless = self._failures_in_a_row == _ATTEMPTS
+                if not self._stopped.wait(_SECONDS_BETWEEN_ATTEMPTS) and hopeless:
                     self._on_failure(SetupError(f"cannot watch {self._resource.plural}: {error}"))
                     return
 
@@ -88,6 +89,7 @@ class Watch:
         obj = event["object"]
         if event["type"] == "ERROR":
             raise ApiError(obj["code"], obj.get("reason", ""), obj.get("message", ""))
+        self._failures_in_a_row = 0
         self._version = obj["metadata"]["resourceVersion"]
         if event["type"] != "BOOKMARK":
             self._deliver(event["type"], obj)

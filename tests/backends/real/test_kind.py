@@ -1,0 +1,129 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from podproof.backends.real.clean import clean_local_runs
+from podproof.backends.real.kind import KindBackend
+from podproof.errors import SetupError, UsageError
+from podproof.options import Options
+from support.machine import eventually
+
+RUN = ("run", "pod_conditions", "-k", "up-without-init", "--backend=kind")
+FAIL = 'echo "ERROR: failed to pull image: manifest unknown"; exit 1'
+
+
+def start_and_stop(run_id, **options):
+    said, backend = [], KindBackend(Options("kind", **options), run_id)
+    try:
+        backend.start(said.append, for_cases=False)
+    finally:
+        backend.stop(said.append)
+    return "\n".join(said)
+
+
+def test_four_workers_share_one_cluster(machine, kind):
+    run = machine.podproof(*RUN, "-n4")
+    assert run.finish() == 0
+    assert "CONFORMS: 2 passed" in run.output
+    assert "kind: Preparing nodes" in run.output
+    assert len(kind.calls("create")) == len(kind.calls("delete")) == 1
+    assert kind.clusters() == machine.records() == []
+
+
+def test_without_kind_there_is_one_message(machine, monkeypatch):
+    monkeypatch.setenv("PATH", str(machine.folder))
+    run = machine.podproof(*RUN)
+    assert run.finish() == 3
+    assert run.output.count("kind is not installed") == 1
+
+
+def test_without_an_engine_there_is_one_message(machine, kind):
+    kind.before("get", 'echo "docker: not found" >&2; exit 1')
+    run = machine.podproof(*RUN)
+    assert run.finish() == 3
+    assert run.output.count("no working container engine") == 1
+    assert "docker: not found" in run.output
+    assert kind.calls("create") == machine.records() == []
+
+
+def test_a_failed_create_is_tried_once_and_quotes_kind(machine, kind):
+    kind.before("create", FAIL)
+    run = machine.podproof(*RUN, "-n2", "--kind-image=kindest/node:v0")
+    assert run.finish() == 3
+    assert "kindest/node:v0" in run.output
+    assert "manifest unknown" in run.output
+    assert len(kind.calls("create")) == 1
+    assert kind.clusters() == machine.records() == []
+
+
+def test_plain_pytest_also_exits_3_when_kind_fails(machine, kind):
+    kind.before("create", FAIL)
+    run = machine.pytest("passes", "--backend=kind")
+    assert run.finish() == 3
+    assert run.output.count("manifest unknown") == 1
+
+
+def test_the_cluster_is_up_before_any_test_is_set_up(machine, kind):
+    """A timeout plugin starts its clock in `pytest_runtest_protocol`."""
+    (machine.folder / "conftest.py").write_text(
+        "import pathlib\n"
+        "def pytest_runtest_protocol():\n"
+        "    assert list(pathlib.Path('state').glob('podproof/runs/*/kubeconfig'))\n"
+    )
+    assert machine.pytest("passes", "--backend=kind").finish() == 0
+
+
+def test_a_kept_cluster_is_reused_until_it_is_cleaned(machine, kind, as_found):
+    assert "creating" in start_and_stop("first", keep_cluster=True)
+    assert "reusing" in start_and_stop("second", keep_cluster=True)
+    assert len(kind.calls("create")) == 1
+    as_found()
+    assert "creating" in start_and_stop("third", keep_cluster=True, kind_image="another")
+    assert clean_local_runs(print, kept=False)
+    assert len(kind.clusters()) == 2
+    assert clean_local_runs(print, kept=True)
+    assert kind.clusters() == machine.records() == []
+
+
+def test_a_kept_cluster_that_was_deleted_is_made_anew(kind):
+    start_and_stop("first", keep_cluster=True)
+    (kind.folder / "clusters" / kind.clusters()[0]).unlink()
+    assert "creating" in start_and_stop("second", keep_cluster=True)
+
+
+def test_a_half_made_cluster_is_not_kept(machine, kind):
+    kind.before("create", FAIL)
+    with pytest.raises(SetupError, match="manifest unknown"):
+        start_and_stop("first", keep_cluster=True)
+    assert kind.clusters() == machine.records() == []
+
+
+def test_a_run_that_failed_to_create_does_not_delete_its_successors_cluster(kind):
+    kind.before("create", FAIL)
+    first, second = (KindBackend(Options("kind", keep_cluster=True), name) for name in "ab")
+    with pytest.raises(SetupError):
+        first.start(print, for_cases=False)
+    kind.before("create", "")
+    said = []
+    with ThreadPoolExecutor() as pool:
+        started = pool.submit(second.start, said.append, for_cases=False)
+        eventually(lambda: said)
+        first.stop(print)
+        started.result()
+    second.stop(print)
+    assert said[0].startswith("waiting for another run")
+    assert kind.clusters() == [second.name]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_kind_gets_the_configuration_as_plain_text(tmp_path, kind, encoding):
+    text = "# Zwei Knöpfe\nkind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n"
+    file = tmp_path / "my kind.yaml"
+    file.write_text(text, encoding=encoding, newline="\r\n")
+    start_and_stop("run", kind_config=file)
+    assert (kind.folder / "config").read_bytes() == text.encode()
+
+
+def test_another_file_is_no_kind_configuration(config_file):
+    with pytest.raises(UsageError, match="kind: Cluster"):
+        start_and_stop("run", kind_config=config_file)
