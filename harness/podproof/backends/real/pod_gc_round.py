@@ -32,10 +32,8 @@ def run_pod_gc_round(driver: Driver, threshold: int, namespace: str) -> None:
     if not runs_pod_gc(original["containers"][0]["command"]):
         raise AssertionError("the controller manager's --controllers flag switches pod GC off")
 
-    # The copy mounts the node's credentials, which the baseline level forbids.
-    client.patch(NAMESPACES, "", namespace, {"metadata": {"labels": {POD_SECURITY: "privileged"}}})
     try:
-        client.create(PODS, namespace, _copy_of(original, threshold))
+        _create_privileged(driver, namespace, _copy_of(original, threshold))
         _await_last_pass(driver, namespace)
     finally:
         _stop_copy(driver, namespace)
@@ -62,6 +60,22 @@ def _copy_of(original: Object, threshold: int) -> Object:
         "metadata": {"name": _COPY},
         "spec": spec | {"containers": [copied | {"command": command}]},
     }
+
+
+def _create_privileged(driver: Driver, namespace: str, pod: Object) -> None:
+    """The copy mounts the node's credentials, which the baseline level forbids."""
+    client = driver.http.client
+    client.patch(NAMESPACES, "", namespace, {"metadata": {"labels": {POD_SECURITY: "privileged"}}})
+    deadline = driver.now() + _PATIENCE_SECONDS * SECOND
+    while True:
+        try:
+            client.create(PODS, namespace, pod)
+            return
+        except ApiError as error:
+            # Admission reads the namespace from a cache, which may not have the label yet.
+            if "violates PodSecurity" not in str(error) or driver.now() > deadline:
+                raise
+        driver.sleep(_POLL_SECONDS)
 
 
 def _await_last_pass(driver: Driver, namespace: str) -> None:
