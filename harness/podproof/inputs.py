@@ -31,21 +31,21 @@ def read_text(path: Path) -> str:
         raise UsageError(f"{path}, line {line}: not valid text; save the file as UTF-8") from None
 
 
-def read_yaml(path: Path, loader: type[yaml.SafeLoader] = yaml.SafeLoader) -> Any:
+def read_yaml(path: Path) -> Any:
     """The file's one document, or None if it is empty."""
     text = read_text(path)
     if "\t" in text:
         with suppress(ValueError):  # JSON may be indented with tabs, which PyYAML refuses.
             text = json.dumps(json.loads(text), ensure_ascii=False)
-    documents = [found for found in _documents(path, text, loader) if found is not None]
+    documents = [found for found in _documents(path, text) if found is not None]
     if len(documents) > 1:
         raise UsageError(f"{path} holds more than one YAML document; give each a file of its own")
     return documents[0] if documents else None
 
 
-def _documents(path: Path, text: str, loader: type[yaml.SafeLoader]) -> list[Any]:
+def _documents(path: Path, text: str) -> list[Any]:
     try:
-        return list(yaml.load_all(text, loader))
+        return list(yaml.safe_load_all(text))
     except ValueError as error:
         raise UsageError(f"{path}: not valid YAML: {error}; put the value in quotes") from None
     except yaml.MarkedYAMLError as error:

@@ -105,7 +105,7 @@ class Run:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
-        wanted = any("cluster" in getattr(item, "fixturenames", ()) for item in session.items)
+        wanted = any(map(_wants_cluster, session.items))
         if wanted and not session.testsfailed and not self._config.option.collectonly:
             self._start()
 
@@ -114,7 +114,7 @@ class Run:
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if call.excinfo and isinstance(call.excinfo.value, SetupError):
+        if call.excinfo and isinstance(call.excinfo.value, SetupError) and _wants_cluster(item):
             report.longrepr = str(call.excinfo.value)
             vars(report)["podproof_problem"] = report.longrepr
         elif report.failed and call.excinfo and CLUSTER in item.stash:
@@ -170,3 +170,7 @@ class Run:
         self.say(str(error))
         self._config.add_cleanup(lambda: setattr(self._session, "exitstatus", NO_VERDICT))
         raise pytest.Session.Failed from None
+
+
+def _wants_cluster(item: pytest.Item) -> bool:
+    return "cluster" in getattr(item, "fixturenames", ())
