@@ -16,8 +16,8 @@ from podproof.kube.times import SECOND, nanoseconds
 from podproof.simulation.world import Latency, World
 
 _REQUEST = Latency(0.001, 0.0005, 0.01)
-_LONGEST_SILENCE = 3600
-_WALL_SECONDS_TO_REACT = 1.0
+_LONGEST_SILENCE = 24 * 3600 * SECOND
+_WALL_SECONDS_TO_REACT = 3.0
 
 
 class Stalled(AssertionError):
@@ -39,6 +39,7 @@ class VirtualTime:
         self._test_thread = threading.current_thread()
         self._readers: dict[Stream, _Reader] = {}
         self._changes = 0
+        self._silence = 0
         self._closed = False
         world.server.subscribe(None, self._count_change)
 
@@ -115,16 +116,21 @@ class VirtualTime:
             data = data or stream.poll()
             return bool(data) or stream.finished or stream not in self._readers
 
-        limit = self._clock.now + nanoseconds(timeout or _LONGEST_SILENCE)
-        while not has_news():
-            if self._clock.now >= limit:
-                if timeout:
-                    raise TimeoutError
-                raise Stalled(
-                    "a watch or a followed log has been silent for a virtual hour, and would "
-                    "block for ever; give it timeout_seconds, or stop it"
-                )
+        endless = stream in self._readers and self._readers[stream].wall_deadline == inf
+        began = self._clock.now
+        limit = began + (nanoseconds(timeout) if timeout else _LONGEST_SILENCE)
+        while not has_news() and self._clock.now < limit:
             self._advance(has_news, min(limit, stream.wake_at or limit))
+        if timeout and not has_news():
+            raise TimeoutError
+        # Counted across streams: the client reconnects whenever the server ends a quiet watch.
+        self._silence = self._silence + self._clock.now - began if endless and not data else 0
+        if self._silence >= _LONGEST_SILENCE:
+            self._silence = 0
+            raise Stalled(
+                "a watch or a followed log has been silent for a virtual day, and would block "
+                "for ever; give it timeout_seconds, or stop it"
+            )
         return data
 
     def _read_in_background(self, stream: Stream, timeout: float | None) -> bytes:

@@ -1,0 +1,129 @@
+import pytest
+from kubernetes import client
+
+from podproof import ApiError, FakeCluster
+from podproof.kube.objects import name_of
+from podproof.kube.pods import is_finished, is_ready, phase_of
+from podproof_fixtures.controllers import replica_set
+from podproof_fixtures.pods import container, pod
+
+
+@pytest.fixture
+def cluster():
+    with FakeCluster() as fake:
+        yield fake
+
+
+def config_map(**data):
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "cm"}, "data": data}
+
+
+def test_the_official_client_sees_what_the_cluster_started(cluster):
+    cluster.start(pod("web"))
+    found = client.CoreV1Api(cluster.api_client).read_namespaced_pod("web", cluster.namespace)
+    assert found.status.container_statuses[0].state.running.started_at is not None
+
+
+def test_apply_creates_and_then_patches(cluster):
+    first = cluster.apply(config_map(a="1"))
+    second = cluster.apply(config_map(b="2"))
+    assert second["metadata"]["uid"] == first["metadata"]["uid"]
+    assert second["data"] == {"a": "1", "b": "2"}
+
+
+def test_a_listed_model_is_accepted_although_it_has_no_kind(cluster):
+    cluster.apply(pod("web"))
+    (model,) = client.CoreV1Api(cluster.api_client).list_namespaced_pod(cluster.namespace).items
+    assert is_ready(cluster.wait_for(model, is_ready))
+
+
+def test_a_refusal_is_an_api_error_with_its_causes(cluster):
+    with pytest.raises(ApiError) as refusal:
+        cluster.apply(pod("Not_Valid"))
+    assert (refusal.value.code, refusal.value.causes[0]["field"]) == (422, "metadata.name")
+
+
+@pytest.mark.parametrize(
+    ("manifest", "error", "message"),
+    [
+        (7, TypeError, "expected a Kubernetes object"),
+        ({"metadata": {"name": "x"}}, ValueError, "x needs both apiVersion and kind"),
+    ],
+)
+def test_what_is_not_an_object_is_named(cluster, manifest, error, message):
+    with pytest.raises(error, match=message):
+        cluster.apply(manifest)
+
+
+def test_a_wait_sees_a_state_that_passes(cluster):
+    brief = cluster.apply(pod("brief", container(script="sleep 2"), restartPolicy="Never"))
+    assert phase_of(cluster.wait_for(brief, is_ready)) == "Running"
+    assert phase_of(cluster.wait_for(brief, is_finished)) == "Succeeded"
+
+
+def test_a_wait_does_not_mistake_a_new_object_for_the_old(cluster):
+    old = cluster.apply(config_map())
+    cluster.delete(old)
+    cluster.apply(config_map())
+    with pytest.raises(AssertionError, match="but it is gone"):
+        cluster.wait_for(old, lambda _: True, timeout=1)
+
+
+def test_an_impossible_wait_tells_what_it_awaited_and_all_that_happened(cluster):
+    crashing = cluster.apply(pod("crashing", container(script="exit 3")))
+    with pytest.raises(AssertionError) as failure:
+        cluster.wait_for(crashing, is_finished, timeout=20)
+    text = str(failure.value)
+    assert text.startswith("waited 20 s for Pod crashing to satisfy is_finished")
+    for part in ("reason: CrashLoopBackOff", "BackOff: Back-off restarting", "app exited"):
+        assert part in text
+
+
+def test_a_failed_wait_does_not_show_a_secret(cluster):
+    secret = config_map() | {"kind": "Secret", "stringData": {"password": "hunter2"}}
+    with pytest.raises(AssertionError) as failure:
+        cluster.wait_until_gone(cluster.apply(secret), timeout=1)
+    assert "hunter2" not in str(failure.value)
+    assert "aHVudGVyMg" not in str(failure.value)
+
+
+def test_start_fails_at_once_for_a_pod_that_has_ended(cluster):
+    doomed = pod("doomed", init=[container("init", "exit 1")], restartPolicy="Never")
+    with pytest.raises(AssertionError, match="doomed ended without being Ready"):
+        cluster.start(doomed)
+
+
+def test_wait_for_pods_looks_only_at_the_labelled_ones(cluster):
+    cluster.apply(pod("bystander"))
+    cluster.apply(replica_set("web", 3))
+    pods = cluster.wait_for_pods(lambda pods: sum(map(is_ready, pods)) == 3, labels={"app": "web"})
+    assert [name_of(found)[:4] for found in pods] == ["web-"] * 3
+
+
+def test_changing_a_result_changes_nothing_in_the_cluster(cluster):
+    seen = cluster.start(pod("web"))
+    seen["status"]["phase"] = "Broken"
+    cluster.timeline(seen).pods[-1]["status"]["phase"] = "Broken"
+    assert phase_of(cluster.get(seen)) == "Running"
+
+
+def test_logs_are_those_of_the_current_or_the_previous_run(cluster):
+    script = "if [ -f /data/ran ]; then echo second; sleep 99; fi; touch /data/ran; echo first"
+    mounts = [{"name": "data", "mountPath": "/data"}]
+    app = container(script=script, volumeMounts=mounts)
+    twice = cluster.start(pod("twice", app, volumes=[{"name": "data", "emptyDir": {}}]))
+    assert (cluster.logs(twice), cluster.logs(twice, previous=True)) == ("second\n", "first\n")
+
+
+def test_the_action_log_says_who_did_what(cluster):
+    cluster.start(pod("web"))
+    writes = [
+        (action.actor, action.verb, action.subresource)
+        for action in cluster.actions
+        if action.resource.kind == "Pod" and action.verb not in ("get", "list")
+    ]
+    assert writes[:3] == [
+        ("client", "create", ""),
+        ("default-scheduler", "create", "binding"),
+        ("kubelet", "update", "status"),
+    ]

@@ -1,0 +1,53 @@
+def test_the_fixture_gives_each_test_a_fresh_cluster(pytester):
+    pytester.makepyfile(
+        """
+        import pytest
+        from podproof_fixtures.pods import pod
+
+        @pytest.mark.parametrize("attempt", [1, 2])
+        def test_it(cluster, attempt):
+            assert cluster.get(pod("web")) is None
+            cluster.start(pod("web"))
+        """
+    )
+    pytester.runpytest_subprocess().assert_outcomes(passed=2)
+
+
+def test_a_failure_shows_the_timeline_and_the_seed(pytester):
+    pytester.makepyfile(
+        """
+        from podproof_fixtures.pods import pod
+
+        def test_it(cluster):
+            assert cluster.start(pod("web"))["status"]["phase"] == "Failed"
+        """
+    )
+    result = pytester.runpytest_subprocess("--podproof-seed", "7")
+    result.stdout.fnmatch_lines(["Events:", "Timeline of pod web:", "*Ready=True*", "*seed 7*"])
+
+
+def test_a_project_that_does_not_use_the_plugin_is_unaffected(pytester):
+    pytester.makeconftest(
+        """
+        def pytest_addoption(parser):
+            parser.addoption("--backend")
+            parser.addoption("--seed")
+        """
+    )
+    pytester.makepyfile(
+        """
+        import sys
+        import pytest
+
+        @pytest.fixture
+        def cluster():
+            return "mine"
+
+        def test_it(cluster):
+            assert cluster == "mine"
+            assert "podproof.plugin" in sys.modules
+            assert "kubernetes" not in sys.modules
+        """
+    )
+    result = pytester.runpytest_subprocess("--backend", "mine", "--seed", "abc")
+    result.assert_outcomes(passed=1)
