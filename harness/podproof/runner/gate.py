@@ -15,10 +15,11 @@ from typing import Any
 import pytest
 
 from podproof.cases import Check, check_of
+from podproof.cluster import observer_of
 from podproof.reporting.results import Outcome, Report, Result
 from podproof.reporting.terminal import summary
 from podproof.runner.order import slowest_first
-from podproof.runner.run import UNSUPPORTED, Run
+from podproof.runner.run import CLUSTER, UNSUPPORTED, Run
 
 pytest.register_assert_rewrite("podproof_suites")
 
@@ -72,6 +73,13 @@ class Gate:
         if not self._results:
             plan = Path(node.workerinput[_PLAN], node.workerinput["workerid"])
             self._adopt(json.loads(plan.read_text(encoding="utf-8")))
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        __tracebackhide__ = True
+        yield
+        if check_of(item) and CLUSTER in item.stash:
+            observer_of(item.stash[CLUSTER]).check_invariants()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

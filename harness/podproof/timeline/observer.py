@@ -8,6 +8,7 @@ from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, dig, name_of, uid_of
 from podproof.kube.resources import EVENTS, PODS
 from podproof.timeline.describe import describe_events, describe_state
+from podproof.timeline.invariants import violations
 from podproof.timeline.journal import Journal
 from podproof.timeline.moments import Version
 from podproof.timeline.timeline import Timeline
@@ -29,6 +30,15 @@ class Observer:
             raise AssertionError(f"no pod named {name} has been seen in {self._namespace}")
         assumed = self._events(fieldSelector=f"reason=Assumed,involvedObject.name={name}")
         return Timeline(history, _assumptions(assumed, history))
+
+    def check_invariants(self) -> None:
+        __tracebackhide__ = True
+        for history in self.journal.histories():
+            if broken := violations(history):
+                pod = history[-1].pod
+                raise self.failure(
+                    f"pod {name_of(pod)} broke an invariant: {'; '.join(broken)}", [pod]
+                )
 
     def failure(self, problem: str, objects: Sequence[Object]) -> AssertionError:
         return AssertionError(f"{problem}\n\n{self.explain(objects)}")

@@ -1,0 +1,79 @@
+import pytest
+
+from podproof import FakeCluster
+from podproof.kube.pods import container_statuses
+from podproof_fixtures.pods import container, pod, sidecar
+from podproof_fixtures.scripts import stops_after
+
+
+def stopped(seconds_to_stop=1, seed=None):
+    script = stops_after(seconds_to_stop)
+    manifest = pod(
+        "web", container("app", script), init=[sidecar("log", script), sidecar("proxy", script)]
+    )
+    with FakeCluster(seed=seed) as cluster:
+        web = cluster.start(manifest)
+        cluster.delete(web)
+        cluster.wait_until_gone(web)
+        return cluster.timeline("web")
+
+
+def test_a_timeline_runs_from_creation_to_removal():
+    timeline = stopped()
+    timeline.assert_order(
+        "created", "bound", "log started", "Ready=True", "deleted", "app SIGTERM", "app exited",
+        strict=True,
+    )  # fmt: skip
+    assert (timeline.moments[0].name, timeline.moments[-1].name) == ("created", "removed")
+    assert timeline["deleted"].detail == "grace 30 s"
+    assert timeline.stop_order() == ["app", "proxy", "log"]
+
+
+@pytest.mark.parametrize(
+    ("names", "strict", "problem"),
+    [
+        (("deleted", "Ready=True"), False, "Ready=True came before deleted, not after it"),
+        (("log exited", "app exited"), False, "app exited came before log exited"),
+        (("ContainersReady=True", "Ready=True"), True, "Ready=True came together with"),
+        (("created", "phase=Failed"), False, "phase=Failed never happened"),
+    ],
+)
+def test_a_wrong_order_is_named_above_the_whole_timeline(names, strict, problem):
+    with pytest.raises(AssertionError, match=f"(?s)^{problem}.*Timeline of pod web:.*removed"):
+        stopped().assert_order(*names, strict=strict)
+
+
+def test_an_order_that_the_api_does_not_tell_is_not_guessed():
+    with pytest.raises(AssertionError, match="within one second"):
+        stopped(seconds_to_stop=0).stop_order()
+
+
+def test_each_run_of_a_restarted_container_appears_once():
+    with FakeCluster() as cluster:
+        crashing = cluster.apply(pod("crashing", container(script="sleep 2; exit 1")))
+        cluster.sleep(30)
+        assert container_statuses(cluster.get(crashing))["app"]["restartCount"] == 2
+        timeline = cluster.timeline(crashing)
+    assert [len(timeline.all(f"app {what}")) for what in ("started", "exited")] == [3, 3]
+
+
+def test_a_pod_that_was_never_seen_is_named():
+    with FakeCluster() as cluster, pytest.raises(AssertionError, match="no pod named typo"):
+        cluster.timeline("typo")
+
+
+def test_a_seed_replays_exactly_and_another_differs():
+    first, again, other = (stopped(seed=seed) for seed in (1, 1, 2))
+    assert (first.pods, first.moments) == (again.pods, again.moments)
+    assert first.moments != other.moments
+
+
+def test_a_test_that_depends_on_luck_fails_under_some_seed():
+    def ready_after_two_seconds(seed):
+        with FakeCluster(seed=seed) as cluster:
+            lucky = cluster.apply(pod())
+            cluster.sleep(2)
+            return "Ready=True" in cluster.timeline(lucky)
+
+    assert ready_after_two_seconds(None)
+    assert {ready_after_two_seconds(seed) for seed in range(20)} == {True, False}
