@@ -2,7 +2,9 @@
 
 import codecs
 import json
-from contextlib import suppress
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,25 +35,53 @@ def read_text(path: Path) -> str:
 
 def read_yaml(path: Path) -> Any:
     """The file's one document, or None if it is empty."""
+    node = read_yaml_node(path)
+    return None if node is None else value_of(node, path)
+
+
+def read_yaml_node(path: Path) -> yaml.Node | None:
+    nodes = read_yaml_nodes(path)
+    if len(nodes) > 1:
+        raise UsageError(
+            f"{path}, line {nodes[1].start_mark.line + 1}: more than one YAML document; "
+            "give each a file of its own"
+        )
+    return nodes[0] if nodes else None
+
+
+def read_yaml_nodes(path: Path) -> list[yaml.Node]:
+    """The documents that are not empty, as nodes, which know their lines."""
     text = read_text(path)
     if "\t" in text:
-        with suppress(ValueError):  # JSON may be indented with tabs, which PyYAML refuses.
-            text = json.dumps(json.loads(text), ensure_ascii=False)
-    documents = [found for found in _documents(path, text) if found is not None]
-    if len(documents) > 1:
-        raise UsageError(f"{path} holds more than one YAML document; give each a file of its own")
-    return documents[0] if documents else None
+        with suppress(ValueError, RecursionError):
+            json.loads(text)
+            text = text.replace("\t", " ")  # JSON may be indented with tabs, which PyYAML refuses.
+    with _naming_the_line(path, text):
+        nodes = list(yaml.compose_all(text, yaml.SafeLoader))
+    return [node for node in nodes if not node.tag.endswith(":null")]
 
 
-def _documents(path: Path, text: str) -> list[Any]:
+def value_of(node: yaml.Node, path: Path) -> Any:
+    with _naming_the_line(path):
+        try:
+            return yaml.SafeLoader("").construct_document(node)
+        except ValueError as error:
+            raise UsageError(f"{path}: not valid YAML: {error}; put the value in quotes") from None
+
+
+@contextmanager
+def _naming_the_line(path: Path, text: str = "") -> Iterator[None]:
     try:
-        return list(yaml.safe_load_all(text))
-    except ValueError as error:
-        raise UsageError(f"{path}: not valid YAML: {error}; put the value in quotes") from None
+        yield
+        return
+    except RecursionError:
+        line, cause = 1, "it is nested too deeply"
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
         cause = ", ".join(filter(None, (error.context, error.problem)))
+        if re.search(r"scanning an? (alias|block scalar)|mapping values are not allowed", cause):
+            cause += "; put a value in quotes if it starts with * or >, or holds a colon"
     except yaml.reader.ReaderError as error:
         line, cause = text.count("\n", 0, error.position) + 1, "it holds a control character"
     raise UsageError(f"{path}, line {line}: not valid YAML: {cause}")

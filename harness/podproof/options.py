@@ -1,7 +1,7 @@
 """The options of a run: one table for `podproof run`, the plugin and the checkout's `pytest`."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,12 @@ class Flag:
     @property
     def dest(self) -> str:
         return f"podproof_{self.name.replace('-', '_')}"
+
+
+def count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
 
 
 def _flag(name: str, backends: str, help: str, **settings: Any) -> Flag:
@@ -49,10 +55,18 @@ FLAGS = (
     ),
 )
 
+GATE_FLAGS = (
+    _flag("report", "", "write JSON, JUnit, Markdown and HTML reports", type=Path, metavar="DIR"),
+    _flag("known-failures", "", "cases that may fail, in YAML", type=Path, metavar="FILE"),
+    _flag("write-known-failures", "", "list this run's failures there", type=Path, metavar="FILE"),
+    _flag("retries", "", "rerun a failed case; a pass then is flaky", type=count, metavar="N"),
+)
+"""These concern podproof's own cases, so the plugin does not offer them to other projects."""
 
-def add_flags(add: Callable[..., object], prefix: str = "") -> None:
+
+def add_flags(add: Callable[..., object], flags: Iterable[Flag], prefix: str = "") -> None:
     """`add` is an `add_argument` or an `addoption`. Every spelling of a flag sets one value."""
-    for flag in FLAGS:
+    for flag in flags:
         scope = f"{', '.join(flag.backends)}: " if flag.backends else ""
         name = f"--{prefix}{flag.name}"
         add(name, dest=flag.dest, default=None, help=scope + flag.help, **flag.settings)
@@ -70,10 +84,14 @@ class Options:
     allow_disruptive: bool = False
     workload_image: str = DEFAULT_WORKLOAD_IMAGE
     absent_feature: tuple[str, ...] = ()
+    report: Path | None = None
+    known_failures: Path | None = None
+    write_known_failures: Path | None = None
+    retries: int = 0
 
     @classmethod
     def from_arguments(cls, arguments: argparse.Namespace) -> "Options":
-        values = {field.name: getattr(arguments, f"podproof_{field.name}") for field in fields(cls)}
+        values = {f.name: getattr(arguments, f"podproof_{f.name}", None) for f in fields(cls)}
         options = cls(**{name: value for name, value in values.items() if value is not None})
         for flag in FLAGS:
             given = getattr(arguments, flag.dest) is not None

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 import pytest
 
 from podproof.errors import UsageError
-from podproof.options import Options, add_flags
+from podproof.options import FLAGS, Options, add_flags
 
 if TYPE_CHECKING:
     from podproof.cluster import Cluster
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    add_flags(parser.getgroup("podproof").addoption, prefix="podproof-")
+    add_flags(parser.getgroup("podproof").addoption, FLAGS, prefix="podproof-")
 
 
 def pytest_configure(config: pytest.Config) -> None:

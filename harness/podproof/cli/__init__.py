@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from podproof.cli import clean, listing, run
+from podproof.cli import clean, diff, listing, run
 from podproof.errors import SetupError, UsageError
-from podproof.reporting.results import BAD_USAGE, NO_VERDICT
+from podproof.exit_status import BAD_USAGE, NO_VERDICT
 
-_COMMANDS = {"run": run, "list": listing, "clean": clean}
+_COMMANDS = {"run": run, "list": listing, "diff": diff, "clean": clean}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -9,8 +9,8 @@ import pytest
 
 from podproof import catalogue
 from podproof.errors import SetupError, UsageError
-from podproof.options import FLAGS, Options, add_flags
-from podproof.reporting.results import BAD_USAGE, NO_VERDICT
+from podproof.exit_status import BAD_USAGE, NO_VERDICT
+from podproof.options import FLAGS, GATE_FLAGS, Options, add_flags, count
 
 _REAL_WORKERS = 16
 """Cases on a real cluster mostly wait, so this does not depend on the number of cores."""
@@ -24,12 +24,12 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-k", metavar="EXPR", help="only cases whose id matches, as in pytest")
     parser.add_argument(
         "-n",
-        type=_count,
+        type=count,
         metavar="N",
         help=f"cases to run at once (default: {_REAL_WORKERS} on a real cluster, 1 on the fake)",
     )
     parser.add_argument("-v", "--verbose", action="store_true", help="a line for each case")
-    add_flags(parser.add_argument)
+    add_flags(parser.add_argument, FLAGS + GATE_FLAGS)
 
 
 def execute(arguments: argparse.Namespace) -> int:
@@ -68,14 +68,8 @@ def _suites(asked: list[str]) -> list[str]:
 
 def _flags(arguments: argparse.Namespace) -> list[str]:
     words = []
-    for flag in FLAGS:
+    for flag in FLAGS + GATE_FLAGS:
         given = getattr(arguments, flag.dest)
         for value in given if isinstance(given, list) else [] if given is None else [given]:
             words.append(f"--podproof-{flag.name}" + ("" if value is True else f"={value}"))
     return words
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
-    return int(text)

@@ -1,40 +1,51 @@
 """The table by suite and the verdict, as lines with pytest's markup."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 
-from podproof.reporting.results import CONFORMS, DOES_NOT_CONFORM, Outcome, Report
+from podproof.exit_status import CONFORMS, DOES_NOT_CONFORM
+from podproof.reporting.results import Outcome, Report, Result
+from podproof.reporting.text import printable
 
 Line = tuple[str, dict[str, bool]]
 
 
+def progress(result: Result, done: int, total: int) -> Line:
+    count = f"{done:>{len(str(total))}}/{total}"
+    line = f"[{count}] {result.outcome.words:<13} {result.id} ({result.seconds:.1f} s)"
+    return line, {"red": result.outcome in (Outcome.FAILED, Outcome.ERROR)}
+
+
 def summary(report: Report) -> Iterator[Line]:
+    if report.cases:
+        yield "", {}
+        yield from _table(report.table())
     yield "", {}
-    yield from _table(report)
-    reasons = Counter(c.message for c in report.cases if c.outcome is Outcome.UNSUPPORTED)
-    for reason, count in reasons.items():
-        yield f"{count} unsupported: {reason}", {}
-    version = report.versions.get("server", "unknown")
-    seed = "" if report.seed is None else f", seed {report.seed}"
+    for note in _notes(report):
+        yield printable(note), {}
     busy = sum(case.seconds for case in report.cases)
-    yield "", {}
-    yield (
-        f"{report.backend} backend, Kubernetes {version}{seed}: "
-        f"{report.seconds:.1f} s for {busy:.1f} s of cases",
-        {},
-    )
+    yield f"{report.subject}: {report.seconds:.1f} s for {busy:.1f} s of cases", {}
     colour = {CONFORMS: "green", DOES_NOT_CONFORM: "red"}.get(report.exit_status, "yellow")
-    yield report.verdict, {colour: True, "bold": True}
+    yield printable(report.verdict), {colour: True, "bold": True}
 
 
-def _table(report: Report) -> Iterator[Line]:
-    rows: dict[tuple[str, str], Counter[Outcome]] = defaultdict(Counter)
-    for case in report.cases:
-        rows[case.suite, case.level][case.outcome] += 1
-    seen = {case.outcome for case in report.cases} | {Outcome.PASSED, Outcome.FAILED}
-    columns = [outcome for outcome in Outcome if outcome in seen]
-    heads = "".join(f"  {outcome.replace('_', ' ')}" for outcome in columns)
-    yield f"{'suite':<19}{'level':<9}{heads}", {"bold": True}
-    for (suite, level), counts in sorted(rows.items()):
-        cells = "".join(f"  {counts[outcome]:>{len(outcome)}}" for outcome in columns)
-        yield f"{suite:<19}{level:<9}{cells}", {"red": bool(counts[Outcome.FAILED])}
+def _table(rows: list[list[str]]) -> Iterator[Line]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = [
+            cell.ljust(width) if index < 2 else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ]
+        yield "  ".join(cells), {"bold": row is rows[0]}
+
+
+def _notes(report: Report) -> Iterator[str]:
+    for case in report.worst_first():
+        if case.outcome in (Outcome.FAILED, Outcome.ERROR, Outcome.FLAKY):
+            yield f"{case.outcome.words}: {case.id}: {case.headline}"
+        elif case.outcome is Outcome.KNOWN_FAILURE:
+            yield f"known failure: {case.id}: {case.known_reason}"
+    for case in report.fixed:
+        yield f"now passes: {case.id} is listed as a known failure; remove or narrow its entry"
+    reasons = Counter(c.message for c in report.cases if c.outcome is Outcome.UNSUPPORTED)
+    yield from (f"{count} unsupported: {reason}" for reason, count in reasons.items())

@@ -12,9 +12,9 @@ from podproof.backends.backend import Backend
 from podproof.cases import check_of
 from podproof.cluster import Cluster, observer_of
 from podproof.errors import SetupError, UsageError
+from podproof.exit_status import NO_VERDICT
 from podproof.kube.errors import ApiError
 from podproof.options import Options
-from podproof.reporting.results import NO_VERDICT
 from podproof.runner.signals import Interrupts
 
 CLUSTER = pytest.StashKey[Cluster]()
@@ -33,6 +33,7 @@ class Run:
         self._id = getattr(config, "workerinput", {}).get(_NAME) or secrets.token_hex(4)
         self._interrupts = Interrupts()
         self._begun = False
+        config.add_cleanup(self._interrupts.restore)
 
     @classmethod
     def of(cls, config: pytest.Config) -> "Run":
@@ -86,6 +87,8 @@ class Run:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         self._session = session
+        if self.for_cases and not self.is_worker:
+            self._interrupts.arm()  # On the fake too, so that SIGTERM leaves a report.
         if self.is_real and not self.is_worker and not self._config.option.collectonly:
             try:
                 self.backend.check()
@@ -161,8 +164,6 @@ class Run:
             self.say(f"the clean-up failed: {error}")
             self.problems.append("the clean-up failed; finish it with `podproof clean`")
             session.exitstatus = session.exitstatus or NO_VERDICT
-        finally:
-            self._interrupts.restore()
 
     def _give_up(self, error: Exception) -> NoReturn:
         """Not with `pytest.exit`, which prints its reason twice and inside a banner."""

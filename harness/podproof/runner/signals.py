@@ -15,7 +15,7 @@ class Interrupts:
         self._armed = False
 
     def arm(self) -> None:
-        if threading.current_thread() is threading.main_thread():
+        if threading.current_thread() is threading.main_thread() and not self._before:
             # `nohup` ignores SIGHUP on purpose.
             wanted = (n for n in _ENDINGS if n.name != "SIGHUP" or not signal.getsignal(n))
             self._before = {number: signal.signal(number, self._handle) for number in wanted}

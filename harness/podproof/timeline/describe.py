@@ -19,13 +19,15 @@ def describe_state(obj: Object) -> str:
 
 
 def describe_events(events: Iterable[Object]) -> str:
-    rows = [
-        f"  {event.get('type', ''):<8}{dig(event, 'involvedObject', 'name')}  "
-        f"{event.get('reason')}: {event.get('message', '').strip()}"
-        + (f" (x{event['count']})" if event.get("count", 1) > 1 else "")
-        for event in events
-    ]
-    return "\n".join(["Events:", *(rows or ["  none"])])
+    return "\n  ".join(["Events:", *([describe_event(event) for event in events] or ["none"])])
+
+
+def describe_event(event: Object) -> str:
+    repeats = f" (x{event['count']})" if event.get("count", 1) > 1 else ""
+    return (
+        f"{event.get('type', ''):<8}{dig(event, 'involvedObject', 'name')}  "
+        f"{event.get('reason')}: {event.get('message', '').strip()}{repeats}"
+    )
 
 
 def _without_noise(value: object) -> object:

@@ -53,7 +53,7 @@ def moments_of(versions: Sequence[Version]) -> list[Moment]:
         for name, detail, stamp in [*facts, *([_Fact("removed")] if removed else [])]:
             # A stamp is truncated, so the end of its second never puts an effect before its cause.
             instant = seen_at if stamp is None else min(seen_at, (stamp + 1) * SECOND - 1)
-            seconds = max(0, instant - versions[0].seen_at) / SECOND
+            seconds = round(max(0, instant - versions[0].seen_at) / SECOND, 3)
             moments.append(Moment(name, detail, seconds, index, stamp))
         before = pod
     return sorted(moments, key=lambda moment: moment.seconds)

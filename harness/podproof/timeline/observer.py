@@ -28,7 +28,7 @@ class Observer:
         history = self._caught_up_history(name, uid)
         if not history:
             raise AssertionError(f"no pod named {name} has been seen in {self._namespace}")
-        assumed = self._events(fieldSelector=f"reason=Assumed,involvedObject.name={name}")
+        assumed = self.events(fieldSelector=f"reason=Assumed,involvedObject.name={name}")
         return Timeline(history, _assumptions(assumed, history))
 
     def check_invariants(self) -> None:
@@ -49,9 +49,7 @@ class Observer:
             objects = [history[-1].pod for history in self.journal.histories()]
         objects = objects[-_MOST_OBJECTS_DESCRIBED:]
         names = {name_of(obj) for obj in objects}
-        events = [
-            e for e in self._events() if e["involvedObject"].get("name") in names or not names
-        ]
+        events = [e for e in self.events() if e["involvedObject"].get("name") in names or not names]
         histories = [self.journal.history(name_of(obj), uid_of(obj)) for obj in objects]
         timelines = [str(Timeline(h, _assumptions(events, h))) for h in histories if h]
         return "\n\n".join([*map(describe_state, objects), describe_events(events), *timelines])
@@ -79,7 +77,7 @@ class Observer:
         self._driver.wait(caught_up, timeouts.CATCH_UP)
         return self.journal.history(name, uid)
 
-    def _events(self, **query: str) -> list[Object]:
+    def events(self, **query: str) -> list[Object]:
         events: list[Object] = self._client.list(EVENTS, self._namespace, **query)["items"]
         return sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
 

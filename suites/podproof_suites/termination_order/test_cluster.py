@@ -4,15 +4,18 @@ from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.termination_order.cases import CASES
 
-# The API tells time in whole seconds, so each of the table's seconds lasts this long here.
+# The API tells time in whole seconds, so the table's grace period is stretched.
 STRETCH = 3
+NEVER = 3600
 
 
 @on_cluster(CASES)
 def test_containers_are_signalled_in_order(cluster, case):
-    script = stops_after(STRETCH)
+    # Where the grace period is meant to run out, sidecars hang: then no exit races with a kill.
+    script = stops_after(NEVER if case.grace in case.waits.values() else 1)
     sidecars = [sidecar(name, script) for name in case.sidecars]
-    running = cluster.start(pod("pod", container("main", script), init=sidecars, held=True))
+    main = container("main", stops_after(1))
+    running = cluster.start(pod("pod", main, init=sidecars, held=True))
 
     cluster.delete(running, grace=case.grace * STRETCH)
     cluster.wait_for(running, is_finished, "stop")

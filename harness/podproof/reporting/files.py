@@ -1,0 +1,61 @@
+"""Writes a report's files, each whole or not at all."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from podproof.errors import SetupError, UsageError
+from podproof.reporting import html, json_report, junit, markdown
+from podproof.reporting.results import Report
+from podproof.reporting.text import map_strings, printable, redactor
+
+_RENDERERS = {
+    json_report.FILE_NAME: json_report.render,
+    "junit.xml": junit.render,
+    "summary.md": markdown.render,
+    "report.html": html.render,
+}
+
+
+def prepare_folder(folder: Path) -> None:
+    """Fail before the run rather than after it, and leave no old verdict to pass for this one."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        for name in _RENDERERS:
+            (folder / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(
+            f"cannot write a report to {folder}: {error.strerror}; name a writable folder"
+        ) from None
+
+
+def publishable(report: Report) -> Report:
+    redact = redactor()
+    fields = map_strings(msgspec.to_builtins(report), lambda text: printable(redact(text)))
+    return msgspec.convert(fields, Report)
+
+
+def write_report(report: Report, folder: Path) -> None:
+    report = publishable(report)
+    for name, render in _RENDERERS.items():
+        write_whole(folder / name, render(report))
+    if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with Path(step_summary).open("a", encoding="utf-8") as file:
+                file.write(f"\n{markdown.render(report)}")
+        except OSError as error:
+            raise SetupError(f"cannot append to {step_summary}: {error.strerror}") from None
+
+
+def write_whole(path: Path, text: str) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise SetupError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)

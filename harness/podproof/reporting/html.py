@@ -1,0 +1,27 @@
+"""`report.html`: one page that needs no network."""
+
+from collections import Counter
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from podproof.reporting.results import Outcome, Report
+from podproof.timeline import swimlanes
+
+
+def render(report: Report) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__, "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    counts = Counter(case.outcome for case in report.cases)
+    return environment.get_template("report.html").render(
+        report=report,
+        counts={outcome: counts[outcome] for outcome in Outcome if counts[outcome]},
+        suites=sorted({case.suite for case in report.cases}),
+        lanes_style=Markup(swimlanes.STYLE),
+        draw=lambda pod: Markup(swimlanes.draw(pod)),  # ElementTree has escaped its text.
+    )

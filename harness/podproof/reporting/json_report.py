@@ -1,0 +1,42 @@
+"""`report.json`. Within one schema number fields are only added, so every old report opens."""
+
+import json
+from pathlib import Path
+
+import msgspec
+
+from podproof.errors import UsageError
+from podproof.inputs import read_text
+from podproof.reporting.results import Report
+
+SCHEMA = 1
+FILE_NAME = "report.json"
+
+
+def render(report: Report) -> str:
+    verdict = {"schema": SCHEMA, "exit_status": report.exit_status, "verdict": report.verdict}
+    fields = msgspec.to_builtins(report)
+    cases = ",\n".join(json.dumps(case, ensure_ascii=False) for case in fields.pop("cases"))
+    head = json.dumps(verdict | fields, indent=1, ensure_ascii=False).removesuffix("\n}")
+    return f'{head},\n "cases": [\n{cases}\n ]\n}}\n'  # A line a case suits grep and diff.
+
+
+def load(path: Path) -> Report:
+    """From the file, or from the folder that holds it."""
+    path = path / FILE_NAME if path.is_dir() else path
+    advice = "give a report.json that `podproof run --report DIR` wrote"
+    try:
+        document = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{path}, line {error.lineno}: not JSON ({error.msg}); {advice}") from None
+    except RecursionError:
+        document = None
+    schema = document.get("schema") if isinstance(document, dict) else None
+    if not isinstance(schema, int):
+        raise UsageError(f"{path} is not a podproof report; {advice}")
+    if schema > SCHEMA:
+        raise UsageError(f"{path} has schema {schema}; upgrade podproof to read it")
+    try:
+        return msgspec.convert(document, Report)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{path} is damaged: {error}; {advice}") from None

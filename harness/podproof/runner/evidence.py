@@ -1,0 +1,54 @@
+"""Gathers what a report shows of a case, while its namespace still exists."""
+
+import base64
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from podproof.cluster import Cluster, driver_of, observer_of
+from podproof.errors import SetupError
+from podproof.kube.errors import ApiError
+from podproof.kube.resources import PODS, SECRETS
+from podproof.reporting.results import Result
+from podproof.reporting.text import redactor
+from podproof.timeline.describe import describe_event
+from podproof.timeline.record import record_of
+
+_LOG_QUERY = {"tailLines": "40", "limitBytes": "8000"}
+_MOST_PODS_WITH_LOGS = 6
+
+
+def add_timelines(result: Result, cluster: Cluster) -> None:
+    now = driver_of(cluster).now()
+    result.pods = [record_of(history, now) for history in observer_of(cluster).journal.histories()]
+
+
+def explain_failure(result: Result, cluster: Cluster) -> None:
+    """Add events and logs, and take the namespace's Secrets out of everything."""
+    try:
+        redact = redactor(_secret_values(cluster))
+        result.events = [redact(describe_event(event)) for event in observer_of(cluster).events()]
+    except (ApiError, SetupError):
+        return
+    result.message = redact(result.message)
+    _add_logs(result, cluster, redact)
+
+
+def _add_logs(result: Result, cluster: Cluster, redact: Callable[[str], str]) -> None:
+    for pod in result.pods[-_MOST_PODS_WITH_LOGS:]:
+        path = PODS.path(cluster.namespace, pod.name, "log")
+        for container in pod.containers:
+            if any(moment.name == f"{container.name} started" for moment in pod.timeline):
+                with suppress(ApiError, SetupError):  # Logs go with a deleted pod's containers.
+                    log = driver_of(cluster).http.read(
+                        path, _LOG_QUERY | {"container": container.name}
+                    )
+                    container.log = redact(log.decode(errors="replace"))
+
+
+def _secret_values(cluster: Cluster) -> Iterator[str]:
+    for credential in cluster.api_client.configuration.api_key.values():
+        yield credential.rpartition(" ")[2]
+    for secret in driver_of(cluster).http.client.list(SECRETS, cluster.namespace)["items"]:
+        for encoded in (secret.get("data") or {}).values():
+            plain = base64.b64decode(encoded or "").decode(errors="replace")
+            yield from (encoded or "", plain.strip(), *plain.splitlines())

@@ -1,0 +1,90 @@
+"""Keeps the results in the main process, from the moment that the cases are selected.
+
+Under xdist the main process collects nothing, yet must know what did not run. So workers write
+down their selection in a folder that it gives them.
+"""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+from podproof.cases import check_of
+from podproof.reporting import terminal
+from podproof.reporting.results import Outcome, Result
+from podproof.runner.judge import not_yet_run, result_in
+from podproof.runner.run import Run
+
+_FOLDER = "podproof-selection"
+_Selection = dict[str, Result | None]
+
+
+class Tally:
+    def __init__(self, config: pytest.Config, run: Run) -> None:
+        self.results: dict[str, Result] = {}
+        self.has_other_tests = self.other_tests_failed = False
+        self._config, self._run = config, run
+        self._done = 0
+        self._folder = ""
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        checks = {item.nodeid: check_of(item) for item in session.items}
+        selection = {node: not_yet_run(check) if check else None for node, check in checks.items()}
+        if worker := getattr(self._config, "workerinput", None):
+            Path(worker[_FOLDER], worker["workerid"]).write_bytes(msgspec.json.encode(selection))
+        else:
+            self._adopt(selection)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        if not self._folder:
+            folder = tempfile.TemporaryDirectory(prefix="podproof-")
+            self._config.add_cleanup(folder.cleanup)
+            self._folder = folder.name
+        node.workerinput[_FOLDER] = self._folder
+
+    @pytest.hookimpl(optionalhook=True, tryfirst=True)
+    def pytest_xdist_node_collection_finished(self, node: Any) -> None:
+        written = Path(self._folder, node.workerinput["workerid"])
+        if not self.results and written.exists():
+            self._adopt(msgspec.json.decode(written.read_bytes(), type=_Selection))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        known = self.results.get(report.nodeid)
+        if known is None:
+            self.other_tests_failed |= report.failed
+        elif result := result_in(report):
+            self.results[report.nodeid] = result
+            self._show(result)
+        elif report.failed:  # A dead worker, or a lost cluster: no result is going to follow.
+            known.outcome, known.message = Outcome.ERROR, report.longreprtext
+
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        if report.nodeid not in self.results:
+            return None
+        if report.skipped:
+            word = "known failure" if hasattr(report, "wasxfail") else "unsupported"
+            return (word, "", "") if self._lists_cases else (word, word[0], word.upper())
+        if self._lists_cases and report.when == "call":
+            return report.outcome, "", ""
+        return None
+
+    @property
+    def _lists_cases(self) -> bool:
+        """A real run is slow, and a pipeline's log shows nothing of an unfinished line of dots."""
+        return self._run.is_real and not self.has_other_tests and self._config.option.verbose <= 0
+
+    def _show(self, result: Result) -> None:
+        self._done += 1
+        reporter = self._config.pluginmanager.get_plugin("terminalreporter")
+        if reporter and self._lists_cases:
+            line, markup = terminal.progress(result, self._done, len(self.results))
+            reporter.write_line(line, **markup)
+            reporter.flush()
+
+    def _adopt(self, selection: _Selection) -> None:
+        self.results = {node: result for node, result in selection.items() if result}
+        self.has_other_tests = len(selection) > len(self.results)

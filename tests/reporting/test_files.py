@@ -1,0 +1,115 @@
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+from playwright.sync_api import sync_playwright
+
+from podproof.errors import SetupError, UsageError
+from podproof.reporting import files, json_report
+from support.reports import finished_pod, report, result
+
+MARKUP = '</pre></script><img src=x onerror="document.title=1"> ``` | [a](b) & \x1b[31m\x00'
+SHOWN = MARKUP.replace("\x1b", r"\x1b").replace("\x00", r"\x00")
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+    cases = (
+        result(id="api/fine"),
+        result("known_failure", id="api/known", known_reason=MARKUP, message="old"),
+        result("failed", id="gc/bad", message=MARKUP, pods=[finished_pod(MARKUP, log=MARKUP)]),
+    )
+    files.write_report(report(*cases), tmp_path)
+    return tmp_path
+
+
+def test_json_reads_back_as_written(folder):
+    loaded = json_report.load(folder)
+    assert loaded.cases[2].pods[0].containers[0].log == SHOWN
+    assert json_report.render(loaded) == (folder / "report.json").read_text()
+
+
+def test_junit_counts_and_keeps_text_as_text(folder):
+    root = ElementTree.parse(folder / "junit.xml").getroot()
+    assert [root.get(key) for key in ("tests", "failures", "errors", "skipped")] == list("3101")
+    assert root.find("*/*[@name='gc/bad']/failure").text == f"It holds.\n\n{SHOWN}"
+    assert root.find("*/*[@name='api/known']/skipped").get("message") == f"known failure: {SHOWN}"
+
+
+def test_markdown_keeps_text_as_text(folder):
+    page = MarkdownIt().render((folder / "summary.md").read_text())
+    assert page.count("&lt;img src=x") == 2
+    assert "<img" not in page
+    assert "<a " not in page
+
+
+@pytest.mark.parametrize(
+    "credential",
+    [
+        "Authorization: Bearer made-up-SECRET",
+        "https://admin:SECRET@example.invalid",
+        "eyJhbGciOiJub25lIn0.eyJzdWIiOiJ4In0.SECRET",
+        "-----BEGIN RSA PRIVATE KEY-----\nSECRET\n-----END RSA PRIVATE KEY-----",
+    ],
+)
+def test_no_file_holds_what_looks_like_a_credential(folder, credential):
+    files.write_report(report(result("failed", message=credential), problems=[credential]), folder)
+    for path in folder.iterdir():
+        assert "[redacted]" in path.read_text()
+        assert "SECRET" not in path.read_text()
+
+
+def test_a_failed_write_leaves_the_old_file_whole(folder, monkeypatch):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+
+    def fill_the_disk(path, text, **_):
+        path.write_bytes(text[:10].encode())
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", fill_the_disk)
+    with pytest.raises(SetupError, match=r"report\.json: No space left"):
+        files.write_report(report(result()), folder)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_the_run(folder):
+    with pytest.raises(UsageError, match="cannot write a report to"):
+        files.prepare_folder(folder / "junit.xml")
+
+
+BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
+
+
+@pytest.mark.skipif(not BROWSER, reason="needs chromium or google-chrome on the PATH")
+def test_the_page_works_offline_in_a_browser(folder):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=BROWSER).new_page(offline=True)
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((folder / "report.html").as_uri())
+
+        def shown():
+            return page.locator(".case:visible > summary code").all_inner_texts()
+
+        def background(scheme):
+            page.emulate_media(color_scheme=scheme)
+            return page.evaluate("getComputedStyle(document.body).backgroundColor")
+
+        assert shown() == ["gc/bad", "api/known", "api/fine"]
+        assert (page.title(), page.locator("img").count()) == ("podproof: DOES NOT CONFORM", 0)
+        assert page.locator(".case[open] pre").first.inner_text() == SHOWN
+        assert SHOWN in page.locator("[data-outcome=known_failure]").text_content()
+        assert page.locator("svg rect.running").count() == 2
+        assert page.locator("svg line.deadline").count() == 1
+        assert background("light") != background("dark")
+
+        page.fill("[name=text]", "ONERROR")
+        assert shown() == ["gc/bad", "api/known"]
+        page.uncheck("[value=failed]")
+        assert shown() == ["api/known"]
+        page.select_option("[name=suite]", "gc")
+        assert shown() == []
+        assert requests == [page.url]
