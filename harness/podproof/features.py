@@ -10,6 +10,8 @@ class Feature(StrEnum):
     SIDECARS = "SidecarContainers"
     READY_TO_START_CONTAINERS = "PodReadyToStartContainersCondition"
     DISRUPTION_CONDITIONS = "PodDisruptionConditions"
+    SLEEP_ACTION = "PodLifecycleSleepAction"
+    WATCH_LIST = "WatchList"
     CLUSTER_WIDE_OBJECTS = "ClusterWideObjects"
     """The case creates Nodes or other objects outside its namespace."""
     POD_GC_THRESHOLD = "PodGCThreshold"
@@ -22,6 +24,8 @@ ON_BY_DEFAULT_SINCE: dict[Feature, tuple[int, int]] = {
     Feature.SIDECARS: (1, 29),
     Feature.READY_TO_START_CONTAINERS: (1, 29),
     Feature.DISRUPTION_CONDITIONS: (1, 26),
+    Feature.SLEEP_ACTION: (1, 30),
+    Feature.WATCH_LIST: (1, 34),  # Also in 1.32, but not in 1.33.
 }
 
 

@@ -1,0 +1,66 @@
+"""Requests that cannot be understood, or that contradict their own address."""
+
+from podproof.cases import cluster_case
+from podproof.kube.resources import CONFIG_MAPS, PODS
+from podproof_fixtures.pods import container
+from podproof_suites.api.requests import Objects, config_map, parked, refused
+
+
+@cluster_case("api/bodies/malformed-json", seconds=1)
+def test_malformed_json(cluster):
+    """A body that is not JSON is a BadRequest."""
+    with refused(400, "BadRequest"):
+        Objects(cluster, CONFIG_MAPS).create(b'{"metadata": {"name": "a"}')
+
+
+@cluster_case("api/bodies/wrong-type", seconds=1)
+def test_wrong_type(cluster):
+    """A number where the schema has a string is a BadRequest, not converted."""
+    with refused(400, "BadRequest"):
+        Objects(cluster, CONFIG_MAPS).create(config_map(data={"port": 80}))
+
+
+@cluster_case("api/bodies/wrong-kind", seconds=1)
+def test_wrong_kind(cluster):
+    """An object of another kind than the path's is a BadRequest."""
+    with refused(400, "BadRequest"):
+        Objects(cluster, CONFIG_MAPS).create(parked())
+
+
+@cluster_case("api/bodies/malformed-quantity", seconds=1)
+def test_malformed_quantity(cluster):
+    """A quantity with an unknown suffix fails in decoding, as a BadRequest."""
+    with refused(400, "BadRequest"):
+        Objects(cluster, PODS).create(
+            parked("a", container(resources={"limits": {"memory": "1GB"}}))
+        )
+
+
+@cluster_case("api/bodies/wrong-namespace", seconds=1)
+def test_wrong_namespace(cluster):
+    """A body whose namespace differs from the path's is a BadRequest."""
+    with refused(400, "BadRequest"):
+        Objects(cluster, CONFIG_MAPS).create(config_map(namespace="elsewhere"))
+
+
+@cluster_case("api/bodies/wrong-name", seconds=1)
+def test_wrong_name(cluster):
+    """An update cannot rename: a body whose name differs from the path's is a BadRequest."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    maps.create(config_map("a"))
+    with refused(400, "BadRequest"):
+        maps.update(config_map("b"), name="a")
+
+
+@cluster_case("api/bodies/unknown-media-type", seconds=1)
+def test_unknown_media_type(cluster):
+    """A body of an unknown media type is refused, even if it holds JSON."""
+    with refused(415, "UnsupportedMediaType"):
+        Objects(cluster, CONFIG_MAPS).create(config_map(), "text/plain")
+
+
+@cluster_case("api/bodies/too-large", seconds=1)
+def test_too_large(cluster):
+    """A body of more than 3 MiB is refused for its size."""
+    with refused(413, "RequestEntityTooLarge"):
+        Objects(cluster, CONFIG_MAPS).create(config_map(data={"key": "x" * 3 * 2**20}))

@@ -1,0 +1,103 @@
+"""Discovery, and the parts of the official client that depend on it or on the wire format."""
+
+import json
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+import yaml
+from kubernetes import client, dynamic, utils, watch
+
+from podproof.cases import cluster_case
+from podproof.cluster import driver_of
+from podproof.features import parse_version
+from podproof.kube.objects import (
+    dig,
+)
+from podproof_fixtures.controllers import replica_set
+from podproof_suites.api.requests import (
+    config_map,
+    parked,
+)
+
+
+def _document(cluster, path):
+    return json.loads(driver_of(cluster).http.read(path))
+
+
+@cluster_case("api/clients/version", seconds=1)
+def test_version(cluster):
+    """`/version` has every field that the client's model requires, and they agree."""
+    info = client.VersionApi(cluster.api_client).get_code()
+    major, minor, _ = parse_version(info.git_version)
+    assert (info.major, info.minor.rstrip("+")) == (str(major), str(minor))
+
+
+@cluster_case("api/clients/discovery-groups", seconds=1)
+def test_discovery_groups(cluster):
+    """Discovery lists the core version, and each group with its preferred version."""
+    assert _document(cluster, "/api")["versions"] == ["v1"]
+    groups = _document(cluster, "/apis")["groups"]
+    assert "apps/v1" in [group["preferredVersion"]["groupVersion"] for group in groups]
+
+
+@cluster_case("api/clients/discovery-resources", seconds=1)
+def test_discovery_resources(cluster):
+    """Discovery gives each resource's kind, scope, verbs and subresources."""
+    found = {entry["name"]: entry for entry in _document(cluster, "/api/v1")["resources"]}
+    assert (dig(found, "pods", "kind"), dig(found, "pods", "namespaced")) == ("Pod", True)
+    assert dig(found, "namespaces", "namespaced") is False
+    assert dig(found, "pods/status", "verbs") == ["get", "patch", "update"]
+
+
+@cluster_case("api/clients/typed-errors", seconds=1)
+def test_typed_errors(cluster):
+    """A typed call's exception carries a Status that names the missing object."""
+    with pytest.raises(client.ApiException) as caught:
+        client.CoreV1Api(cluster.api_client).read_namespaced_pod("absent", cluster.namespace)
+    status = json.loads(caught.value.body)
+    assert (caught.value.status, status["kind"], status["reason"]) == (404, "Status", "NotFound")
+    assert status.get("details") == {"name": "absent", "kind": "pods"}
+
+
+@cluster_case("api/clients/typed-watch", seconds=1)
+def test_typed_watch(cluster):
+    """The client's Watch yields models of the changes since a typed list."""
+    core, namespace = client.CoreV1Api(cluster.api_client), cluster.namespace
+    core.create_namespaced_pod(namespace, parked())
+    listed = core.list_namespaced_pod(namespace).metadata.resource_version
+    core.patch_namespaced_pod("a", namespace, {"metadata": {"labels": {"tier": "web"}}})
+    events = watch.Watch().stream(
+        core.list_namespaced_pod, namespace, resource_version=listed, timeout_seconds=30
+    )
+    with closing(events):
+        event = next(events)
+    assert (event["type"], event["object"].metadata.labels) == ("MODIFIED", {"tier": "web"})
+
+
+@cluster_case("api/clients/dynamic", seconds=2)
+def test_dynamic(cluster):
+    """The dynamic client finds a kind by discovery, and creates and selects its objects."""
+    # By default the client caches discovery in a file that every run on the machine shares.
+    with TemporaryDirectory() as folder:
+        api = dynamic.DynamicClient(cluster.api_client, cache_file=str(Path(folder, "discovery")))
+        maps = api.resources.get(api_version="v1", kind="ConfigMap")
+    for name in "ab":
+        maps.create(config_map(name), namespace=cluster.namespace)
+    found = maps.get(namespace=cluster.namespace, field_selector="metadata.name=b")
+    assert [item.metadata.name for item in found.items] == ["b"]
+
+
+@cluster_case("api/clients/create-from-yaml", seconds=1)
+def test_create_from_yaml(cluster):
+    """`create_from_yaml` creates each document of a file, and reports those that exist."""
+    manifests = [config_map(), replica_set("a", 0)]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "manifests.yaml")
+        path.write_text(yaml.safe_dump_all(manifests))
+        utils.create_from_yaml(cluster.api_client, str(path), namespace=cluster.namespace)
+        assert all(cluster.get(manifest) for manifest in manifests)
+        with pytest.raises(utils.FailToCreateError) as caught:
+            utils.create_from_yaml(cluster.api_client, str(path), namespace=cluster.namespace)
+    assert [error.status for error in caught.value.api_exceptions] == [409, 409]

@@ -1,0 +1,154 @@
+"""Grace periods, preconditions, finalizers and collections."""
+
+from podproof.cases import cluster_case
+from podproof.kube.client import MERGE_PATCH
+from podproof.kube.objects import dig, is_deleting, uid_of
+from podproof.kube.pods import is_finished
+from podproof.kube.resources import CONFIG_MAPS, PODS
+from podproof.kube.times import SECOND, parse_timestamp
+from podproof_fixtures.pods import HOLD, container, pod
+from podproof_fixtures.scripts import IDLE, stops_after
+from podproof_suites.api.requests import (
+    ABSENT_UID,
+    OURS,
+    Objects,
+    config_map,
+    parked,
+    refused,
+    version_of,
+)
+
+_LIFT = {"metadata": {"finalizers": None}}
+
+
+def _slow_to_stop(**spec):
+    return pod("a", container(script=stops_after(15)), **spec)
+
+
+@cluster_case("api/deletion/graceful", seconds=20)
+def test_graceful(cluster):
+    """A gracefully deleted pod shows a deletionTimestamp with no finalizer, and then is NotFound.
+
+    From kubernetes-sigs/controller-runtime#2359.
+    """
+    pods = Objects(cluster, PODS)
+    running = cluster.start(_slow_to_stop(terminationGracePeriodSeconds=600))
+    pods.delete("a")
+    deleting = pods.get("a")
+    assert is_deleting(deleting)
+    assert deleting["metadata"]["deletionGracePeriodSeconds"] == 600
+    assert "finalizers" not in deleting["metadata"]
+    cluster.wait_until_gone(running)
+    with refused(404, "NotFound"):
+        pods.get("a")
+
+
+@cluster_case("api/deletion/grace-only-shrinks", seconds=6)
+def test_grace_only_shrinks(cluster):
+    """A second delete can bring the deadline forward, and cannot put it back."""
+    pods = Objects(cluster, PODS)
+    cluster.start(_slow_to_stop())
+    replies = [pods.delete("a", {"gracePeriodSeconds": s})["metadata"] for s in (600, 900, 500)]
+    assert [reply.get("deletionGracePeriodSeconds") for reply in replies] == [600, 600, 500]
+    first, second, third = (parse_timestamp(reply["deletionTimestamp"]) for reply in replies)
+    assert (second, third) == (first, first - 100 * SECOND)
+
+
+@cluster_case("api/deletion/unscheduled-goes-at-once", seconds=1)
+def test_unscheduled(cluster):
+    """A pod that has no node goes at once, whatever grace period is asked for."""
+    pods = Objects(cluster, PODS)
+    pods.create(parked())
+    pods.delete("a", {"gracePeriodSeconds": 600})
+    assert pods.names() == []
+
+
+@cluster_case("api/deletion/held-pod-outlives-grace", seconds=12)
+def test_held_pod(cluster):
+    """A pod with a finalizer outlives its grace period, until the finalizer is lifted.
+
+    From kubernetes-sigs/kwok#925.
+    """
+    pods = Objects(cluster, PODS)
+    running = cluster.start(pod("a", container(script=IDLE), held=True))
+    pods.delete("a", {"gracePeriodSeconds": 1})
+    cluster.wait_for(
+        running,
+        lambda p: dig(p, "metadata", "deletionGracePeriodSeconds") == 0,
+        "get the kubelet's final delete",
+    )
+    assert is_finished(pods.get("a"))
+    pods.patch("a", _LIFT)
+    assert pods.names() == []
+
+
+@cluster_case("api/deletion/last-finalizer", seconds=1)
+def test_last_finalizer(cluster):
+    """A deleted object stays, and keeps its name taken, until its last finalizer is lifted."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    maps.create(config_map(finalizers=[HOLD, "podproof.dev/other"]))
+    maps.delete("a")
+    maps.patch("a", {"metadata": {"finalizers": [HOLD]}}, MERGE_PATCH)
+    assert is_deleting(maps.get("a"))
+    with refused(409, "AlreadyExists"):
+        maps.create(config_map())
+    maps.patch("a", _LIFT)
+    assert maps.names(labelSelector=OURS) == []
+
+
+@cluster_case("api/deletion/no-new-finalizers", seconds=1)
+def test_no_new_finalizers(cluster):
+    """An object that is being deleted cannot gain a finalizer."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    maps.create(config_map(finalizers=[HOLD]))
+    maps.delete("a")
+    with refused(422, "Invalid", ("metadata.finalizers", "FieldValueForbidden")):
+        maps.patch("a", {"metadata": {"finalizers": ["podproof.dev/other"]}})
+
+
+@cluster_case("api/deletion/cannot-be-undone", seconds=1)
+def test_cannot_be_undone(cluster):
+    """A patch that clears the deletionTimestamp has no effect."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    maps.create(config_map(finalizers=[HOLD]))
+    maps.delete("a")
+    assert is_deleting(maps.patch("a", {"metadata": {"deletionTimestamp": None}}))
+
+
+@cluster_case("api/deletion/precondition-uid", seconds=1)
+def test_precondition_uid(cluster):
+    """A delete with a UID removes only the object that has it."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    created = maps.create(config_map())
+    with refused(409, "Conflict"):
+        maps.delete("a", {"preconditions": {"uid": ABSENT_UID}})
+    assert maps.delete("a", {"preconditions": {"uid": uid_of(created)}})["status"] == "Success"
+
+
+@cluster_case("api/deletion/precondition-version", seconds=1)
+def test_precondition_version(cluster):
+    """A delete with a stale resourceVersion is a Conflict."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    stale = version_of(maps.create(config_map()))
+    maps.patch("a", {"data": {"key": "new"}})
+    with refused(409, "Conflict"):
+        maps.delete("a", {"preconditions": {"resourceVersion": stale}})
+
+
+@cluster_case("api/deletion/collection", seconds=1)
+def test_collection(cluster):
+    """Deleting a collection removes what the selector matches, and nothing else."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    for name, tier in (("a", "web"), ("b", "db"), ("c", "web")):
+        maps.create(config_map(name, labels={"tier": tier}))
+    maps.delete(labelSelector="tier=web")
+    assert maps.names(labelSelector=OURS) == ["b"]
+
+
+@cluster_case("api/deletion/unknown-policy", seconds=1)
+def test_unknown_policy(cluster):
+    """An unknown propagation policy is Invalid."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    maps.create(config_map())
+    with refused(422, "Invalid", ("propagationPolicy", "FieldValueNotSupported")):
+        maps.delete("a", {"propagationPolicy": "Cascade"})

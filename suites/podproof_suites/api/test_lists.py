@@ -1,0 +1,155 @@
+"""Label and field selectors, and paging."""
+
+from dataclasses import dataclass
+
+from podproof.cases import Case, cluster_case, on_cluster
+from podproof.kube.objects import name_of
+from podproof.kube.resources import PODS
+from podproof_suites.api.requests import Objects, parked, refused, version_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelectorCase(Case):
+    seconds: float = 1
+    query: dict[str, str]
+    selected: str
+    """The names, each one letter, from among `_PODS`."""
+
+
+_PODS = (
+    parked("a", metadata={"labels": {"tier": "web", "rank": "9"}}),
+    parked("b", metadata={"labels": {"tier": "db", "rank": "10"}}, restartPolicy="Never"),
+    parked("c"),
+)
+
+
+def _case(name: str, rule: str, selected: str, **query: str) -> SelectorCase:
+    return SelectorCase(id=f"api/lists/{name}", rule=rule, query=query, selected=selected)
+
+
+CASES = (
+    _case("label-equals", "`=` selects by a label's value.", "a", labelSelector="tier=web"),
+    _case(
+        "label-differs",
+        "`!=` also selects objects that lack the label.",
+        "bc",
+        labelSelector="tier!=web",
+    ),
+    _case(
+        "label-in", "`in` selects any of several values.", "ab", labelSelector="tier in (web, db)"
+    ),
+    _case(
+        "label-not-in",
+        "`notin` also selects objects that lack the label.",
+        "ac",
+        labelSelector="tier notin (db, cache)",
+    ),
+    _case(
+        "label-exists",
+        "A bare key selects objects that have the label.",
+        "ab",
+        labelSelector="tier",
+    ),
+    _case("label-absent", "`!` selects objects that lack the label.", "c", labelSelector="!tier"),
+    _case("label-greater", "`>` compares as numbers, not as text.", "b", labelSelector="rank>9"),
+    _case(
+        "label-all-terms",
+        "Every term of a selector must hold.",
+        "b",
+        labelSelector="rank,tier!=web",
+    ),
+    _case(
+        "field-of-spec",
+        "A pod can be selected by some fields of its spec and status.",
+        "ac",
+        fieldSelector="spec.restartPolicy!=Never,status.phase=Pending",
+    ),
+    _case(
+        "field-empty",
+        "An empty value selects a field that is not set.",
+        "bc",
+        fieldSelector="spec.nodeName=,metadata.name!=a",
+    ),
+    _case(
+        "field-and-label",
+        "A label and a field selector must both hold.",
+        "a",
+        labelSelector="tier",
+        fieldSelector="spec.restartPolicy=Always",
+    ),
+)
+
+
+@on_cluster(CASES)
+def test_selectors(cluster, case):
+    pods = Objects(cluster, PODS)
+    for manifest in _PODS:
+        pods.create(manifest)
+    assert pods.names(**case.query) == list(case.selected)
+
+
+def _holding(cluster, names):
+    pods = Objects(cluster, PODS)
+    for name in names:
+        pods.create(parked(name))
+    return pods
+
+
+@cluster_case("api/lists/field-name", seconds=1)
+def test_field_name(cluster):
+    """A list with `metadata.name=a` returns only a.
+
+    From kubernetes/kubernetes#78824.
+    """
+    assert _holding(cluster, ["a", "ab", "b"]).names(fieldSelector="metadata.name=a") == ["a"]
+
+
+@cluster_case("api/lists/field-unsupported", seconds=1)
+def test_field_unsupported(cluster):
+    """A field that cannot be selected is a BadRequest, even if objects have it."""
+    with refused(400, "BadRequest"):
+        Objects(cluster, PODS).page(fieldSelector="spec.dnsPolicy=ClusterFirst")
+
+
+@cluster_case("api/lists/label-malformed", seconds=1)
+def test_label_malformed(cluster):
+    """A malformed label selector is a BadRequest."""
+    with refused(400, "BadRequest"):
+        Objects(cluster, PODS).page(labelSelector="tier in web")
+
+
+@cluster_case("api/lists/page-limit", seconds=1)
+def test_page_limit(cluster):
+    """A page holds the first objects by name, and says how many remain."""
+    page = _holding(cluster, "cab").page(limit="2")
+    assert [name_of(item) for item in page["items"]] == ["a", "b"]
+    assert page["metadata"].get("remainingItemCount") == 1
+
+
+@cluster_case("api/lists/page-snapshot", seconds=1)
+def test_page_snapshot(cluster):
+    """A later page shows the objects as they were when the first was read."""
+    pods = _holding(cluster, "abc")
+    first = pods.page(limit="1")
+    pods.delete("b")
+    pods.create(parked("d"))
+    rest = pods.page(**{"continue": first["metadata"].get("continue", "")})
+    assert [name_of(item) for item in rest["items"]] == ["b", "c"]
+    assert version_of(rest) == version_of(first)
+    assert not rest["metadata"].get("continue")
+
+
+@cluster_case("api/lists/page-bad-token", seconds=1)
+def test_page_bad_token(cluster):
+    """A continue token that the server did not issue is a BadRequest."""
+    with refused(400, "BadRequest"):
+        Objects(cluster, PODS).page(**{"continue": "nonsense"})
+
+
+@cluster_case("api/lists/exact-version", seconds=1)
+def test_exact_version(cluster):
+    """A list at an exact resourceVersion shows the past."""
+    pods = _holding(cluster, "a")
+    then = version_of(pods.page())
+    pods.delete("a")
+    assert pods.names(resourceVersion=then, resourceVersionMatch="Exact") == ["a"]

@@ -1,0 +1,180 @@
+"""Identity, versions, dry runs, and the wall between spec and status."""
+
+import re
+
+from podproof.cases import cluster_case
+from podproof.kube.objects import (
+    dig,
+    name_of,
+    uid_of,
+)
+from podproof.kube.resources import CONFIG_MAPS, PODS, REPLICA_SETS
+from podproof_fixtures.controllers import replica_set
+from podproof_suites.api.requests import (
+    ABSENT_UID,
+    Objects,
+    config_map,
+    parked,
+    refused,
+    version_of,
+)
+
+
+@cluster_case("api/metadata/generated-names", seconds=1)
+def test_generated_names(cluster):
+    """Two creates with one generateName give different names and UIDs.
+
+    From kubernetes/client-go#439.
+    """
+    maps = Objects(cluster, CONFIG_MAPS)
+    first, second = (maps.create(config_map("", generateName="web-")) for _ in range(2))
+    assert re.fullmatch("web-[a-z0-9]{5}", name_of(first))
+    assert name_of(first) != name_of(second)
+    assert uid_of(first) != uid_of(second)
+
+
+@cluster_case("api/metadata/long-prefix-is-cut", seconds=1)
+def test_long_prefix(cluster):
+    """A long generateName is cut so that the name has 63 characters."""
+    created = Objects(cluster, CONFIG_MAPS).create(config_map("", generateName="x" * 100))
+    assert re.fullmatch("x{58}[a-z0-9]{5}", name_of(created))
+
+
+@cluster_case("api/metadata/server-sets-identity", seconds=1)
+def test_server_sets_identity(cluster):
+    """The server chooses the UID and the creation time, whatever a create says."""
+    long_ago = "2001-01-01T00:00:00Z"
+    sent = config_map(uid=ABSENT_UID, creationTimestamp=long_ago)
+    created = Objects(cluster, CONFIG_MAPS).create(sent)
+    assert uid_of(created) not in ("", ABSENT_UID)
+    assert created["metadata"]["creationTimestamp"] > long_ago
+
+
+@cluster_case("api/metadata/reused-name-has-new-uid", seconds=1)
+def test_reused_name(cluster):
+    """An object recreated under its old name is a new one, and an update of the old conflicts."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    old = maps.create(config_map())
+    maps.delete("a")
+    assert uid_of(maps.create(config_map())) != uid_of(old)
+    with refused(409, "Conflict"):
+        maps.update(config_map(uid=uid_of(old)))
+
+
+@cluster_case("api/metadata/name-is-taken", seconds=1)
+def test_name_is_taken(cluster):
+    """A second create of a name is AlreadyExists, and leaves the first object alone."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    first = maps.create(config_map())
+    with refused(409, "AlreadyExists"):
+        maps.create(config_map(data={"key": "new"}))
+    assert maps.get("a") == first
+
+
+@cluster_case("api/metadata/update-does-not-create", seconds=1)
+def test_update_does_not_create(cluster):
+    """An update of an absent object is NotFound."""
+    with refused(404, "NotFound"):
+        Objects(cluster, CONFIG_MAPS).update(config_map())
+
+
+@cluster_case("api/metadata/stale-update-conflicts", seconds=1)
+def test_stale_update(cluster):
+    """An update from a resourceVersion that is no longer the latest is a Conflict."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    first = maps.create(config_map())
+    second = maps.update(first | {"data": {"key": "new"}})
+    with refused(409, "Conflict"):
+        maps.update(first | {"data": {"key": "late"}})
+    assert maps.get("a") == second
+
+
+@cluster_case("api/metadata/update-without-version", seconds=1)
+def test_update_without_version(cluster):
+    """An update with no resourceVersion is unconditional, and replaces the whole object."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    first = maps.create(config_map())
+    second = maps.update(config_map(data={"other": "new"}))
+    assert (uid_of(second), second["data"]) == (uid_of(first), {"other": "new"})
+    assert version_of(second) != version_of(first)
+
+
+@cluster_case("api/metadata/idle-write-keeps-version", seconds=1)
+def test_idle_write(cluster):
+    """An update or a patch that changes nothing keeps the resourceVersion."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    created = maps.create(config_map())
+    assert version_of(maps.update(created)) == version_of(created)
+    assert version_of(maps.patch("a", {"data": created["data"]})) == version_of(created)
+
+
+@cluster_case("api/metadata/generation-counts-spec", seconds=1)
+def test_generation(cluster):
+    """The generation starts at 1 and counts changes to the spec, not to labels."""
+    sets = Objects(cluster, REPLICA_SETS)
+    versions = [
+        sets.create(replica_set("a", 0)),
+        sets.patch("a", {"metadata": {"labels": {"new": "label"}}}),
+        sets.patch("a", {"spec": {"minReadySeconds": 3}}),
+    ]
+    assert [dig(obj, "metadata", "generation") for obj in versions] == [1, 1, 2]
+
+
+@cluster_case("api/metadata/dry-run-create", seconds=1)
+def test_dry_run_create(cluster):
+    """A dry run of a create returns the defaulted object and stores nothing."""
+    pods = Objects(cluster, PODS)
+    assert pods.create(parked(), dryRun="All")["spec"]["restartPolicy"] == "Always"
+    assert pods.names() == []
+
+
+@cluster_case("api/metadata/dry-run-changes", seconds=1)
+def test_dry_run_changes(cluster):
+    """A dry run of an update, a patch or a delete leaves the object as it was."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    created, change = maps.create(config_map()), {"data": {"key": "new"}}
+    assert maps.update(created | change, dryRun="All")["data"] == change["data"]
+    assert maps.patch("a", change, dryRun="All")["data"] == change["data"]
+    maps.delete("a", dryRun="All")
+    assert maps.get("a") == created
+
+
+@cluster_case("api/metadata/dry-run-mode", seconds=1)
+def test_dry_run_mode(cluster):
+    """A dryRun other than All is refused rather than taken for a real write."""
+    with refused(422, "Invalid", ("dryRun", "FieldValueNotSupported")):
+        Objects(cluster, CONFIG_MAPS).create(config_map(), dryRun="true")
+
+
+@cluster_case("api/metadata/unknown-fields-are-dropped", seconds=1)
+def test_unknown_fields(cluster):
+    """A field that the schema lacks is dropped, and field names are case-sensitive."""
+    created = Objects(cluster, PODS).create(parked(colour="red", RestartPolicy="Never"))
+    assert not {"colour", "RestartPolicy"} & created["spec"].keys()
+    assert created["spec"]["restartPolicy"] == "Always"
+
+
+@cluster_case("api/metadata/spec-and-status-apart", seconds=1)
+def test_spec_and_status_apart(cluster):
+    """A plain update cannot change the status, nor a status update the spec.
+
+    From kubernetes-sigs/controller-runtime#2230.
+    """
+    pods = Objects(cluster, PODS)
+
+    def write(obj, number, subresource):
+        obj["spec"]["activeDeadlineSeconds"] = number
+        obj["status"]["message"] = str(number)
+        return pods.update(obj, subresource)
+
+    obj = write(pods.create(parked()), 900, "")
+    assert (obj["spec"].get("activeDeadlineSeconds"), obj["status"].get("message")) == (900, None)
+    obj = write(obj, 800, "status")
+    assert (obj["spec"].get("activeDeadlineSeconds"), obj["status"].get("message")) == (900, "800")
+
+
+@cluster_case("api/metadata/create-ignores-status", seconds=1)
+def test_create_ignores_status(cluster):
+    """A new pod is Pending, whatever status its manifest claims."""
+    created = Objects(cluster, PODS).create(parked() | {"status": {"phase": "Running"}})
+    assert created["status"]["phase"] == "Pending"

@@ -1,0 +1,182 @@
+"""The three kinds of patch, on a ReplicaSet's template, where every field may change."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from podproof.cases import Case, cluster_case, on_cluster
+from podproof.kube.client import JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
+from podproof.kube.objects import Object, labels_of
+from podproof.kube.resources import CONFIG_MAPS, REPLICA_SETS
+from podproof_fixtures.controllers import replica_set
+from podproof_fixtures.pods import HOLD, container, pod
+from podproof_suites.api.requests import Objects, config_map, refused, version_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class PatchCase(Case):
+    seconds: float = 1
+    patch: Object
+    """Of the container `app`, whose variables are A=1 and B=2."""
+    field: str = "env"
+    expected: Any
+
+
+def _env(**values: str) -> list[Object]:
+    return [{"name": name, "value": value} for name, value in values.items()]
+
+
+CASES = (
+    PatchCase(
+        id="api/patches/strategic/merge-key",
+        rule="A list with a merge key is merged entry by entry.",
+        patch={"env": _env(B="3")},
+        expected=_env(A="1", B="3"),
+    ),
+    PatchCase(
+        id="api/patches/strategic/new-entry-first",
+        rule="A new entry goes before those that the patch does not mention.",
+        patch={"env": _env(C="3")},
+        expected=_env(C="3", A="1", B="2"),
+    ),
+    PatchCase(
+        id="api/patches/strategic/delete-entry",
+        rule="`$patch: delete` removes the entry with that merge key.",
+        patch={"env": [{"name": "A", "$patch": "delete"}]},
+        expected=_env(B="2"),
+    ),
+    PatchCase(
+        id="api/patches/strategic/replace-list",
+        rule="`$patch: replace` in a list replaces it instead of merging.",
+        patch={"env": [*_env(C="3"), {"$patch": "replace"}]},
+        expected=_env(C="3"),
+    ),
+    PatchCase(
+        id="api/patches/strategic/set-order",
+        rule="`$setElementOrder` reorders a list.",
+        patch={"$setElementOrder/env": [{"name": "B"}, {"name": "A"}]},
+        expected=_env(B="2", A="1"),
+    ),
+    PatchCase(
+        id="api/patches/strategic/null-removes",
+        rule="A null removes a field.",
+        patch={"env": None},
+        expected=None,
+    ),
+    PatchCase(
+        id="api/patches/strategic/atomic-list",
+        rule="A list with no merge strategy is replaced whole.",
+        patch={"command": ["true"]},
+        field="command",
+        expected=["true"],
+    ),
+    PatchCase(
+        id="api/patches/strategic/replace-map",
+        rule="`$patch: replace` in a map replaces it instead of merging.",
+        patch={"resources": {"$patch": "replace", "requests": {"cpu": "1"}}},
+        field="resources",
+        expected={"requests": {"cpu": "1"}},
+    ),
+)
+
+
+def _patch_template(cluster, spec, content_type=STRATEGIC_PATCH):
+    app = container(env=_env(A="1", B="2"), resources={"limits": {"cpu": "2"}})
+    sets = Objects(cluster, REPLICA_SETS)
+    sets.create(replica_set("a", 0, template=pod("a", app, volumes=[{"name": "data"}])))
+    patched = sets.patch("a", {"spec": {"template": {"spec": spec}}}, content_type)
+    return patched["spec"]["template"]["spec"]
+
+
+@on_cluster(CASES)
+def test_strategic_merge(cluster, case):
+    (app,) = _patch_template(cluster, {"containers": [{"name": "app"} | case.patch]})["containers"]
+    assert app.get(case.field) == case.expected
+
+
+@cluster_case("api/patches/strategic/retain-keys", seconds=1)
+def test_retain_keys(cluster):
+    """`$retainKeys` clears the other fields, so that a volume can change its source."""
+    volume = {"name": "data", "$retainKeys": ["name", "secret"], "secret": {"secretName": "s"}}
+    (patched,) = _patch_template(cluster, {"volumes": [volume]})["volumes"]
+    assert patched.keys() == {"name", "secret"}
+
+
+@cluster_case("api/patches/strategic/primitive-list", seconds=1)
+def test_primitive_list(cluster):
+    """Finalizers merge as a set, from which `$deleteFromPrimitiveList` removes."""
+    maps, other = Objects(cluster, CONFIG_MAPS), "podproof.dev/other"
+    maps.create(config_map(finalizers=[HOLD]))
+    both = maps.patch("a", {"metadata": {"finalizers": [other]}})
+    one = maps.patch("a", {"metadata": {"$deleteFromPrimitiveList/finalizers": [other]}})
+    assert sorted(both["metadata"]["finalizers"]) == [HOLD, other]
+    assert one["metadata"]["finalizers"] == [HOLD]
+
+
+@cluster_case("api/patches/merge/replaces-lists", seconds=1)
+def test_merge_replaces_lists(cluster):
+    """A merge patch replaces a list whole, even one that has a merge key."""
+    spec = _patch_template(cluster, {"containers": [container("other")]}, MERGE_PATCH)
+    assert [entry["name"] for entry in spec["containers"]] == ["other"]
+
+
+@cluster_case("api/patches/merge/merges-maps", seconds=1)
+def test_merge_merges_maps(cluster):
+    """A merge patch merges a map, and removes the keys that it sets to null."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    maps.create(config_map(data={"a": "1", "b": "2"}))
+    assert maps.patch("a", {"data": {"a": None, "c": "3"}}, MERGE_PATCH)["data"] == {
+        "b": "2",
+        "c": "3",
+    }
+
+
+@cluster_case("api/patches/json/steps-in-order", seconds=1)
+def test_json_steps(cluster):
+    """A JSON patch applies its steps in order, and reads `~1` in a path as a slash."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    maps.create(config_map())
+    steps = [
+        {"op": "replace", "path": "/data/key", "value": "new"},
+        {"op": "copy", "from": "/data/key", "path": "/metadata/labels/podproof.dev~1copy"},
+        {"op": "move", "from": "/data/key", "path": "/data/moved"},
+    ]
+    patched = maps.patch("a", steps, JSON_PATCH)
+    assert (patched["data"], labels_of(patched).get("podproof.dev/copy")) == (
+        {"moved": "new"},
+        "new",
+    )
+
+
+@cluster_case("api/patches/json/all-or-nothing", seconds=1)
+def test_json_all_or_nothing(cluster):
+    """A JSON patch whose test fails is Invalid, and its earlier steps are not kept."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    created = maps.create(config_map())
+    steps = [
+        {"op": "add", "path": "/data/more", "value": "1"},
+        {"op": "test", "path": "/data/key", "value": "other"},
+    ]
+    with refused(422, "Invalid"):
+        maps.patch("a", steps, JSON_PATCH)
+    assert maps.get("a") == created
+
+
+@cluster_case("api/patches/stale-version", seconds=1)
+def test_stale_version(cluster):
+    """A resourceVersion in a patch is a precondition."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    stale = {"resourceVersion": version_of(maps.create(config_map()))}
+    maps.patch("a", {"data": {"key": "new"}})
+    with refused(409, "Conflict"):
+        maps.patch("a", {"metadata": stale, "data": {"key": "late"}})
+
+
+@cluster_case("api/patches/malformed", seconds=1)
+def test_malformed(cluster):
+    """A patch of any kind that is not JSON is a BadRequest, and changes nothing."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    created = maps.create(config_map())
+    for content_type in (STRATEGIC_PATCH, MERGE_PATCH, JSON_PATCH):
+        with refused(400, "BadRequest"):
+            maps.patch("a", b'{"data": {"key": "new"', content_type)
+    assert maps.get("a") == created

@@ -1,0 +1,117 @@
+"""Watches. Most cases write first and then watch from an earlier version, so nothing races."""
+
+from podproof import timeouts
+from podproof.cases import cluster_case
+from podproof.cluster import driver_of
+from podproof.features import Feature
+from podproof.kube.objects import dig, labels_of
+from podproof.kube.resources import CONFIG_MAPS
+from podproof.kube.times import SECOND
+from podproof_suites.api.requests import OURS, Objects, config_map, version_of
+
+
+def _summary(events):
+    return [(event["type"], dig(event, "object", "metadata", "name")) for event in events]
+
+
+@cluster_case("api/watch/from-list-version", seconds=1)
+def test_from_list_version(cluster):
+    """After a list and a delete, a watch from the list's version delivers DELETED.
+
+    From kubernetes/kubernetes#141528.
+    """
+    maps = Objects(cluster, CONFIG_MAPS)
+    maps.create(config_map())
+    listed = version_of(maps.page())
+    maps.delete("a")
+    assert _summary(maps.watch(1, labelSelector=OURS, resourceVersion=listed)) == [("DELETED", "a")]
+
+
+@cluster_case("api/watch/every-change-in-order", seconds=1)
+def test_every_change_in_order(cluster):
+    """A watch delivers each later version of an object in order, and nothing for an idle write."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    created = maps.create(config_map())
+    first, _, second = (maps.patch("a", {"data": {"key": value}}) for value in "112")
+    events = maps.watch(2, labelSelector=OURS, resourceVersion=version_of(created))
+    assert events == [{"type": "MODIFIED", "object": obj} for obj in (first, second)]
+
+
+@cluster_case("api/watch/initial-state", seconds=1)
+def test_initial_state(cluster):
+    """A watch with no version starts with ADDED for what exists, as it is now."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    maps.create(config_map())
+    latest = maps.patch("a", {"data": {"key": "new"}})
+    assert maps.watch(1, labelSelector=OURS) == [{"type": "ADDED", "object": latest}]
+
+
+@cluster_case("api/watch/initial-events-end", seconds=2, needs=(Feature.WATCH_LIST,))
+def test_initial_events_end(cluster):
+    """With sendInitialEvents, an annotated bookmark follows the objects that exist."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    maps.create(config_map())
+    events = maps.watch(
+        2,
+        labelSelector=OURS,
+        sendInitialEvents="true",
+        resourceVersionMatch="NotOlderThan",
+        allowWatchBookmarks="true",
+    )
+    assert [event["type"] for event in events] == ["ADDED", "BOOKMARK"]
+    assert dig(events[1], "object", "metadata", "annotations") == {
+        "k8s.io/initial-events-end": "true"
+    }
+
+
+@cluster_case("api/watch/entering-a-selector", seconds=1)
+def test_entering_a_selector(cluster):
+    """An object that comes to match the selector is ADDED."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    before = version_of(maps.create(config_map()))
+    maps.patch("a", {"metadata": {"labels": {"tier": "web"}}})
+    assert _summary(maps.watch(1, labelSelector="tier=web", resourceVersion=before)) == [
+        ("ADDED", "a")
+    ]
+
+
+@cluster_case("api/watch/leaving-a-selector", seconds=1)
+def test_leaving_a_selector(cluster):
+    """An object that stops matching is DELETED, with its old labels and the new version."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    before = version_of(maps.create(config_map(labels={"tier": "web"})))
+    after = version_of(maps.patch("a", {"metadata": {"labels": {"tier": "db"}}}))
+    events = maps.watch(1, labelSelector="tier=web", resourceVersion=before)
+    assert _summary(events) == [("DELETED", "a")]
+    assert (labels_of(events[0]["object"])["tier"], version_of(events[0]["object"])) == (
+        "web",
+        after,
+    )
+
+
+@cluster_case("api/watch/timeout", seconds=3)
+def test_timeout(cluster):
+    """The server ends a quiet watch after timeoutSeconds, with no error event."""
+    now = driver_of(cluster).now
+    began = now()
+    assert Objects(cluster, CONFIG_MAPS).watch(None, labelSelector=OURS, timeoutSeconds="2") == []
+    assert 1 <= (now() - began) / SECOND < timeouts.CATCH_UP
+
+
+@cluster_case("api/watch/bookmarks", seconds=65)
+def test_bookmarks(cluster):
+    """A quiet watch that allows bookmarks is told of a version past what its selector hid."""
+    maps = Objects(cluster, CONFIG_MAPS)
+    before = version_of(maps.create(config_map("a")))
+    maps.create(config_map("b"))
+    events = maps.watch(
+        1,
+        labelSelector="absent",
+        resourceVersion=before,
+        allowWatchBookmarks="true",
+        timeoutSeconds="150",
+    )
+    assert [event["type"] for event in events] == ["BOOKMARK"]
+    maps.create(config_map("c"))
+    resumed = maps.watch(1, labelSelector=OURS, resourceVersion=version_of(events[0]["object"]))
+    assert _summary(resumed) == [("ADDED", "c")]
