@@ -26,9 +26,9 @@ class Started:
     def _log(self, text):
         self.log += text
 
-    def _assume(self, argv, in_exec):
-        self.assumed.append((argv, in_exec))
-        return 'echo "$1"' if in_exec else SERVE
+    def _assume(self, program):
+        self.assumed.append((program.name, program.in_exec))
+        return 'echo "$1"' if program.in_exec else SERVE
 
     def exec(self, script):
         process = self.container.exec(["sh", "-c", script])
@@ -65,14 +65,14 @@ def test_an_assumed_program_gets_sigterm_only_as_the_first_process(command, code
     app = Started(command)
     app.container.terminate()
     app.clock.run(30)
-    assert (app.first.exit_code, app.assumed) == (code, [(["nginx"], False)])
+    assert (app.first.exit_code, app.assumed) == (code, [("nginx", False)])
 
 
 def test_an_exec_keeps_its_output_out_of_the_log():
     app = Started(SERVE)
     hook = app.exec("curl a; echo b >&2; echo c > /proc/1/fd/1; exit 3")
     assert (hook.output, hook.exit_code, app.log) == ("a\nb\n", 3, "c\n")
-    assert app.assumed == [(["curl", "a"], True)]
+    assert app.assumed == [("curl", True)]
 
 
 def test_a_hook_that_signals_the_first_process_dies_with_it():

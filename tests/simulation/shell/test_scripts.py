@@ -153,7 +153,7 @@ def test_a_script_behaves_as_on_busybox(script, seed):
         files=FileSystem([]),
         env={"HOSTNAME": "pod"},
         output=log.append,
-        assume=lambda argv, in_exec: pytest.fail(f"{argv} was not interpreted"),
+        assume=lambda program: pytest.fail(f"{program.name} was not interpreted"),
     )
     process = container.start(["sh", "-c", script.text])
     if script.stopped:

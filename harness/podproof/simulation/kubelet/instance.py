@@ -1,18 +1,18 @@
 """One run of a container, from its start to its exit, as the container runtime sees it."""
 
-import shlex
 from collections.abc import Callable
 
 from podproof.kube.objects import Object
 from podproof.kube.times import timestamp
 from podproof.simulation.kubelet.environment import declared_variables, expand, runtime_variables
 from podproof.simulation.kubelet.host import Host
-from podproof.simulation.kubelet.programs import CHECK, command_line
+from podproof.simulation.kubelet.log import ContainerLog
+from podproof.simulation.kubelet.network import refusal
+from podproof.simulation.kubelet.programs import command_line
 from podproof.simulation.kubelet.volumes import PodVolumes
-from podproof.simulation.shell import Container, FileSystem
+from podproof.simulation.shell import Container, FileSystem, UnknownProgram
 
 _MESSAGE_BYTES = 4096
-_FALLBACK_LINES = 80
 _FALLBACK_BYTES = 2048
 
 
@@ -30,10 +30,9 @@ class Instance:
         variables = declared_variables(host.world, pod, spec)
         self.spec = spec
         self.id = f"containerd://{host.world.rng.getrandbits(256):064x}"
-        self.lines: list[tuple[int, str]] = []
         self._host, self._pod, self._record = host, pod, record
         self._clock = host.world.clock
-        self._unfinished_line = ""
+        self._log = ContainerLog(self._clock)
         self._assumed: set[str] = set()
         self._may_listen = False
         self._files = FileSystem(volumes.mounts(spec, variables))
@@ -42,11 +41,10 @@ class Instance:
             files=self._files,
             env=runtime_variables(pod) | variables,
             working_dir=spec.get("workingDir", "/"),
-            output=self._log,
+            output=self._log.write,
             assume=self._stand_in,
         )
-        self._variables = variables
-        self._process = self._container.start(self._expanded(command_line(spec)))
+        self._process = self._container.start([expand(w, variables) for w in command_line(spec)])
         self.started_at = self.finished_at = self._clock.now
         self.state: Object = {"running": {"startedAt": timestamp(self.started_at)}}
         self.exited = self._clock.spawn(self._await_exit()).done
@@ -54,6 +52,10 @@ class Instance:
     @property
     def finished(self) -> bool:
         return "terminated" in self.state
+
+    @property
+    def lines(self) -> list[tuple[int, str]]:
+        return self._log.lines
 
     async def stop(self, timeout: float) -> None:
         if not self.finished:
@@ -78,7 +80,9 @@ class Instance:
         """Why the probe failed, or None."""
         if "exec" not in probe:
             return self._connect(probe)
-        command = self._expanded(probe["exec"]["command"])
+        # In a probe, `$(NAME)` sees only what the spec spells out.
+        literals = {entry["name"]: entry.get("value", "") for entry in self.spec.get("env", ())}
+        command = [expand(word, literals) for word in probe["exec"]["command"]]
         process = self._container.exec(command)
         timeout = probe.get("timeoutSeconds", 1)
         if not await process.exited.wait(timeout):
@@ -91,17 +95,14 @@ class Instance:
         kind = next(key for key in ("httpGet", "tcpSocket", "grpc") if key in action)
         port = action[kind]["port"]
         if not self._may_listen:
-            return f"dial tcp {self._pod['status']['podIP']}:{port}: connect: connection refused"
+            return refusal(self._pod, self.spec, kind, action[kind])
         self._assume(f"{kind} on port {port} succeeds")
         return None
 
-    def _stand_in(self, argv: list[str], in_exec: bool) -> str:
-        script, behaviour = CHECK, "exits 0 at once"
-        if not in_exec:
-            self._may_listen = True
-            script, behaviour = self._host.programs.stand_in(self._pod, self.spec)
-        # Only the program's name: its arguments may hold a Secret's data.
-        self._assume(f"{shlex.quote(argv[0])} {behaviour}")
+    def _stand_in(self, program: UnknownProgram) -> str:
+        script, assumption = self._host.programs.stand_in(self._pod, self.spec, program)
+        self._may_listen |= not program.in_exec
+        self._assume(assumption)
         return script
 
     def _assume(self, assumption: str) -> None:
@@ -109,18 +110,10 @@ class Instance:
             self._assumed.add(assumption)
             self._record("Normal", "Assumed", f"podproof assumes that {assumption}")
 
-    def _expanded(self, argv: list[str]) -> list[str]:
-        return [expand(word, self._variables) for word in argv]
-
-    def _log(self, text: str) -> None:
-        *lines, self._unfinished_line = (self._unfinished_line + text).split("\n")
-        self.lines.extend((self._clock.now, f"{line}\n") for line in lines)
-
     async def _await_exit(self) -> None:
         await self._process.exited.wait()
         self.finished_at = self._clock.now
-        if self._unfinished_line:
-            self.lines.append((self.finished_at, self._unfinished_line))
+        self._log.flush()
         exit_code = self._process.exit_code
         terminated = {
             "exitCode": exit_code,
@@ -136,5 +129,9 @@ class Instance:
     def _termination_message(self, failed: bool) -> str:
         message = self._files.read(self.spec["terminationMessagePath"]) or ""
         if failed and not message and self.spec["terminationMessagePolicy"] != "File":
-            return "".join(text for _, text in self.lines[-_FALLBACK_LINES:])[-_FALLBACK_BYTES:]
-        return message[-_MESSAGE_BYTES:]
+            return _last_bytes(self._log.tail(), _FALLBACK_BYTES)
+        return _last_bytes(message, _MESSAGE_BYTES)
+
+
+def _last_bytes(text: str, count: int) -> str:
+    return text.encode(errors="replace")[-count:].decode(errors="replace")

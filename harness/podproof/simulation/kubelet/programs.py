@@ -1,14 +1,21 @@
-"""What stands in for a program that the simulated shell does not know, such as nginx."""
+"""What stands in for a program that the simulated shell does not know, such as nginx.
+
+The script's last word is taken for the container's workload. Any other unknown program, such as
+`chmod` on the way there or `curl` in a probe, is taken for a step that succeeds.
+"""
 
 import re
+import shlex
 from dataclasses import dataclass
 
+from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object
 from podproof.reference.restarts import should_restart
+from podproof.simulation.shell import UnknownProgram
 
 SERVER = "trap 'exit 0' TERM; sleep infinity & wait"
 TASK = "trap 'exit 143' TERM; sleep 1 & wait"
-CHECK = "true"
+STEP = "true"
 
 _SHELL_IMAGES = {"alpine", "bash", "busybox", "debian", "ubuntu"}
 
@@ -31,14 +38,30 @@ class Programs:
     def give(self, script: str, image: str | None, container: str | None) -> None:
         self._given.insert(0, _Given(script, image, container))
 
-    def stand_in(self, pod: Object, spec: Object) -> tuple[str, str]:
+    def stand_in(self, pod: Object, spec: Object, program: UnknownProgram) -> tuple[str, str]:
         """The script for a container's unknown program, and what it does in words."""
+        name = _public_name(spec, program)
+        is_workload = program.is_last_word and not program.in_exec
         for given in self._given:
-            if given.fits(spec):
-                return given.script, f"behaves as: {given.script}"
+            if is_workload and given.fits(spec):
+                return given.script, f"{name} behaves as the script given to cluster.assume"
+        if program.is_piped:
+            feature = f"the output of {name}, which container {spec['name']} reads"
+            if is_workload:
+                raise NotSimulated(feature, "give it a script with cluster.assume")
+            raise NotSimulated(feature)
+        if not is_workload:
+            return STEP, f"{name} exits 0 at once"
         if should_restart(pod, spec, exit_code=0):
-            return SERVER, "runs until SIGTERM and then exits 0"
-        return TASK, "exits 0 after a second"
+            return SERVER, f"{name} runs until SIGTERM and then exits 0"
+        return TASK, f"{name} exits 0 after a second"
+
+
+def _public_name(spec: Object, program: UnknownProgram) -> str:
+    """Only words of the pod's spec are repeated: any others may be a Secret's data."""
+    if program.name in repr((spec, command_line(spec))):
+        return shlex.quote(program.name)
+    return "a program that the pod's spec does not name"
 
 
 def repository(image: str) -> str:

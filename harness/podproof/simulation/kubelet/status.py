@@ -1,12 +1,14 @@
-"""Container statuses, derived from what each runner has seen."""
+"""The statuses of a pod and its containers, derived from what each runner has seen."""
 
 import hashlib
 
-from podproof.kube.objects import Object
+from podproof.kube.objects import Object, dig
 from podproof.kube.pods import init_containers, is_sidecar, regular_containers
+from podproof.reference.conditions import merge_conditions
 from podproof.simulation.kubelet.images import full_name
 from podproof.simulation.kubelet.runner import ContainerRunner
 
+_MESSAGE_BYTES_OF_A_POD = 12 * 1024
 _NEVER_FOUND = {
     "terminated": {
         "exitCode": 137,
@@ -18,9 +20,24 @@ _NEVER_FOUND = {
 }
 
 
+def pod_status(
+    pod: Object, phase: str, conditions: list[Object], statuses: dict[str, Object], now: str
+) -> Object:
+    regular = sorted(container["name"] for container in regular_containers(pod))
+    status = {
+        "phase": phase,
+        "observedGeneration": pod["metadata"].get("generation", 1),
+        "conditions": merge_conditions(pod, conditions, now),
+        "containerStatuses": [statuses[name] for name in regular],
+    }
+    if inits := init_containers(pod):
+        status["initContainerStatuses"] = [statuses[init["name"]] for init in inits]
+    return status
+
+
 def container_status(pod: Object, runner: ContainerRunner) -> Object:
     spec = runner.spec
-    states = [instance.state for instance in runner.shown]
+    states = [_within_share(pod, state) for state in runner.states]
     if runner.waiting or not states:
         first_reason = "PodInitializing" if init_containers(pod) else "ContainerCreating"
         states.append({"waiting": runner.waiting or {"reason": first_reason}})
@@ -65,6 +82,16 @@ def account_for_unstarted(pod: Object, statuses: dict[str, Object]) -> dict[str,
             due = inits + regular
     lost = (name for name in due if "waiting" in statuses[name]["state"])
     return statuses | {name: statuses[name] | {"state": _NEVER_FOUND} for name in lost}
+
+
+def _within_share(pod: Object, state: Object) -> Object:
+    """A pod's containers have equal shares of the room for termination messages."""
+    message = dig(state, "terminated", "message", default="").encode()
+    share = _MESSAGE_BYTES_OF_A_POD // len(init_containers(pod) + regular_containers(pod))
+    if len(message) <= share:
+        return state
+    shortened = message[:share].decode(errors="replace")
+    return {"terminated": state["terminated"] | {"message": shortened}}
 
 
 def _mount_status(mount: Object) -> Object:

@@ -14,7 +14,7 @@ from podproof.reference import conditions, container_stop, phase, restarts
 from podproof.reference.termination_order import TerminationOrder
 from podproof.simulation.kubelet.host import ADMISSION, SANDBOX_START, SANDBOX_STOP, Host
 from podproof.simulation.kubelet.runner import ContainerRunner
-from podproof.simulation.kubelet.status import account_for_unstarted, container_status
+from podproof.simulation.kubelet.status import account_for_unstarted, container_status, pod_status
 from podproof.simulation.kubelet.volumes import PodVolumes
 
 _DEADLINE = {
@@ -50,7 +50,7 @@ class PodWorker:
                 self._known_spec = self.pod["spec"]
                 self._watch_deadline()
                 for runner in self.runners.values():
-                    runner.restart_if_changed()
+                    runner.on_spec_change()
         self.sync()
 
     def sync(self) -> None:
@@ -73,11 +73,13 @@ class PodWorker:
             phase_of(self.pod) if ended else current, "Failed" if self._failure else current
         )
         if ended or self.removed or is_deleting(self.pod) or self._work_is_done():
-            self._stopping = True
-            self._start_up.cancel()
-            for runner in self.runners.values():
-                runner.retire()
-            self._clock.spawn(self._shut_down())
+            self._begin_shutdown()
+
+    def stop_if_last(self, name: str) -> bool:
+        """With no other regular container left to run, the kubelet stops the pod as a whole."""
+        if is_last := self._work_is_done(apart_from=name):
+            self._begin_shutdown()
+        return is_last
 
     def pod_with_addresses(self) -> Object:
         return self.pod | {"status": self.pod["status"] | self._addresses()}
@@ -104,13 +106,22 @@ class PodWorker:
         if seconds := self.pod["spec"].get("activeDeadlineSeconds"):
             self._clock.call_later(seconds - self._clock.since(self.admitted_at), expire)
 
-    def _work_is_done(self) -> bool:
+    def _work_is_done(self, apart_from: str = "") -> bool:
         """Whether only sidecars are left."""
         for spec in regular_containers(self.pod):
+            if spec["name"] == apart_from:
+                continue
             ended = self._statuses[spec["name"]]["state"].get("terminated")
             if not ended or restarts.should_restart(self.pod, spec, ended["exitCode"]):
                 return False
         return True
+
+    def _begin_shutdown(self) -> None:
+        self._stopping = True
+        self._start_up.cancel()
+        for runner in self.runners.values():
+            runner.retire()
+        self._clock.spawn(self._shut_down())
 
     async def _shut_down(self) -> None:
         await self._stop_containers()
@@ -120,6 +131,7 @@ class PodWorker:
         for runner in self.runners.values():
             runner.show_newest()
             runner.waiting = None
+            del runner.shown[:-1]  # A node keeps one dead run of a container.
         self._statuses = self._current_statuses()
         final = phase.pod_phase(self.pod, self._statuses, shut_down=True)
         if self._failure or final not in FINAL_PHASES:
@@ -168,16 +180,7 @@ class PodWorker:
         actual_phase = actual_phase or ("Failed" if self._failure else shown_phase)
         owned = conditions.kubelet_conditions(pod, statuses, actual_phase, sandboxes)
         status = {"startTime": timestamp(self.admitted_at)} | pod["status"] | self._addresses()
-        status |= {
-            "phase": shown_phase,
-            "observedGeneration": pod["metadata"].get("generation", 1),
-            "conditions": conditions.merge_conditions(pod, owned, timestamp(self._clock.now)),
-            "containerStatuses": [
-                statuses[name] for name in sorted(spec["name"] for spec in regular_containers(pod))
-            ],
-        }
-        if inits := init_containers(pod):
-            status["initContainerStatuses"] = [statuses[init["name"]] for init in inits]
+        status |= pod_status(pod, shown_phase, owned, statuses, timestamp(self._clock.now))
         if shown_phase == "Failed":
             status |= self._failure
         if not self.removed and status != pod["status"]:

@@ -9,6 +9,6 @@ Text becomes a tree in `lexer`, `outline` and `parser`. `interpreter` walks it, 
 
 from podproof.simulation.shell.container import Container
 from podproof.simulation.shell.files import FileSystem, Mount, Volume
-from podproof.simulation.shell.processes import Process
+from podproof.simulation.shell.processes import Process, UnknownProgram
 
-__all__ = ["Container", "FileSystem", "Mount", "Process", "Volume"]
+__all__ = ["Container", "FileSystem", "Mount", "Process", "UnknownProgram", "Volume"]

@@ -5,14 +5,16 @@ from collections.abc import Callable, Sequence
 from podproof.simulation.clock import Clock
 from podproof.simulation.shell.files import FileSystem, absolute
 from podproof.simulation.shell.interpreter import run_program
-from podproof.simulation.shell.processes import TERM, Process, ProcessTable
+from podproof.simulation.shell.processes import TERM, Assume, Process, ProcessTable
 from podproof.simulation.shell.streams import Buffer
+
+_MOST_EXEC_OUTPUT = 10 * 1024
 
 
 class Container:
     """One run of a container; a restart is a new one. Processes run when the clock does.
 
-    `output` receives the log. `assume(argv, in_exec)` returns the script that stands for a
+    `output` receives the log. `assume` returns the script that stands for a
     program which is not interpreted. `hostname` prints the HOSTNAME in `env`.
     """
 
@@ -24,7 +26,7 @@ class Container:
         env: dict[str, str],
         working_dir: str = "/",
         output: Callable[[str], None],
-        assume: Callable[[list[str], bool], str],
+        assume: Assume,
     ) -> None:
         self._table = ProcessTable(clock, files, assume)
         self._env = env
@@ -45,7 +47,7 @@ class Container:
             raise RuntimeError("start the container before running a command in it")
 
         def collect(text: str) -> None:
-            process.output += text
+            process.output = (process.output + text)[:_MOST_EXEC_OUTPUT]
 
         process = self._spawn(argv, collect)
         process.in_exec = True

@@ -2,7 +2,8 @@
 
 Two facts travel down the tree. A statement is `tested` when its status steers the script, which
 exempts it from `set -e`. It is `last` when the shell has nothing left to do: a program there
-replaces the shell, and so receives the signals meant for it.
+is the script's last word. Where ash would, it replaces the shell, and so receives the signals
+meant for it.
 """
 
 from collections.abc import Awaitable, Callable
@@ -85,9 +86,10 @@ class _Shell:
             state.status_before_trap = None
         state.status = status
 
-    def _fork(self, body: Statement, tested: bool, descriptors: Descriptors) -> Process:
+    def _fork(self, body: Statement, tested: bool, last: bool, streams: Descriptors) -> Process:
         state = self._state.copy()
-        state.process = state.process.fork(lambda _: _Shell(state).main(body, tested), descriptors)
+        shell = _Shell(state)
+        state.process = state.process.fork(lambda _: shell.main(body, tested), streams, last)
         return state.process
 
     async def _await(self, child: Process) -> int:
@@ -96,7 +98,7 @@ class _Shell:
 
     async def _capture(self, script: str) -> str:
         process, buffer = self._state.process, Buffer()
-        child = self._fork(parse(script), False, {1: Pipe(buffer)})
+        child = self._fork(parse(script), False, False, {1: Pipe(buffer)})
         process.descriptors[_CAPTURE_DESCRIPTOR] = buffer
         text = await process.read_all(buffer)
         del process.descriptors[_CAPTURE_DESCRIPTOR]
@@ -123,16 +125,17 @@ class _Shell:
         source: Descriptors = {}
         for stage in node.stages[:-1]:
             buffer = Buffer()
-            children.append(self._fork(stage, tested, source | {1: Pipe(buffer)}))
+            children.append(self._fork(stage, tested, last, source | {1: Pipe(buffer)}))
             source = {0: buffer}
-        children.append(self._fork(node.stages[-1], tested, source))
+        children.append(self._fork(node.stages[-1], tested, last, source))
         statuses = [await self._await(child) for child in children]
         if "pipefail" in self._state.options:
             return next(filter(None, reversed(statuses)), 0)
         return statuses[-1]
 
     async def _background(self, node: syntax.Background, tested: bool, last: bool) -> int:
-        child = self._fork(node.body, tested, {0: Buffer()})
+        child = self._fork(node.body, tested, last, {0: Buffer()})
+        child.is_last_word = True
         child.traps |= {SIGNALS["INT"]: "", SIGNALS["QUIT"]: ""}
         self._state.jobs[child.pid] = child
         self._state.last_job = child.pid
@@ -142,13 +145,15 @@ class _Shell:
         if last and self._state.may_be_replaced:
             self._state.jobs = {}
             return await self._run(node.body, tested, last)
-        return await self._await(self._fork(node.body, tested, {}))
+        return await self._await(self._fork(node.body, tested, last, {}))
 
     async def _redirected(self, node: syntax.Redirected, tested: bool, last: bool) -> int:
         final = last and self._state.may_be_replaced and isinstance(node.body, syntax.Subshell)
+        if last and not final:
+            self._state.may_be_replaced = False
         with nullcontext() if final else redirection.restoring(self._state.process):
             if await redirection.apply(node.redirects, self._state, self._capture):
-                return await self._run(node.body, tested, final)
+                return await self._run(node.body, tested, last)
         if "e" in self._state.options and not tested:
             raise Exit(1)
         return 1
@@ -216,8 +221,7 @@ class _Shell:
         self._substitution_status = 0
         argv = await expansion.command(node.words, state, self._capture)
         name = argv[0] if argv else ""
-        last = last and state.may_be_replaced
-        lasting = last or name == "exec" or not node.redirects
+        lasting = (last and state.may_be_replaced) or name == "exec" or not node.redirects
         trace = state.process.descriptors[2]
         with nullcontext() if lasting else redirection.restoring(state.process):
             if not await redirection.apply(node.redirects, state, self._capture):
@@ -245,7 +249,7 @@ class _Shell:
         state, process = self._state, self._state.process
         name, *arguments = argv
         if name in state.functions:
-            return await self._call(state.functions[name], arguments, tested)
+            return await self._call(state.functions[name], arguments, tested, last)
         if name in BUILTINS:
             return await BUILTINS[name](state, arguments)
         if name in SHELL_BUILTINS:
@@ -259,15 +263,18 @@ class _Shell:
             if arguments:
                 raise _Replace(arguments, env)
             return 0
-        if last:
+        if last and state.may_be_replaced:
             raise _Replace(argv, env)
-        return await self._await(process.fork(lambda child: run_program(child, argv, env), {}))
+        child = process.fork(lambda child: run_program(child, argv, env), {}, last)
+        return await self._await(child)
 
-    async def _call(self, body: Statement, arguments: list[str], tested: bool) -> int:
+    async def _call(self, body: Statement, arguments: list[str], tested: bool, last: bool) -> int:
         state = self._state
+        if last:
+            state.may_be_replaced = False
         callers, state.arguments = state.arguments, arguments
         try:
-            return await self._run(body, tested)
+            return await self._run(body, tested, last)
         except Return as result:
             return result.status
         finally:

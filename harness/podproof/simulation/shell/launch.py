@@ -4,8 +4,9 @@ import posixpath
 import re
 
 from podproof.kube.errors import NotSimulated
-from podproof.simulation.shell.processes import Process
+from podproof.simulation.shell.processes import Process, UnknownProgram
 from podproof.simulation.shell.state import State
+from podproof.simulation.shell.streams import Pipe
 
 _SHELLS = ("sh", "ash", "bash")
 _BRACE_EXPANSION = re.compile(r"(?<!\$)\{[\w./-]*(\.\.|,)[\w.,/-]*\}")
@@ -28,7 +29,9 @@ async def shell_for(process: Process, argv: list[str], env: dict[str, str]) -> t
     elif "/" in name and process.table.files.read(process.path(name)) is not None:
         raise NotSimulated(f"the permission to execute {name}", f"run it as `sh {name}`")
     else:
-        script = process.table.assume(argv, process.in_exec)
+        is_piped = any(isinstance(process.descriptors[output], Pipe) for output in (1, 2))
+        unknown = UnknownProgram(argv[0], process.in_exec, process.is_last_word, is_piped)
+        script = process.table.assume(unknown)
     return state, script
 
 

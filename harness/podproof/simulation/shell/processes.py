@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Coroutine, Generator
+from dataclasses import dataclass
 from types import coroutine
 from typing import Any
 
@@ -26,6 +27,21 @@ _BROKEN_PIPE = 141
 
 Condition = Callable[[], object]
 Main = Callable[["Process"], Coroutine[Any, Any, int]]
+
+
+@dataclass(frozen=True)
+class UnknownProgram:
+    """A program that is not interpreted, and the place that the script gives it."""
+
+    name: str
+    in_exec: bool
+    is_last_word: bool
+    """Nothing waits to run after it: it ends the script, or is in the background."""
+    is_piped: bool
+    """Its output is read, through a pipe or by `$(...)`."""
+
+
+Assume = Callable[[UnknownProgram], str]
 
 
 class Exit(Exception):
@@ -54,6 +70,7 @@ class Process:
         self.descriptors = descriptors
         self.saved_descriptors: list[Descriptors] = []
         self.in_exec = False
+        self.is_last_word = True
         self.traps: dict[int, str] = {}
         self.pending_signals: list[int] = []
         self.fatal_signal = 0
@@ -78,9 +95,10 @@ class Process:
             self.fatal_signal = number
             self._end(128 + number)
 
-    def fork(self, main: Main, descriptors: Descriptors) -> Process:
+    def fork(self, main: Main, descriptors: Descriptors, last: bool) -> Process:
         child = self.table.spawn(main, self.descriptors | descriptors, self.cwd)
         child.in_exec = self.in_exec
+        child.is_last_word = self.is_last_word and last
         child.traps = self.ignored_signals()
         return child
 
@@ -160,9 +178,7 @@ class Process:
 
 
 class ProcessTable:
-    def __init__(
-        self, clock: Clock, files: FileSystem, assume: Callable[[list[str], bool], str]
-    ) -> None:
+    def __init__(self, clock: Clock, files: FileSystem, assume: Assume) -> None:
         self.clock = clock
         self.files = files
         self.assume = assume
