@@ -1,0 +1,66 @@
+"""The Eviction API: a deletion that marks the pod as disrupted."""
+
+from kubernetes.client import CoreV1Api
+
+from podproof.cases import cluster_case
+from podproof.features import Feature
+from podproof.kube.objects import condition, is_deleting, name_of
+from podproof.kube.pods import is_finished
+from podproof_fixtures.pods import container, pod
+from podproof_fixtures.scripts import stops_after
+from podproof_suites.lifecycle.stopping import LONG_GRACE, OUTLIVES_SIGTERM, ending, stop
+
+DISRUPTIONS = (Feature.DISRUPTION_CONDITIONS,)
+
+
+def evict(cluster, victim, **delete_options):
+    name = name_of(victim)
+    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
+    CoreV1Api(cluster.api_client).create_namespaced_pod_eviction(
+        name, cluster.namespace, eviction | {"deleteOptions": delete_options}
+    )
+
+
+@cluster_case("lifecycle/eviction/sets-disruption-target", needs=DISRUPTIONS, seconds=8)
+def test_eviction_marks_the_pod(cluster):
+    """Eviction sets DisruptionTarget before it deletes, and the pod's final status still has it."""
+    running = cluster.start(pod("pod", container("app", stops_after(1)), held=True))
+
+    evict(cluster, running)
+    ended = cluster.wait_for(running, is_finished, "stop")
+
+    cluster.timeline(ended).assert_order("DisruptionTarget=True", "deleted", "app SIGTERM")
+    mark = condition(ended, "DisruptionTarget") or {}
+    assert (mark.get("status"), mark.get("reason")) == ("True", "EvictionByEvictionAPI")
+
+
+@cluster_case("lifecycle/eviction/deletion-is-no-disruption", needs=DISRUPTIONS, seconds=7)
+def test_plain_deletion_leaves_no_mark(cluster):
+    """A pod that is simply deleted never gets DisruptionTarget."""
+    ended = stop(cluster, cluster.start(pod(held=True)))
+
+    assert "DisruptionTarget=True" not in cluster.timeline(ended)
+
+
+@cluster_case("lifecycle/eviction/takes-a-grace-period", seconds=10)
+def test_eviction_passes_on_its_grace(cluster):
+    """The grace period in an eviction's delete options overrides the pod's own."""
+    app = container("app", OUTLIVES_SIGTERM)
+    running = cluster.start(pod("pod", app, held=True, terminationGracePeriodSeconds=LONG_GRACE))
+
+    evict(cluster, running, gracePeriodSeconds=3)
+    ended = cluster.wait_for(running, is_finished, "be killed")
+
+    assert ending(ended)["exitCode"] == 137
+
+
+@cluster_case("lifecycle/eviction/dry-run-changes-nothing", needs=DISRUPTIONS, seconds=5)
+def test_a_dry_run_leaves_the_pod_alone(cluster):
+    """An eviction in dry-run mode neither marks nor deletes the pod."""
+    running = cluster.start(pod(held=True))
+
+    evict(cluster, running, dryRun=["All"])
+
+    after = cluster.get(running)
+    assert not is_deleting(after)
+    assert condition(after, "DisruptionTarget") is None

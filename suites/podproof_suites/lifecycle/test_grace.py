@@ -1,0 +1,117 @@
+"""How long a container that outlives SIGTERM is given, and whose word decides."""
+
+from dataclasses import dataclass
+
+from podproof.cases import Case, cluster_case, on_cluster
+from podproof.features import Feature
+from podproof.kube.objects import dig
+from podproof.kube.pods import container_statuses
+from podproof_fixtures.pods import container, pod, sidecar
+from podproof_fixtures.scripts import stops_after
+from podproof_suites.lifecycle.stopping import (
+    LONG_GRACE,
+    OUTLIVES_SIGTERM,
+    ending,
+    pre_stop,
+    seconds_from_deletion,
+    stop,
+)
+
+# How much later than due a busy node may kill.
+SLACK = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraceCase(Case):
+    seconds: float = 12
+    in_spec: int
+    in_request: int | None = None
+    hook: str | None = None
+    killed_after: int
+
+
+CASES = (
+    GraceCase(
+        id="lifecycle/grace/from-the-spec",
+        rule="A container is killed once the pod's terminationGracePeriodSeconds have passed.",
+        in_spec=5,
+        killed_after=5,
+    ),
+    GraceCase(
+        id="lifecycle/grace/request-shortens",
+        rule="A shorter grace period in the delete request overrides the pod's own.",
+        in_spec=LONG_GRACE,
+        in_request=3,
+        killed_after=3,
+    ),
+    GraceCase(
+        id="lifecycle/grace/request-lengthens",
+        rule="A longer grace period in the delete request overrides the pod's own.",
+        in_spec=1,
+        in_request=7,
+        killed_after=7,
+    ),
+    GraceCase(
+        id="lifecycle/grace/two-seconds-at-least",
+        rule="However short the grace period, two seconds pass between SIGTERM and SIGKILL.",
+        in_spec=0,
+        killed_after=2,
+    ),
+    GraceCase(
+        id="lifecycle/grace/two-seconds-after-a-hung-hook",
+        rule="A preStop hook that uses up the grace period earns its container two more seconds.",
+        in_spec=4,
+        hook="sleep 3600",
+        killed_after=6,
+    ),
+    GraceCase(
+        id="lifecycle/grace/hook-counts-against-it",
+        rule="The time that a preStop hook takes comes out of the grace period.",
+        seconds=35,
+        in_spec=SLACK + 6,
+        hook=f"sleep {SLACK + 1}",
+        killed_after=SLACK + 6,
+    ),
+)
+
+
+@on_cluster(CASES)
+def test_the_container_is_killed_on_time(cluster, case):
+    hook = {"lifecycle": pre_stop(case.hook)} if case.hook else {}
+    app = container("app", OUTLIVES_SIGTERM, **hook)
+    running = cluster.start(pod("pod", app, held=True, terminationGracePeriodSeconds=case.in_spec))
+
+    ended = stop(cluster, running, case.in_request)
+
+    assert ending(ended)["exitCode"] == 137
+    lived = seconds_from_deletion(cluster, ended, "app exited")
+    assert case.killed_after <= lived < case.killed_after + SLACK
+
+
+def was_killed(seen):
+    return dig(container_statuses(seen), "app", "lastState", "terminated", "exitCode") == 137
+
+
+@cluster_case("lifecycle/grace/probe-has-its-own", seconds=12)
+def test_a_failed_probe_uses_its_own_grace(cluster):
+    """A liveness probe's terminationGracePeriodSeconds override the pod's when it fails."""
+    probe = {"exec": {"command": ["false"]}, "periodSeconds": 1, "timeoutSeconds": 20}
+    probe["terminationGracePeriodSeconds"] = 2
+    app = container("app", OUTLIVES_SIGTERM, livenessProbe=probe)
+    created = cluster.apply(pod("pod", app, terminationGracePeriodSeconds=LONG_GRACE))
+
+    cluster.wait_for(created, was_killed, "have app killed after the probe's 2 s")
+
+    cluster.delete(created, grace=0)
+
+
+@cluster_case("lifecycle/grace/shared-with-sidecars", needs=(Feature.SIDECARS,), seconds=32)
+def test_a_sidecar_gets_what_is_left(cluster):
+    """A sidecar gets only what the regular containers left of the grace period, not a new one."""
+    grace = SLACK + 5
+    app, proxy = container("app", stops_after(SLACK + 1)), sidecar("proxy", OUTLIVES_SIGTERM)
+
+    ended = stop(cluster, cluster.start(pod("pod", app, init=[proxy], held=True)), grace)
+
+    assert ending(ended, "proxy")["exitCode"] == 137
+    assert grace <= seconds_from_deletion(cluster, ended, "proxy exited") < grace + SLACK

@@ -1,0 +1,120 @@
+"""The preStop hook: when it runs, and what it can and cannot hold up."""
+
+from podproof.cases import cluster_case
+from podproof.features import Feature
+from podproof_fixtures.pods import container, pod
+from podproof_fixtures.scripts import NOTE_SIGTERM, stops_after
+from podproof_suites.lifecycle.shared_journal import (
+    await_line,
+    journal_of,
+    sharing_pod,
+    signs_off,
+    write,
+)
+from podproof_suites.lifecycle.stopping import (
+    LONG_GRACE,
+    ending,
+    pre_stop,
+    run_to_end,
+    seconds_from_deletion,
+    stop,
+)
+
+
+@cluster_case("lifecycle/pre-stop/ends-before-sigterm", seconds=10)
+def test_the_hook_ends_before_sigterm(cluster):
+    """A container is signalled only once its preStop command has ended."""
+    hook = pre_stop(f"{write('hook begins')}; sleep 2; {write('hook ends')}")
+    app = container("app", signs_off("app"), lifecycle=hook)
+
+    ended = stop(cluster, cluster.start(sharing_pod(app)), LONG_GRACE)
+
+    assert journal_of(ended) == ["hook begins", "hook ends", "app SIGTERM", "app exits"]
+
+
+@cluster_case("lifecycle/pre-stop/holds-only-its-container", seconds=9)
+def test_a_hook_does_not_hold_other_containers(cluster):
+    """One container's preStop hook does not delay the SIGTERM of another."""
+    hooked = container("hooked", signs_off("hooked"), lifecycle=pre_stop(await_line("plain exits")))
+    plain = container("plain", signs_off("plain"))
+
+    ended = stop(cluster, cluster.start(sharing_pod(hooked, plain)), LONG_GRACE)
+
+    assert journal_of(ended) == ["plain SIGTERM", "plain exits", "hooked SIGTERM", "hooked exits"]
+
+
+@cluster_case("lifecycle/pre-stop/failure-does-not-block", seconds=8)
+def test_a_failed_hook_is_reported_and_passed_over(cluster):
+    """A preStop hook that fails is reported in a warning, and the container stops as usual."""
+    app = container("app", stops_after(0), lifecycle=pre_stop("exit 1"))
+
+    ended = stop(cluster, cluster.start(pod("pod", app, held=True)), LONG_GRACE)
+
+    assert (ending(ended)["exitCode"], ended["status"]["phase"]) == (0, "Succeeded")
+    assert cluster.wait_for_event(ended, "FailedPreStopHook")["type"] == "Warning"
+
+
+@cluster_case("lifecycle/pre-stop/overrun-is-cut-short", seconds=12)
+def test_a_hook_that_overruns_is_abandoned(cluster):
+    """A preStop hook is waited for until the grace period ends, and then SIGTERM is still sent."""
+    app = container("app", stops_after(0), lifecycle=pre_stop("sleep 3600"))
+
+    ended = stop(cluster, cluster.start(pod("pod", app, held=True)), grace=4)
+
+    assert 4 <= seconds_from_deletion(cluster, ended, "app SIGTERM") < 30
+
+
+@cluster_case("lifecycle/pre-stop/not-after-own-exit", seconds=8)
+def test_no_hook_for_a_container_that_exits_by_itself(cluster):
+    """A container that has exited by itself is not stopped, so its preStop hook never runs."""
+    done = container("done", "true", lifecycle=pre_stop(write("hook of done")))
+    app = container("app", signs_off("app"), lifecycle=pre_stop(write("hook of app")))
+    created = cluster.apply(sharing_pod(done, app, restartPolicy="Never"))
+    cluster.wait_for(created, _one_runs_and_one_is_done, "run app, with done ended")
+
+    ended = stop(cluster, created)
+
+    assert journal_of(ended) == ["hook of app", "app SIGTERM", "app exits"]
+
+
+def _one_runs_and_one_is_done(seen):
+    statuses = seen["status"].get("containerStatuses", ())
+    return {state for status in statuses for state in status["state"]} == {"running", "terminated"}
+
+
+@cluster_case("lifecycle/pre-stop/runs-on-liveness-failure", seconds=10)
+def test_the_hook_runs_when_a_probe_stops_the_container(cluster):
+    """A container that is stopped for failing its liveness probe gets its preStop hook too."""
+    probe = {"exec": {"command": ["false"]}, "periodSeconds": 1, "timeoutSeconds": 20}
+    app = container("app", signs_off("app"), lifecycle=pre_stop(write("hook")), livenessProbe=probe)
+
+    ended = run_to_end(cluster, sharing_pod(app, restartPolicy="Never"))
+
+    assert journal_of(ended) == ["hook", "app SIGTERM", "app exits"]
+
+
+@cluster_case("lifecycle/pre-stop/sleep-delays-sigterm", needs=(Feature.SLEEP_ACTION,), seconds=12)
+def test_the_sleep_action_delays_sigterm(cluster):
+    """The sleep action delays SIGTERM by its seconds."""
+    app = container("app", stops_after(0), lifecycle={"preStop": {"sleep": {"seconds": 5}}})
+
+    ended = stop(cluster, cluster.start(pod("pod", app, held=True)), LONG_GRACE)
+
+    assert 5 <= seconds_from_deletion(cluster, ended, "app SIGTERM") < 35
+
+
+@cluster_case("lifecycle/pre-stop/exit-during-sleep", needs=(Feature.SLEEP_ACTION,), seconds=22)
+def test_a_container_may_exit_during_its_sleep(cluster):
+    """A container that exits during its preStop sleep keeps its exit code and is not signalled.
+
+    kubernetes/kubernetes#134338 asks that the sleep end with the container. The kubelet of 1.34
+    sleeps on, so this leaves open when the pod ends, except that it is before the grace does.
+    """
+    script = f"trap '{NOTE_SIGTERM}' TERM; until [ -f /shared/journal ]; do sleep 0.5; done; exit 3"
+    app = container("app", script, lifecycle={"preStop": {"sleep": {"seconds": 15}}})
+    herald = container("herald", signs_off("herald"))
+
+    ended = stop(cluster, cluster.start(sharing_pod(app, herald)), LONG_GRACE)
+
+    assert ending(ended)["exitCode"] == 3
+    assert "app SIGTERM" not in cluster.timeline(ended)

@@ -1,0 +1,109 @@
+"""What a container's last words are taken from, and how much of them is kept."""
+
+from dataclasses import dataclass
+
+from podproof.cases import Case, cluster_case, on_cluster
+from podproof.kube.objects import dig
+from podproof.kube.pods import container_statuses
+from podproof_fixtures.pods import container, pod
+from podproof_fixtures.scripts import SERVE
+from podproof_suites.lifecycle.shared_journal import sharing_pod
+from podproof_suites.lifecycle.stopping import ending, run_to_end, wait_until_running
+
+FILE = "/dev/termination-log"
+FALL_BACK = "FallbackToLogsOnError"
+
+
+def numbers(first, last):
+    return "".join(f"{number}\n" for number in range(first, last + 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class MessageCase(Case):
+    seconds: float = 6
+    script: str
+    policy: str = "File"
+    path: str = FILE
+    message: str | None
+
+
+CASES = (
+    MessageCase(
+        id="lifecycle/termination-message/from-the-file",
+        rule="What a container writes to /dev/termination-log is its message, even on success.",
+        script=f"echo done > {FILE}",
+        message="done\n",
+    ),
+    MessageCase(
+        id="lifecycle/termination-message/from-a-chosen-path",
+        rule="terminationMessagePath moves the file that the message is read from.",
+        script="echo moved > /tmp/last-words",
+        path="/tmp/last-words",
+        message="moved\n",
+    ),
+    MessageCase(
+        id="lifecycle/termination-message/not-from-the-log",
+        rule="By default, a container that fails without writing the file has no message.",
+        script="echo logged; exit 1",
+        message=None,
+    ),
+    MessageCase(
+        id="lifecycle/termination-message/falls-back-to-the-log",
+        rule="Under FallbackToLogsOnError, a failure with an empty file gives the last 80 lines.",
+        script="seq 100; sleep 1; exit 1",
+        policy=FALL_BACK,
+        message=numbers(21, 100),
+    ),
+    MessageCase(
+        id="lifecycle/termination-message/no-fallback-on-success",
+        rule="Under FallbackToLogsOnError, the log of a container that succeeds is not used.",
+        script="echo logged",
+        policy=FALL_BACK,
+        message=None,
+    ),
+    MessageCase(
+        id="lifecycle/termination-message/file-before-log",
+        rule="Under FallbackToLogsOnError, a file that was written still comes first.",
+        script=f"echo logged; echo written > {FILE}; exit 1",
+        policy=FALL_BACK,
+        message="written\n",
+    ),
+    MessageCase(
+        id="lifecycle/termination-message/last-4096-bytes",
+        rule="Of a longer file, the message is the last 4096 bytes.",
+        script=f"seq 1500 > {FILE}",
+        message=numbers(1, 1500)[-4096:],
+    ),
+)
+
+
+@on_cluster(CASES)
+def test_the_message(cluster, case):
+    fields = {"terminationMessagePolicy": case.policy, "terminationMessagePath": case.path}
+    app = container("app", case.script, **fields)
+
+    ended = run_to_end(cluster, pod("pod", app, restartPolicy="Never"))
+
+    assert ending(ended).get("message") == case.message
+
+
+@cluster_case("lifecycle/termination-message/12-kib-for-the-pod", seconds=8)
+def test_containers_share_a_budget(cluster):
+    """A pod's containers share 12 KiB equally, and a message is cut off at the end of its share."""
+    talkers = [container(f"app-{index}", f"seq 1000 > {FILE}") for index in range(4)]
+
+    ended = run_to_end(cluster, pod("pod", *talkers, restartPolicy="Never"))
+
+    assert ending(ended, "app-0")["message"] == numbers(1, 1000)[:3072]
+
+
+@cluster_case("lifecycle/termination-message/kept-after-a-restart", seconds=8)
+def test_the_message_moves_to_the_last_state(cluster):
+    """After a restart, the message of the run before is in lastState."""
+    crash_once = f"[ -f /shared/ran ] || {{ touch /shared/ran; echo oops > {FILE}; exit 1; }}"
+    created = cluster.apply(sharing_pod(container("app", f"{crash_once}; {SERVE}")))
+
+    restarted = wait_until_running(cluster, created, "app", restarts=1)
+
+    status = container_statuses(restarted)["app"]
+    assert dig(status, "lastState", "terminated", "message") == "oops\n"
