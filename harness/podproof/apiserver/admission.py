@@ -1,10 +1,12 @@
 """What the default admission plugins do to an object."""
 
-from podproof.apiserver import statuses
+from podproof.apiserver import pod_security, statuses
 from podproof.apiserver.strategy import State
+from podproof.apiserver.validation import problems
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, dig, name_of, namespace_of
-from podproof.kube.resources import NAMESPACES, PODS, SERVICE_ACCOUNTS, Resource
+from podproof.kube.pods import init_containers, regular_containers
+from podproof.kube.resources import NAMESPACES, NODES, PODS, SERVICE_ACCOUNTS, Resource
 
 _TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount"
 _TOKEN_VOLUME_PREFIX = "kube-api-access-"
@@ -18,6 +20,7 @@ _TOKEN_PROJECTION = {
     "defaultMode": 0o644,
 }
 _TOLERATED_TAINTS = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
+_NOT_READY = {"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}
 _PRIORITIES = {"": 0, "system-cluster-critical": 2000000000, "system-node-critical": 2000001000}
 
 
@@ -31,6 +34,29 @@ def admit(state: State, resource: Resource, obj: Object) -> None:
         _default_tolerations(obj["spec"])
         if runtime_class := obj["spec"].get("runtimeClassName"):
             raise _refusal(PODS, obj, f'pod rejected: RuntimeClass "{runtime_class}" not found')
+        if "overhead" in obj["spec"]:
+            why = (
+                "pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead"
+            )
+            raise _refusal(PODS, obj, why)
+    elif resource == NODES:
+        taints = obj["spec"].setdefault("taints", [])
+        if not any(_NOT_READY.items() <= taint.items() for taint in taints):
+            taints.append(dict(_NOT_READY))
+
+
+def review(state: State, resource: Resource, new: Object, old: Object | None = None) -> None:
+    """The plugins that only judge. They see an object once it has passed validation."""
+    if resource == NAMESPACES:
+        problems.check(resource, name_of(new), pod_security.label_problems(new))
+    elif resource == PODS and (old is None or _images(new) != _images(old)):
+        namespace = state.store.find(NAMESPACES, "", namespace_of(new))
+        if namespace and (why := pod_security.violation(namespace, new)):
+            raise _refusal(PODS, new, why)
+
+
+def _images(pod: Object) -> list[str]:
+    return [entry["image"] for entry in init_containers(pod) + regular_containers(pod)]
 
 
 def admit_update(resource: Resource, new: Object, old: Object) -> None:

@@ -7,9 +7,25 @@ import base64
 from collections.abc import Callable
 
 from podproof.apiserver import quantities
-from podproof.kube.objects import Object, clone, dig
+from podproof.kube.objects import Object, clone, dig, labels_of
+from podproof.kube.pods import init_containers, regular_containers
 
+APP_ARMOR_PREFIX = "container.apparmor.security.beta.kubernetes.io/"
+_APP_ARMOR_TYPES = {"unconfined": "Unconfined", "runtime/default": "RuntimeDefault"}
 _FILE_MODE = 0o644
+
+# By type: the fields whose feature gates are off in 1.34. They vanish without an error.
+_GATED_FIELDS = {
+    "Container": ("restartPolicyRules",),
+    "ContainerStatus": ("allocatedResourcesStatus", "stopSignal"),
+    "EnvVarSource": ("fileKeyRef",),
+    "NodeSpec": ("configSource",),
+    "PodSpec": ("hostnameOverride",),
+    "PodStatus": ("extendedResourceClaimStatus",),
+    "ReplicaSetStatus": ("terminatingReplicas",),
+    "Volume": ("image",),
+    "VolumeProjection": ("clusterTrustBundle", "podCertificate"),
+}
 
 
 def _values(**defaults: object) -> Callable[[Object], None]:
@@ -28,6 +44,15 @@ def _container(container: Object) -> None:
     tag = name.rpartition("/")[2].partition(":")[2]
     latest = tag == "latest" or (name and not tag and not digest)
     container.setdefault("imagePullPolicy", "Always" if latest else "IfNotPresent")
+    # Stop signals are behind a gate that is off.
+    if "stopSignal" in container.get("lifecycle", ()) and (
+        hooks := _without(container.pop("lifecycle"), "stopSignal")
+    ):
+        container["lifecycle"] = hooks
+
+
+def _without(obj: Object, field: str) -> Object:
+    return {name: value for name, value in obj.items() if name != field}
 
 
 def _resources(resources: Object) -> None:
@@ -45,6 +70,13 @@ def _pod_spec(spec: Object) -> None:
     spec.setdefault("schedulerName", "default-scheduler")
     if account := spec.get("serviceAccountName") or spec.get("serviceAccount"):
         spec["serviceAccountName"] = spec["serviceAccount"] = account
+    # With its gate off, a container's own restart policy survives only on a sidecar.
+    for group, kept in (("containers", (None,)), ("initContainers", (None, "Always"))):
+        if any(entry.get("restartPolicy") not in kept for entry in spec.get(group, ())):
+            spec[group] = [
+                entry if entry.get("restartPolicy") in kept else _without(entry, "restartPolicy")
+                for entry in spec[group]
+            ]
 
 
 def _pod(pod: Object) -> None:
@@ -55,8 +87,54 @@ def _pod(pod: Object) -> None:
     for group in ("initContainers", "containers"):
         if group in spec:
             spec[group] = [_pod_container(entry, "hostNetwork" in spec) for entry in spec[group]]
+    if "limits" in spec.get("resources", ()):
+        spec["resources"] = _pod_resources(spec)
     if spec != pod["spec"]:
         pod["spec"] = spec
+
+
+def _pod_resources(spec: Object) -> Object:
+    """A pod with limits of its own requests what its containers do, or else those limits."""
+    resources: Object = spec["resources"]
+    totals = quantities.pod_total(spec, "requests")
+    needed = {name: totals[name] for name in ("cpu", "memory") if name in totals}
+    limits = {
+        name: text
+        for name, text in resources["limits"].items()
+        if name in ("cpu", "memory") or name.startswith("hugepages-")
+    }
+    requests = limits | needed | resources.get("requests", {})
+    return resources | {"requests": requests} if requests else resources
+
+
+def merge_label_keys(pod: Object) -> None:
+    """Write a new pod's own values for `matchLabelKeys` into the selectors beside them."""
+    labels, spec = labels_of(pod), pod["spec"]
+    terms = list(spec.get("topologySpreadConstraints", ()))
+    for name, affinity in spec.get("affinity", {}).items():
+        if name != "nodeAffinity":
+            terms += [
+                term.get("podAffinityTerm", term) for group in affinity.values() for term in group
+            ]
+    for term in terms:
+        for field, operator in (("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")):
+            for key in term.get(field, ()):
+                if key in labels and "labelSelector" in term:
+                    expression = {"key": key, "operator": operator, "values": [labels[key]]}
+                    term["labelSelector"].setdefault("matchExpressions", []).append(expression)
+
+
+def adopt_app_armor_annotations(pod: Object) -> None:
+    """A new pod's deprecated annotations become the fields that replaced them."""
+    if not (annotations := pod["metadata"].get("annotations")):
+        return
+    for container in init_containers(pod) + regular_containers(pod):
+        value = annotations.get(APP_ARMOR_PREFIX + container["name"], "")
+        profile = {"type": _APP_ARMOR_TYPES.get(value)}
+        if value.startswith("localhost/"):
+            profile = {"type": "Localhost", "localhostProfile": value.removeprefix("localhost/")}
+        if profile["type"] and profile != pod["spec"]["securityContext"].get("appArmorProfile"):
+            container.setdefault("securityContext", {}).setdefault("appArmorProfile", profile)
 
 
 def _pod_container(container: Object, host_network: bool) -> Object:
@@ -97,15 +175,43 @@ def _namespace(namespace: Object) -> None:
         namespace["metadata"] = metadata | {"labels": labels}
 
 
+def _node_spec(spec: Object) -> None:
+    # The single range wins where the two forms disagree.
+    first = spec["podCIDRs"][0] if "podCIDRs" in spec else ""
+    if spec.get("podCIDR", first) != first:
+        spec["podCIDRs"] = [spec["podCIDR"]]
+    elif first:
+        spec["podCIDR"] = first
+
+
 def _node_status(status: Object) -> None:
     if "capacity" in status:
         status.setdefault("allocatable", status["capacity"])
+
+
+def _service_account(account: Object) -> None:
+    if "secrets" in account:
+        account["secrets"] = [
+            {"name": entry["name"]} if "name" in entry else {} for entry in account["secrets"]
+        ]
 
 
 def _secret(secret: Object) -> None:
     secret.setdefault("type", "Opaque")
     for key, text in secret.pop("stringData", {}).items():
         secret["data"] = secret.get("data", {}) | {key: base64.b64encode(text.encode()).decode()}
+
+
+def _dropping(
+    names: tuple[str, ...], defaults: Callable[[Object], None] | None
+) -> Callable[[Object], None]:
+    def apply(obj: Object) -> None:
+        for name in names:
+            obj.pop(name, None)
+        if defaults:
+            defaults(obj)
+
+    return apply
 
 
 DEFAULTS: dict[str, Callable[[Object], None]] = {
@@ -118,8 +224,10 @@ DEFAULTS: dict[str, Callable[[Object], None]] = {
     "HostPathVolumeSource": _values(type=""),
     "Namespace": _namespace,
     "NamespaceStatus": _values(phase="Active"),
+    "NodeSpec": _node_spec,
     "NodeStatus": _node_status,
     "ObjectFieldSelector": _values(apiVersion="v1"),
+    "PersistentVolumeClaimSpec": _values(volumeMode="Filesystem"),
     "Pod": _pod,
     "PodSpec": _pod_spec,
     "PodStatus": _pod_status,
@@ -131,6 +239,8 @@ DEFAULTS: dict[str, Callable[[Object], None]] = {
     "ResourceRequirements": _resources,
     "Secret": _secret,
     "SecretVolumeSource": _values(defaultMode=_FILE_MODE),
+    "ServiceAccount": _service_account,
     "ServiceAccountTokenProjection": _values(expirationSeconds=3600),
     "Volume": _volume,
 }
+DEFAULTS |= {kind: _dropping(names, DEFAULTS.get(kind)) for kind, names in _GATED_FIELDS.items()}

@@ -5,6 +5,9 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
+from podproof.kube.objects import Object
+from podproof.kube.pods import is_sidecar
+
 _SYNTAX = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))([eEinumkKMGTP]*[-+]?[0-9]*)")
 _EXPONENT = re.compile(r"[eE][-+]?[0-9]{1,3}")
 _BINARY = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
@@ -45,6 +48,30 @@ def canonical(text: str, places: int = 9) -> str:
     if _EXPONENT.fullmatch(suffix) and steps != 3:
         return f"{sign}{digits}e{3 * steps - 9}"
     return f"{sign}{digits}{_DECIMAL[steps]}"
+
+
+def pod_total(spec: Object, side: str) -> dict[str, str]:
+    """The most of each resource that a pod's containers hold at once: "requests" or "limits"."""
+    running: dict[str, list[str]] = {}
+    moments = []
+    for container in spec.get("initContainers", ()):
+        for name, text in container["resources"].get(side, {}).items():
+            moments.append((name, [*running.get(name, ()), text]))
+            if is_sidecar(container):
+                running.setdefault(name, []).append(text)
+    for container in spec.get("containers", ()):
+        for name, text in container["resources"].get(side, {}).items():
+            running.setdefault(name, []).append(text)
+    totals = [(name, _sum(texts)) for name, texts in (*moments, *running.items())]
+    return dict(sorted(totals, key=lambda total: amount(total[1])))
+
+
+def _sum(texts: list[str]) -> str:
+    """Written in the family of the first term."""
+    total = sum(map(amount, texts))
+    if texts[0].endswith("i") and total % 1024 == 0:
+        return canonical(f"{total // 1024}Ki")
+    return canonical(f"{math.ceil(total * 10**9)}n")
 
 
 def _factor_out(number: int, base: int, most: int) -> tuple[int, int]:

@@ -22,6 +22,7 @@ class State:
     rng: random.Random
     store: Store = field(default_factory=Store)
     read_log: Callable[[Object, str, bool], LogSource] | None = None
+    warnings: list[str] = field(default_factory=list)  # For the request that is being served.
 
     def name_suffix(self) -> str:
         return "".join(self.rng.choices("bcdfghjklmnpqrstvwxz2456789", k=5))
@@ -60,6 +61,7 @@ class Strategy:
 
     name_rule: Callable[[str], list[str]] = names.dns_subdomain
     validate: Callable[[Object], Problems] = lambda new: ()
+    validate_create: Callable[[Object], Problems] = lambda new: ()
     validate_update: Callable[[Object, Object], Problems] = lambda new, old: ()
     validate_status: Callable[[Object, Object], Problems] = lambda new, old: ()
 

@@ -8,38 +8,40 @@ from podproof.apiserver.strategy import Reply, State, Strategy
 from podproof.apiserver.validation import metadata as metadata_rules
 from podproof.apiserver.validation import problems
 from podproof.kube.client import Call
-from podproof.kube.objects import Object, is_deleting, key_of, name_of, uid_of
+from podproof.kube.objects import Object, is_deleting, name_of, uid_of
 from podproof.kube.resources import Resource
 from podproof.kube.times import timestamp
 
 _LONGEST_NAME_PREFIX = 58
+_STORAGE_FOLDERS = {"nodes": "minions", "replicationcontrollers": "controllers"}
 _SET_BY_DELETION = ("deletionTimestamp", "deletionGracePeriodSeconds")
 
 
 def create(state: State, strategy: Strategy, call: Call) -> Reply:
-    obj = bodies.read(call, strategy.resource, strategy.schema)
-    _place(strategy, call, obj)
+    obj = bodies.read(state, call, strategy.resource, strategy.schema)
+    _place(state, strategy, call, obj)
     return 201, _insert(state, strategy, call, obj)
 
 
 def update(state: State, strategy: Strategy, call: Call) -> Reply:
     resource = strategy.resource
     old = state.store.find(resource, call.namespace, call.name)
-    new = bodies.read(call, resource, strategy.schema, old)
-    _place(strategy, call, new)
+    new = bodies.read(state, call, resource, strategy.schema, old)
+    _place(state, strategy, call, new)
     if old is None:
         if not strategy.creates_on_update:
             raise statuses.not_found(resource, call.name)
+        check_stored(resource, call, {"uid": uid_of(new)}, {"metadata": {}})
         new["metadata"].pop("resourceVersion", None)
         return 201, _insert(state, strategy, call, new)
-    check_uid(resource, uid_of(new), old)
+    check_stored(resource, call, {"uid": uid_of(new)}, old)
     return 200, replace(state, strategy, call, new, old)
 
 
 def patch(state: State, strategy: Strategy, call: Call) -> Reply:
     old = state.store.get(strategy.resource, call.namespace, call.name)
-    new = patches.apply(call, old, strategy.resource, strategy.schema)
-    _place(strategy, call, new)
+    new = patches.apply(state, call, old, strategy.resource, strategy.schema)
+    _place(state, strategy, call, new)
     return 200, replace(state, strategy, call, new, old)
 
 
@@ -70,6 +72,7 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
     else:
         found = chain(found, strategy.validate(new), strategy.validate_update(new, old))
     problems.check(resource, call.name, found)
+    admission.review(state, resource, new, old)
 
     if dry_run:
         return new
@@ -80,19 +83,31 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
     return state.store.put(resource, new)
 
 
-def check_uid(resource: Resource, uid: str, stored: Object) -> None:
-    """A UID in a body is a precondition."""
-    if uid not in ("", uid_of(stored)):
+def check_stored(resource: Resource, call: Call, expected: Object, stored: Object) -> None:
+    """A UID or version in a body is a precondition, which the real server leaves to its storage."""
+    if why := failed_precondition({key: value for key, value in expected.items() if value}, stored):
+        root = "" if options.is_dry_run(call) else "/registry"
+        folder = _STORAGE_FOLDERS.get(resource.plural, resource.plural)
+        key = "/".join(filter(None, (folder, call.namespace, call.name)))
         raise statuses.conflict(
             resource,
-            name_of(stored),
-            f"StorageError: invalid object, Code: 4, Key: /registry/{resource.plural}/"
-            f"{key_of(stored)}, ResourceVersion: 0, AdditionalErrorMsg: Precondition failed: "
-            f"UID in precondition: {uid}, UID in object meta: {uid_of(stored)}",
+            call.name,
+            f"StorageError: invalid object, Code: 4, Key: {root}/{key}, ResourceVersion: 0, "
+            f"AdditionalErrorMsg: {why}",
         )
 
 
-def _place(strategy: Strategy, call: Call, obj: Object) -> None:
+def failed_precondition(expected: Object, stored: Object) -> str:
+    for key, label in (("uid", "UID"), ("resourceVersion", "ResourceVersion")):
+        if key in expected and expected[key] != (actual := stored["metadata"].get(key, "")):
+            return (
+                f"Precondition failed: {label} in precondition: {expected[key]}, "
+                f"{label} in object meta: {actual}"
+            )
+    return ""
+
+
+def _place(state: State, strategy: Strategy, call: Call, obj: Object) -> None:
     """Make the object's own address agree with the request's, on a private copy of its metadata."""
     metadata = obj["metadata"] = dict(obj["metadata"])
     # Field ownership exists for server-side apply, which is refused.
@@ -106,6 +121,26 @@ def _place(strategy: Strategy, call: Call, obj: Object) -> None:
         )
     if call.name and name_of(obj) != call.name:
         raise statuses.name_mismatch(name_of(obj), call.name)
+    if len(metadata.get("ownerReferences", ())) > 1:
+        _drop_repeated_owners(state, call, metadata)
+
+
+def _drop_repeated_owners(state: State, call: Call, metadata: Object) -> None:
+    kept: list[Object] = []
+    repeated = []
+    for owner in metadata["ownerReferences"]:
+        if owner in kept:
+            repeated.append(owner["uid"])
+        else:
+            kept.append(owner)
+    if repeated:
+        metadata["ownerReferences"] = kept
+        when = " after mutating admission happens" if call.method == "PATCH" else ""
+        state.warnings.append(
+            f".metadata.ownerReferences contains duplicate entries{when}; API server dedups owner "
+            "references in 1.20+, and may reject such requests as early as 1.24; please fix your "
+            f"requests; duplicate UID(s) observed: {', '.join(repeated)}"
+        )
 
 
 def _insert(state: State, strategy: Strategy, call: Call, obj: Object) -> Object:
@@ -124,9 +159,15 @@ def _insert(state: State, strategy: Strategy, call: Call, obj: Object) -> Object
     strategy.prepare_create(state, obj)
 
     name = name_of(obj)
-    found = chain(metadata_rules.validate(metadata, strategy.name_rule), strategy.validate(obj))
+    found = chain(
+        metadata_rules.validate(metadata, strategy.name_rule),
+        strategy.validate(obj),
+        strategy.validate_create(obj),
+    )
     problems.check(resource, name, found)
-    if metadata.get("resourceVersion", "0") != "0":
+    admission.review(state, resource, obj)
+    version = metadata.get("resourceVersion", "0")
+    if version.isdecimal() and version != "0" and not dry_run:
         raise statuses.unclassified("resourceVersion should not be set on objects to be created")
     if existing := state.store.find(resource, call.namespace, name):
         raise statuses.already_exists(resource, name, is_deleting(existing))
@@ -134,7 +175,9 @@ def _insert(state: State, strategy: Strategy, call: Call, obj: Object) -> Object
 
 
 def _inherit_metadata(strategy: Strategy, new: Object, old: Object) -> None:
-    if new.get("resourceVersion", "0") not in ("0", old["resourceVersion"]):
+    if not (version := new.get("resourceVersion", "0")).isdecimal():
+        raise statuses.unclassified(f'strconv.ParseUint: parsing "{version}": invalid syntax')
+    if version not in ("0", old["resourceVersion"]):
         raise statuses.conflict(
             strategy.resource,
             old["name"],

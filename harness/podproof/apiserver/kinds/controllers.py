@@ -38,9 +38,9 @@ def scale_endpoint(
     def write(state: State, strategy: Strategy, call: Call) -> Reply:
         old = state.store.get(strategy.resource, call.namespace, call.name)
         if call.method == "PATCH":
-            scale = patches.apply(call, view(old), _SCALE, _SCALE_SCHEMA)
+            scale = patches.apply(state, call, view(old), _SCALE, _SCALE_SCHEMA)
         else:
-            scale = bodies.read(call, _SCALE, _SCALE_SCHEMA)
+            scale = bodies.read(state, call, _SCALE, _SCALE_SCHEMA)
         if name_of(scale) != call.name:
             raise statuses.name_mismatch(name_of(scale), call.name)
         replicas = scale["spec"].get("replicas", 0)
@@ -71,6 +71,7 @@ REPLICATION_CONTROLLER = Strategy(
     counts_generations=True,
     prepare_create=_prepare_create,
     validate=rules.replication_controller,
+    validate_status=rules.status,
     default_propagation="Orphan",
 )
 
@@ -83,5 +84,6 @@ REPLICA_SET = Strategy(
     counts_generations=True,
     prepare_create=_prepare_create,
     validate=rules.replica_set,
+    validate_status=rules.status,
     validate_update=rules.selector_unchanged,
 )

@@ -5,6 +5,7 @@ from podproof.apiserver.defaults import DEFAULTS
 from podproof.apiserver.kinds.common import OBJECTS, STATUS, fields_at
 from podproof.apiserver.strategy import Endpoint, Reply, State, Strategy
 from podproof.apiserver.validation import names
+from podproof.apiserver.validation import namespaces as rules
 from podproof.kube.client import Call
 from podproof.kube.objects import Object, is_deleting
 from podproof.kube.resources import NAMESPACES
@@ -36,13 +37,18 @@ def _delete(state: State, strategy: Strategy, call: Call) -> Reply:
         raise statuses.forbidden(NAMESPACES, call.name, "this namespace may not be deleted")
     wishes = deletion.read_options(call)
     old = state.store.get(NAMESPACES, "", call.name)
-    deletion.check_preconditions(NAMESPACES, old, wishes)
+    if why := writes.failed_precondition(wishes.get("preconditions", {}), old):
+        raise statuses.conflict(NAMESPACES, call.name, why)
+    code = deletion.pending_code(wishes)
     if is_deleting(old):
-        return (200, old) if _is_held(old) else deletion.delete(state, strategy, call)
+        return (code, old) if _is_held(old) else deletion.delete(state, strategy, call)
     metadata = old["metadata"] | {"deletionTimestamp": timestamp(state.now())}
+    if wishes.get("orphanDependents") is False:
+        # For every other kind this means Background.
+        wishes = {"propagationPolicy": "Foreground", "dryRun": wishes["dryRun"]}
     deletion.set_policy_finalizers(strategy, metadata, wishes)
     new = old | {"metadata": metadata, "status": old["status"] | {"phase": "Terminating"}}
-    return 200, new if wishes["dryRun"] else state.store.put(NAMESPACES, new)
+    return code, new if wishes["dryRun"] else state.store.put(NAMESPACES, new)
 
 
 _VERBS = {verb: handler for verb, handler in OBJECTS.verbs.items() if verb != "deletecollection"}
@@ -60,6 +66,8 @@ NAMESPACE = Strategy(
     prepare_create=_prepare_create,
     prepare_update=_prepare_update,
     name_rule=names.dns_label,
+    validate=rules.validate,
+    validate_status=rules.validate_status,
     is_held=_is_held,
     returns_deleted_object=True,
 )

@@ -2,15 +2,16 @@
 
 from podproof.apiserver.kinds.common import OBJECTS, STATUS, field_at, fields_at
 from podproof.apiserver.strategy import Strategy
-from podproof.apiserver.validation import data, names
+from podproof.apiserver.validation import data, events, names, nodes
 from podproof.kube import resources
+from podproof.kube.objects import Object
 
 CONFIG_MAP = Strategy(
     resource=resources.CONFIG_MAPS,
     schema="core.v1.ConfigMap",
     endpoints={"": OBJECTS},
     short_names=("cm",),
-    validate=data.keys,
+    validate=data.config_map,
     validate_update=data.update,
 )
 
@@ -19,9 +20,17 @@ SECRET = Strategy(
     schema="core.v1.Secret",
     endpoints={"": OBJECTS},
     selectable_fields=fields_at("type"),
-    validate=data.keys,
+    validate=data.secret,
     validate_update=data.update,
 )
+
+
+def _keep_names_of_secrets(account: Object) -> None:
+    if "secrets" in account:
+        account["secrets"] = [
+            {"name": entry["name"]} if "name" in entry else {} for entry in account["secrets"]
+        ]
+
 
 SERVICE_ACCOUNT = Strategy(
     resource=resources.SERVICE_ACCOUNTS,
@@ -29,6 +38,8 @@ SERVICE_ACCOUNT = Strategy(
     endpoints={"": OBJECTS},
     refused_subresources=("token",),
     short_names=("sa",),
+    prepare_create=lambda state, new: _keep_names_of_secrets(new),
+    prepare_update=lambda new, old, subresource: _keep_names_of_secrets(new),
     returns_deleted_object=True,
 )
 
@@ -39,6 +50,9 @@ NODE = Strategy(
     refused_subresources=("proxy",),
     short_names=("no",),
     selectable_fields=fields_at("spec.unschedulable", zero="false"),
+    validate=nodes.validate,
+    validate_update=nodes.validate_update,
+    validate_status=nodes.validate_status,
 )
 
 _REFERENCE = ("kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath")
@@ -56,6 +70,6 @@ EVENT = Strategy(
     },
     creates_on_update=True,
     name_rule=names.path_segment,
-    validate=data.event,
+    validate=events.validate,
     has_dependents=False,
 )

@@ -1,13 +1,13 @@
 """Pods: their first status, their grace period, and binding and eviction."""
 
-from podproof.apiserver import bodies, deletion, options, quantities, statuses, writes
+from podproof.apiserver import bodies, defaults, deletion, options, quantities, statuses, writes
 from podproof.apiserver.kinds import logs
 from podproof.apiserver.kinds.common import OBJECTS, STATUS, fields_at
 from podproof.apiserver.strategy import Endpoint, Reply, State, Strategy
+from podproof.apiserver.validation import pod_statuses, problems
 from podproof.apiserver.validation import pods as rules
-from podproof.apiserver.validation import problems
 from podproof.kube.client import Call
-from podproof.kube.objects import Object, condition, is_deleting, name_of, uid_of
+from podproof.kube.objects import Object, condition, is_deleting, name_of
 from podproof.kube.pods import init_containers, is_finished, node_of, regular_containers
 from podproof.kube.resources import PODS, Resource
 from podproof.kube.times import timestamp
@@ -18,7 +18,7 @@ _EVICTION = Resource("policy/v1", "Eviction", "pods/eviction")
 
 def _qos_class(pod: Object) -> str:
     holders = init_containers(pod) + regular_containers(pod)
-    if pod["spec"].get("resources"):
+    if "resources" in pod["spec"]:
         holders = [pod["spec"]]
     pairs = [
         [
@@ -48,6 +48,8 @@ def _with_condition(state: State, pod: Object, kind: str, status: str, **fields:
 
 def _prepare_create(state: State, pod: Object) -> None:
     pod["status"] = {"phase": "Pending", "qosClass": _qos_class(pod)}
+    defaults.merge_label_keys(pod)
+    defaults.adopt_app_armor_annotations(pod)
     if "schedulingGates" in pod["spec"]:
         message = "Scheduling is blocked due to non-empty scheduling gates"
         pod |= _with_condition(
@@ -58,6 +60,8 @@ def _prepare_create(state: State, pod: Object) -> None:
 def _prepare_update(new: Object, old: Object, subresource: str) -> None:
     if subresource == "status":
         new["status"] = {"qosClass": old["status"]["qosClass"]} | new["status"]
+        if not is_deleting(old):
+            new["metadata"].pop("deletionTimestamp", None)
         new["metadata"].pop("ownerReferences", None)
         if "ownerReferences" in old["metadata"]:
             new["metadata"]["ownerReferences"] = old["metadata"]["ownerReferences"]
@@ -70,13 +74,16 @@ def _grace_period(pod: Object, asked: int | None) -> int:
 
 
 def _bind(state: State, strategy: Strategy, call: Call) -> Reply:
-    binding = bodies.read(call, _BINDING, "core.v1.Binding")
+    binding = bodies.read(state, call, _BINDING, "core.v1.Binding")
     if name_of(binding) != call.name:
         raise statuses.bad_request("name in URL does not match name in Binding object")
+    if (kind := binding["target"].get("kind", "Node")) != "Node":
+        problem = problems.unsupported("target.kind", kind, ("Node", "<empty>"))
+        raise statuses.unclassified(str(problem))
     if "name" not in binding["target"]:
         raise statuses.unclassified(str(problems.required("target.name")))
     pod = state.store.get(PODS, call.namespace, call.name)
-    writes.check_uid(PODS, uid_of(binding), pod)
+    writes.check_stored(PODS, call, binding["metadata"], pod)
     if obstacle := _obstacle_to_binding(pod):
         raise statuses.conflict(_BINDING, call.name, obstacle)
     pod = _with_condition(state, pod, "PodScheduled", "True")
@@ -102,17 +109,21 @@ def _obstacle_to_binding(pod: Object) -> str:
 
 def _evict(state: State, strategy: Strategy, call: Call) -> Reply:
     """No disruption budget can exist here, so every eviction is allowed."""
-    eviction = bodies.read(call, _EVICTION, "policy.v1.Eviction")
+    eviction = bodies.read(state, call, _EVICTION, "policy.v1.Eviction")
     if name_of(eviction) != call.name:
         raise statuses.bad_request("name in URL does not match name in Eviction object")
-    wishes = deletion.check_options(call, eviction.get("deleteOptions", {}))
+    wishes = eviction.get("deleteOptions", {})
+    if options.is_dry_run(call):
+        wishes["dryRun"] = ["All"]
     pod = state.store.get(PODS, call.namespace, call.name)
     deletion.check_preconditions(PODS, pod, wishes)
-    if not wishes["dryRun"]:
+    if "dryRun" not in wishes:
         why = {"reason": "EvictionByEvictionAPI", "message": "Eviction API: evicting"}
         if (marked := _with_condition(state, pod, "DisruptionTarget", "True", **why)) != pod:
             pod = state.store.put(PODS, marked)
-        deletion.delete_object(state, strategy, pod, wishes | {"preconditions": {}})
+    # Only now, so that bad options leave the condition behind, as they do on the real server.
+    wishes = deletion.check_options(wishes)
+    deletion.delete_object(state, strategy, pod, wishes | {"preconditions": {}})
     return 201, statuses.success(code=201)
 
 
@@ -146,8 +157,9 @@ POD = Strategy(
     prepare_create=_prepare_create,
     prepare_update=_prepare_update,
     validate=rules.validate,
+    validate_create=rules.validate_create,
     validate_update=rules.validate_update,
-    validate_status=rules.validate_status,
+    validate_status=pod_statuses.validate,
     grace_period=_grace_period,
     returns_deleted_object=True,
 )

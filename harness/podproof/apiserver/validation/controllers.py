@@ -1,9 +1,11 @@
 """Rules for the kinds that keep a number of pods running from a template."""
 
-from podproof.apiserver.validation import metadata, names, pods, problems
+from podproof.apiserver.validation import metadata, pod_specs, problems
 from podproof.apiserver.validation.problems import Problems
 from podproof.kube.labels import Selector
 from podproof.kube.objects import Object
+
+_POD_COUNTS = ("replicas", "fullyLabeledReplicas", "readyReplicas", "availableReplicas")
 
 
 def replication_controller(controller: Object) -> Problems:
@@ -23,7 +25,7 @@ def replica_set(controller: Object) -> Problems:
     if (selector := spec.get("selector")) is None:
         yield problems.required("spec.selector")
         yield from _template(controller, None)
-    elif found := list(label_selector("spec.selector", selector)):
+    elif found := list(metadata.label_selector("spec.selector", selector)):
         yield from found
         yield problems.invalid("spec.selector", selector, "invalid label selector")
     else:
@@ -36,20 +38,17 @@ def selector_unchanged(new: Object, old: Object) -> Problems:
     return problems.immutable("spec.selector", new["spec"].get("selector"), old["spec"]["selector"])
 
 
-def label_selector(path: str, selector: Object) -> Problems:
-    yield from metadata.labels(f"{path}.matchLabels", selector.get("matchLabels", {}))
-    for index, expression in enumerate(selector.get("matchExpressions", ())):
-        at, operator = f"{path}.matchExpressions[{index}]", expression["operator"]
-        if operator in ("In", "NotIn"):
-            if "values" not in expression:
-                why = "must be specified when `operator` is 'In' or 'NotIn'"
-                yield problems.required(f"{at}.values", why)
-        elif operator not in ("Exists", "DoesNotExist"):
-            yield problems.invalid(f"{at}.operator", operator, "not a valid selector operator")
-        elif "values" in expression:
-            why = "may not be specified when `operator` is 'Exists' or 'DoesNotExist'"
-            yield problems.forbidden(f"{at}.values", why)
-        yield from problems.well_formed(f"{at}.key", expression["key"], names.qualified_name)
+def status(controller: Object, old: Object) -> Problems:
+    counts = dict.fromkeys((*_POD_COUNTS, "observedGeneration"), 0) | controller["status"]
+    for name in (*_POD_COUNTS, "observedGeneration"):
+        yield from problems.non_negative(f"status.{name}", counts[name])
+    for name in _POD_COUNTS[1:]:
+        if counts[name] > counts["replicas"]:
+            why = "cannot be greater than status.replicas"
+            yield problems.invalid(f"status.{name}", counts[name], why)
+    if (available := counts["availableReplicas"]) > counts["readyReplicas"]:
+        why = "cannot be greater than readyReplicas"
+        yield problems.invalid("status.availableReplicas", available, why)
 
 
 def _counts(spec: Object) -> Problems:
@@ -66,7 +65,11 @@ def _template(controller: Object, selector: Selector | None) -> Problems:
     yield from metadata.labels(f"{path}.labels", labels or {})
     annotations = template["metadata"].get("annotations", {})
     yield from metadata.annotations(f"{path}.annotations", annotations)
-    yield from pods.pod_spec(f"{path}.spec", spec)
+    yield from pod_specs.annotations(f"{path}.annotations", annotations, spec)
+    yield from pod_specs.validate(f"{path}.spec", spec)
+    if "ephemeralContainers" in spec:
+        why = "ephemeral containers not allowed in pod template"
+        yield problems.forbidden(f"{path}.spec.ephemeralContainers", why)
     yield from problems.one_of(f"{path}.spec.restartPolicy", spec["restartPolicy"], ["Always"])
     if "activeDeadlineSeconds" in spec:
         why = f"activeDeadlineSeconds in {controller['kind']} is not Supported"

@@ -13,9 +13,7 @@ _STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
 
 def validate(metadata: Object, name_rule: Callable[[str], list[str]]) -> Problems:
     if prefix := metadata.get("generateName"):
-        # A suffix will follow, so a trailing dash is fine.
-        for why in name_rule(prefix[:-2] + "a" if prefix[1:].endswith("-") else prefix):
-            yield problems.invalid("metadata.generateName", prefix, why)
+        yield from problems.well_formed("metadata.generateName", prefix, names.as_prefix(name_rule))
     if "name" in metadata:
         yield from problems.well_formed("metadata.name", metadata["name"], name_rule)
     else:
@@ -27,6 +25,10 @@ def validate(metadata: Object, name_rule: Callable[[str], list[str]]) -> Problem
         yield from _owners("metadata.ownerReferences", metadata["ownerReferences"])
     if "finalizers" in metadata:
         yield from _finalizers("metadata.finalizers", metadata["finalizers"])
+        # The kinds with free-form names, such as Events, have free-form finalizers too.
+        if name_rule is not names.path_segment:
+            for at, name in problems.each("metadata", metadata, "finalizers"):
+                yield from finalizer_domain(at, name)
 
 
 def validate_update(new: Object, old: Object) -> Problems:
@@ -48,6 +50,28 @@ def labels(path: str, entries: Mapping[str, str]) -> Problems:
         yield from problems.well_formed(path, value, names.label_value)
 
 
+def label_selector(path: str, selector: Object) -> Problems:
+    yield from labels(f"{path}.matchLabels", selector.get("matchLabels", {}))
+    for index, expression in enumerate(selector.get("matchExpressions", ())):
+        at = f"{path}.matchExpressions[{index}]"
+        yield from set_operator(at, expression["operator"], "values" in expression)
+        yield from problems.well_formed(f"{at}.key", expression["key"], names.qualified_name)
+        for value_at, value in problems.each(at, expression, "values"):
+            yield from problems.well_formed(value_at, value, names.label_value)
+
+
+def set_operator(path: str, operator: str, has_values: bool) -> Problems:
+    if operator in ("In", "NotIn"):
+        if not has_values:
+            why = "must be specified when `operator` is 'In' or 'NotIn'"
+            yield problems.required(f"{path}.values", why)
+    elif operator not in ("Exists", "DoesNotExist"):
+        yield problems.invalid(f"{path}.operator", operator, "not a valid selector operator")
+    elif has_values:
+        why = "may not be specified when `operator` is 'Exists' or 'DoesNotExist'"
+        yield problems.forbidden(f"{path}.values", why)
+
+
 def annotations(path: str, entries: Mapping[str, str]) -> Problems:
     for key in entries:
         yield from (problems.invalid(path, key, why) for why in names.qualified_name(key.lower()))
@@ -59,12 +83,15 @@ def annotations(path: str, entries: Mapping[str, str]) -> Problems:
 def _owners(path: str, owners: list[Object]) -> Problems:
     first_controller = ""
     for owner in owners:
-        if not owner["apiVersion"].rpartition("/")[2]:
+        if owner["apiVersion"].count("/") > 1 or not owner["apiVersion"].rpartition("/")[2]:
             why = "version must not be empty"
             yield problems.invalid(f"{path}.apiVersion", owner["apiVersion"], why)
         for name in ("kind", "name", "uid"):
             if not owner[name]:
                 yield problems.invalid(f"{path}.{name}", "", "must not be empty")
+        if (owner["apiVersion"], owner["kind"]) == ("v1", "Event"):
+            why = "/v1, Kind=Event is disallowed from being an owner"
+            yield problems.invalid(path, owner, why)
         if owner.get("controller"):
             this = f"{owner['kind']}/{owner['name']}"
             if first_controller:
@@ -82,7 +109,9 @@ def _finalizers(path: str, finalizers: list[str]) -> Problems:
     if "orphan" in finalizers and "foregroundDeletion" in finalizers:
         why = "finalizer orphan and foregroundDeletion cannot be both set"
         yield problems.invalid(path, finalizers, why)
-    for index, name in enumerate(finalizers):
-        if "/" not in name and name not in _STANDARD_FINALIZERS:
-            why = "name is neither a standard finalizer name nor is it fully qualified"
-            yield problems.invalid(f"{path}[{index}]", name, why)
+
+
+def finalizer_domain(path: str, name: str) -> Problems:
+    if "/" not in name and name not in _STANDARD_FINALIZERS:
+        why = "name is neither a standard finalizer name nor is it fully qualified"
+        yield problems.invalid(path, name, why)

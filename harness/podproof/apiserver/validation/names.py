@@ -1,6 +1,8 @@
 """The formats of names. Each rule returns its objections, or nothing for a good name."""
 
+import ipaddress
 import re
+import sys
 from collections.abc import Callable
 
 _LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
@@ -52,7 +54,7 @@ _name_part = _format(
     "my.name",
     "123-abc",
 )
-config_key = _format(
+_config_key = _format(
     "[-._a-zA-Z0-9]+",
     253,
     "a valid config key must consist of alphanumeric characters, '-', '_' or '.'",
@@ -60,6 +62,85 @@ config_key = _format(
     "KEY_NAME",
     "key-name",
 )
+header_name = _format(
+    "[-A-Za-z0-9]+",
+    sys.maxsize,
+    "a valid HTTP header must consist of alphanumeric characters or '-'",
+    "X-Header-Name",
+)
+_SEARCH_LABEL = "_?[a-z0-9]([-_a-z0-9]*[a-z0-9])?"
+search_domain = _format(
+    rf"{_SEARCH_LABEL}(\.{_SEARCH_LABEL})*",
+    253,
+    "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, "
+    f"'_', '-' or '.', {_ENDS}",
+    "example.com",
+)
+
+
+def config_key(text: str) -> list[str]:
+    found = _config_key(text)
+    if text in (".", ".."):
+        found.append(f"must not be '{text}'")
+    elif text.startswith(".."):
+        found.append("must not start with '..'")
+    return found
+
+
+def variable_name(text: str) -> list[str]:
+    if text.isascii() and text.isprintable() and "=" not in text:
+        return []
+    return [
+        "a valid environment variable name must consist only of printable ASCII characters "
+        "other than '='"
+    ]
+
+
+def port_name(text: str) -> list[str]:
+    faults = {
+        "must be no more than 15 characters": len(text) > 15,
+        "must contain only alpha-numeric characters (a-z, 0-9), and hyphens (-)": (
+            not re.fullmatch("[-a-z0-9]+", text)
+        ),
+        "must contain at least one letter (a-z)": not re.search("[a-z]", text),
+        "must not contain consecutive hyphens": "--" in text,
+        "must not begin or end with a hyphen": text != text.strip("-"),
+    }
+    return [why for why, found in faults.items() if found]
+
+
+def ip_address(text: str) -> list[str]:
+    try:
+        # Leading zeros are still tolerated in the older fields.
+        ipaddress.ip_address(re.sub(r"\b0+(?=\d)", "", text))
+    except ValueError:
+        return ["must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)"]
+    return []
+
+
+def cidr(text: str) -> list[str]:
+    address, _, bits = text.partition("/")
+    if not ip_address(address) and bits.isdecimal() and int(bits) <= (128 if ":" in text else 32):
+        return []
+    return ["must be a valid CIDR value, (e.g. 10.9.8.0/24 or 2001:db8::/64)"]
+
+
+def no_backsteps(path: str) -> list[str]:
+    return ["must not contain '..'"] if ".." in path.split("/") else []
+
+
+def descending_path(path: str) -> list[str]:
+    return (["must be a relative path"] if path.startswith("/") else []) + no_backsteps(path)
+
+
+def file_in_volume(path: str) -> list[str]:
+    reserved = path.startswith("..") and not path.startswith("../")
+    return descending_path(path) + (["must not start with '..'"] if reserved else [])
+
+
+def as_prefix(rule: Callable[[str], list[str]]) -> Callable[[str], list[str]]:
+    """For a name that a suffix will follow, so that a trailing dash is fine."""
+    return lambda text: rule(text[:-2] + "a" if text[1:].endswith("-") else text)
 
 
 def dns_label(text: str) -> list[str]:

@@ -1,10 +1,16 @@
-"""Rules for pods, and for the pod specs inside templates."""
+"""Rules for a pod itself: what it may start with, and what may change afterwards."""
 
-from podproof.apiserver.validation import metadata, names, problems
+from podproof.apiserver.validation import pod_specs, problems
 from podproof.apiserver.validation.problems import Problems
-from podproof.kube.objects import Object
+from podproof.kube.objects import Object, dig
 
 _CONTAINER_GROUPS = ("containers", "initContainers")
+_NODE_TERMS = (
+    "affinity",
+    "nodeAffinity",
+    "requiredDuringSchedulingIgnoredDuringExecution",
+    "nodeSelectorTerms",
+)
 _UPDATABLE = (
     "pod updates may not change fields other than `spec.containers[*].image`,"
     "`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` "
@@ -14,57 +20,27 @@ _UPDATABLE = (
 
 
 def validate(pod: Object) -> Problems:
+    spec, annotations = pod["spec"], pod["metadata"].get("annotations", {})
+    yield from pod_specs.annotations("metadata.annotations", annotations, spec)
+    yield from pod_specs.validate("spec", spec)
+    for group in _CONTAINER_GROUPS:
+        for at, container in problems.each("spec", spec, group):
+            if (image := container.get("image", "")) != image.strip():
+                why = "must not have leading or trailing whitespace"
+                yield problems.invalid(f"{at}.image", image, why)
+
+
+def validate_create(pod: Object) -> Problems:
     spec = pod["spec"]
-    yield from pod_spec("spec", spec)
+    if "ephemeralContainers" in spec:
+        yield problems.forbidden("spec.ephemeralContainers", "cannot be set on create")
     if "nodeName" in spec and "schedulingGates" in spec:
         why = "cannot be set until all schedulingGates have been cleared"
         yield problems.forbidden("spec.nodeName", why)
 
 
-def pod_spec(path: str, spec: Object) -> Problems:
-    volumes: set[str] = set()
-    for index, volume in enumerate(spec.get("volumes", ())):
-        found = list(_name(f"{path}.volumes[{index}].name", volume["name"]))
-        if volume["name"] in volumes:
-            found.append(problems.duplicate(f"{path}.volumes[{index}].name", volume["name"]))
-        if not found:
-            volumes.add(volume["name"])
-        yield from found
-    if "containers" not in spec:
-        yield problems.required(f"{path}.containers")
-    seen = set()
-    for group in _CONTAINER_GROUPS:
-        for index, container in enumerate(spec.get(group, ())):
-            yield from _container(f"{path}.{group}[{index}]", container, volumes)
-            if container["name"] in seen:
-                yield problems.duplicate(f"{path}.{group}[{index}].name", container["name"])
-            seen.add(container["name"])
-    policies = ("Always", "OnFailure", "Never")
-    yield from problems.one_of(f"{path}.restartPolicy", spec["restartPolicy"], policies)
-    yield from metadata.labels(f"{path}.nodeSelector", spec.get("nodeSelector", {}))
-    if not 0 < (deadline := spec.get("activeDeadlineSeconds", 1)) < 2**31:
-        why = "must be between 1 and 2147483647, inclusive"
-        yield problems.invalid(f"{path}.activeDeadlineSeconds", deadline, why)
-
-
-def _name(path: str, name: str) -> Problems:
-    return problems.well_formed(path, name, names.dns_label) if name else [problems.required(path)]
-
-
-def _container(path: str, container: Object, volumes: set[str]) -> Problems:
-    yield from _name(f"{path}.name", container["name"])
-    if "image" not in container:
-        yield problems.required(f"{path}.image")
-    for index, mount in enumerate(container.get("volumeMounts", ())):
-        if mount["name"] not in volumes:
-            yield problems.not_found(f"{path}.volumeMounts[{index}].name", mount["name"])
-        if not mount["mountPath"]:
-            yield problems.required(f"{path}.volumeMounts[{index}].mountPath")
-    policies = ("Always", "IfNotPresent", "Never")
-    yield from problems.one_of(f"{path}.imagePullPolicy", container["imagePullPolicy"], policies)
-
-
 def validate_update(pod: Object, old_pod: Object) -> Problems:
+    yield from _mirror_update(pod, old_pod)
     new, old = pod["spec"], old_pod["spec"]
     if new == old:
         return
@@ -74,6 +50,9 @@ def validate_update(pod: Object, old_pod: Object) -> Problems:
                 f"spec.{group}", "pod updates may not add or remove containers"
             )
             return
+    if not 0 <= (deadline := new.get("activeDeadlineSeconds", 0)) < 2**31:
+        yield from problems.between("spec.activeDeadlineSeconds", deadline, 0, 2**31 - 1)
+        return
     yield from _deadline_update(new.get("activeDeadlineSeconds"), old.get("activeDeadlineSeconds"))
     tolerations = [_without(entry, "tolerationSeconds") for entry in new.get("tolerations", ())]
     if any(_without(e, "tolerationSeconds") not in tolerations for e in old.get("tolerations", ())):
@@ -84,13 +63,36 @@ def validate_update(pod: Object, old_pod: Object) -> Problems:
             why = f"only deletion is allowed, but found new scheduling gate '{gate['name']}'"
             yield problems.forbidden(f"spec.schedulingGates[{index}].name", why)
     gated = "schedulingGates" in old
+    if gated:
+        yield from _placement_update(new, old)
     if _fixed_part(new, gated) != _fixed_part(old, gated):
         yield problems.forbidden("spec", _UPDATABLE)
 
 
-def validate_status(pod: Object, old_pod: Object) -> Problems:
-    new, old = pod["status"], old_pod["status"]
-    return problems.immutable("status.qosClass", new["qosClass"], old["qosClass"])
+def _mirror_update(pod: Object, old_pod: Object) -> Problems:
+    new, old = (dig(obj, "metadata", "annotations", pod_specs.MIRROR) for obj in (pod, old_pod))
+    if new != old:
+        change = "add" if old is None else "remove or update"
+        path = f"metadata.annotations[{pod_specs.MIRROR}]"
+        yield problems.forbidden(path, f"may not {change} mirror pod annotation")
+
+
+def _placement_update(new: Object, old: Object) -> Problems:
+    """While a pod is gated, the set of nodes that it may go to can narrow."""
+    selector = new.get("nodeSelector", {})
+    if not old.get("nodeSelector", {}).items() <= selector.items():
+        why = "only additions to spec.nodeSelector are allowed (no mutations or deletions)"
+        yield problems.invalid("spec.nodeSelector", selector or None, why)
+    path = ".".join(("spec", *_NODE_TERMS))
+    terms, old_terms = (dig(spec, *_NODE_TERMS, default=[]) for spec in (new, old))
+    if old_terms and len(terms) != len(old_terms):
+        why = "no additions/deletions to non-empty NodeSelectorTerms list are allowed"
+        yield problems.invalid(path, problems.as_go(terms or None), why)
+        return
+    for index, (term, old_term) in enumerate(zip(terms, old_terms, strict=False)):
+        if any(term.get(name, [])[: len(kept)] != kept for name, kept in old_term.items()):
+            why = "only additions are allowed (no mutations or deletions)"
+            yield problems.invalid(f"{path}[{index}]", problems.as_go(term), why)
 
 
 def _deadline_update(new: int | None, old: int | None) -> Problems:
@@ -106,8 +108,10 @@ def _without(obj: Object, *keys: str) -> Object:
 
 
 def _fixed_part(spec: Object, gated: bool) -> Object:
-    placement = ("nodeSelector", "affinity") if gated else ()
-    fixed = _without(spec, "activeDeadlineSeconds", "tolerations", "schedulingGates", *placement)
+    fixed = _without(spec, "activeDeadlineSeconds", "tolerations", "schedulingGates")
+    if gated:
+        fixed.pop("nodeSelector", None)
+        fixed["affinity"] = _without(spec.get("affinity", {}), "nodeAffinity")
     for group in _CONTAINER_GROUPS:
         fixed[group] = [_without(container, "image") for container in spec.get(group, ())]
     return fixed

@@ -1,12 +1,13 @@
 """One fault in one field, and the reply that lists them all."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from podproof.apiserver import statuses
 from podproof.apiserver.wire import to_json
 from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object
 from podproof.kube.resources import Resource
 
 
@@ -21,6 +22,7 @@ class Problem:
 
 
 Problems: TypeAlias = Iterable[Problem]
+Rule: TypeAlias = Callable[[str, Any], Problems]
 
 
 def required(path: str, why: str = "") -> Problem:
@@ -47,6 +49,10 @@ def too_long(path: str, limit: int) -> Problem:
     return Problem("FieldValueTooLong", path, f"Too long: may not be more than {limit} bytes")
 
 
+def too_many(path: str, count: int, limit: int) -> Problem:
+    return Problem("FieldValueTooMany", path, f"Too many: {count}: must have at most {limit} items")
+
+
 def unsupported(path: str, value: object, supported: Sequence[str]) -> Problem:
     choices = ", ".join(map(to_json, supported))
     message = f"Unsupported value: {to_json(value)}: supported values: {choices}"
@@ -67,6 +73,63 @@ def immutable(path: str, new: object, old: object) -> Problems:
 
 def well_formed(path: str, value: str, rule: Callable[[str], list[str]]) -> Problems:
     return [invalid(path, value, why) for why in rule(value)]
+
+
+def filled(path: str, value: str | None, rule: Callable[[str], list[str]]) -> Problems:
+    return well_formed(path, value, rule) if value else [required(path)]
+
+
+def choice(path: str, value: str | None, supported: Sequence[str]) -> Problems:
+    return one_of(path, value, supported) if value else [required(path)]
+
+
+def between(path: str, value: int, low: int, high: int) -> Problems:
+    if low <= value <= high:
+        return ()
+    return [invalid(path, value, f"must be between {low} and {high}, inclusive")]
+
+
+def each(path: str, parent: Object, name: str) -> Sequence[tuple[str, Any]]:
+    """The items of an optional list, each with its path."""
+    if name not in parent:
+        return ()
+    return [(f"{path}.{name}[{index}]", item) for index, item in enumerate(parent[name])]
+
+
+def members(path: str, parent: Object, rules: Mapping[str, Rule]) -> Problems:
+    """Apply to each member that is present its rule, in the order of `rules`."""
+    for name, rule in rules.items():
+        if name in parent:
+            yield from rule(f"{path}.{name}", parent[name])
+
+
+def among(*supported: str) -> Rule:
+    return lambda path, value: one_of(path, value, supported)
+
+
+def formatted(rule: Callable[[str], list[str]]) -> Rule:
+    return lambda path, value: well_formed(path, value, rule)
+
+
+def every(rule: Rule) -> Rule:
+    def apply(path: str, items: Sequence[Any]) -> Problems:
+        for index, item in enumerate(items):
+            yield from rule(f"{path}[{index}]", item)
+
+    return apply
+
+
+def needs(*names: str) -> Rule:
+    return lambda path, obj: [required(f"{path}.{name}") for name in names if not obj.get(name)]
+
+
+def as_go(value: Any) -> Any:
+    """A struct with the capitalised field names that the real server's messages show."""
+    if isinstance(value, list):
+        return [as_go(item) for item in value]
+    if isinstance(value, dict):
+        return {name[:1].upper() + name[1:]: as_go(item) for name, item in value.items()}
+    return value
 
 
 def rejection(kind: str, group: str, name: str, found: Sequence[Problem]) -> ApiError:

@@ -2,6 +2,7 @@
 
 from podproof.kube.resources import REPLICA_SETS, REPLICATION_CONTROLLERS
 from podproof.simulation.controllers.namespaces import NamespaceDefaults, NamespaceDeleter
+from podproof.simulation.controllers.node_taints import NodeTaints
 from podproof.simulation.controllers.owners import OwnerCollector
 from podproof.simulation.controllers.pod_gc import PodGCLoop
 from podproof.simulation.controllers.replicas import ReplicaLoop
@@ -16,6 +17,7 @@ class ControllerManager:
     def __init__(self, world: World) -> None:
         NamespaceDefaults(world)
         NamespaceDeleter(world)
+        NodeTaints(world)
         OwnerCollector(world)
         ReplicaLoop(world, REPLICA_SETS, "replicaset-controller")
         ReplicaLoop(world, REPLICATION_CONTROLLERS, "replication-controller")

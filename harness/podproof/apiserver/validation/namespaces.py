@@ -1,0 +1,19 @@
+"""Rules for Namespaces."""
+
+from podproof.apiserver.validation import metadata, names, problems
+from podproof.apiserver.validation.problems import Problems
+from podproof.kube.objects import Object, is_deleting
+
+
+def validate(namespace: Object) -> Problems:
+    for name in namespace["spec"].get("finalizers", ()):
+        yield from problems.well_formed("spec.finalizers", name, names.qualified_name)
+        yield from metadata.finalizer_domain("spec.finalizers", name)
+
+
+def validate_status(namespace: Object, old: Object) -> Problems:
+    phase = namespace["status"]["phase"]
+    allowed, when = ("Terminating", "not empty") if is_deleting(namespace) else ("Active", "empty")
+    if phase != allowed:
+        why = f"may only be '{allowed}' if `deletionTimestamp` is {when}"
+        yield problems.invalid("status.Phase", phase, why)

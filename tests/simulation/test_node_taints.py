@@ -1,0 +1,28 @@
+import pytest
+
+from podproof.kube.resources import NODES
+from podproof.simulation.controllers import ControllerManager
+from podproof.simulation.world import World
+from podproof_fixtures.nodes import node, out_of_service
+
+
+@pytest.mark.parametrize(
+    ("ready", "unschedulable", "expected"),
+    [
+        ("True", False, []),
+        ("True", True, ["unschedulable"]),
+        ("False", False, ["not-ready"]),
+        ("Unknown", True, ["unreachable", "unschedulable"]),
+    ],
+)
+def test_taints_follow_the_node_and_leave_others_alone(ready, unschedulable, expected):
+    world = World()
+    ControllerManager(world)
+    client = world.client("test")
+    client.create(NODES, "", node("n", taints=[out_of_service()]))
+    client.patch(NODES, "", "n", {"spec": {"unschedulable": unschedulable}})
+    status = {"conditions": [{"type": "Ready", "status": ready}]}
+    client.patch(NODES, "", "n", {"status": status}, "status")
+    world.clock.run(1)
+    keys = [taint["key"] for taint in client.get(NODES, "", "n")["spec"]["taints"]]
+    assert keys == [f"node.kubernetes.io/{name}" for name in ("out-of-service", *expected)]
