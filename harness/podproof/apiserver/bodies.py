@@ -1,59 +1,77 @@
 """From a request's body to a decoded object."""
 
-import json
-from typing import Any, NoReturn
+from typing import Any
 
-from podproof.apiserver import statuses
+from podproof.apiserver import statuses, syntax
+from podproof.apiserver.scalars import WrongType
 from podproof.apiserver.schema import type_named
+from podproof.apiserver.strategy import State
 from podproof.kube.client import JSON, Call
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object
 from podproof.kube.resources import Resource
 
-_GO_CONTEXTS = {
-    "Expecting property name": "looking for beginning of object key string",
-    "Expecting ':'": "after object key",
-    "Expecting ','": "after object key:value pair",
-    "Extra data": "after top-level value",
-}
+_OTHER_MEDIA_TYPES = ("application/yaml", "application/vnd.kubernetes.protobuf")
+_IDENTITY_STRUCT = (
+    r'struct { APIVersion string "json:\"apiVersion,omitempty\""; '
+    r'Kind string "json:\"kind,omitempty\"" }'
+)
+_SHOWN_BYTES = 30
 
 
-def parse(body: Any) -> Any:
-    """The JSON value of a body that may still be bytes. Raises `ValueError` in Go's words."""
-    if not isinstance(body, bytes):
-        return body
-    try:
-        return json.loads(body.decode(errors="replace"), parse_constant=_reject_constant)
-    except json.JSONDecodeError as error:
-        if error.pos >= len(error.doc) or error.msg.startswith("Unterminated"):
-            raise ValueError("unexpected end of JSON input") from None
-        contexts = (go for python, go in _GO_CONTEXTS.items() if error.msg.startswith(python))
-        context = next(contexts, "looking for beginning of value")
-        raise ValueError(f"invalid character '{error.doc[error.pos]}' {context}") from None
-
-
-def _reject_constant(name: str) -> NoReturn:
-    raise ValueError(f"invalid character '{name[0]}' looking for beginning of value")
-
-
-def read(call: Call, resource: Resource, schema: str, previous: Object | None = None) -> Object:
-    """The object of kind `resource` that a POST, PUT or DELETE carries."""
-    _check_media_type(call.content_type)
+def read(
+    state: State, call: Call, resource: Resource, schema: str, previous: Object | None = None
+) -> Object:
+    """The object of kind `resource` that a POST or PUT carries."""
     kind = resource.kind
     try:
-        value = parse(b"" if call.body is None else call.body)
+        value = parse_object(call)
     except ValueError as error:
-        shown = (call.body or b"<empty>")[:30].decode(errors="replace")
         raise statuses.bad_request(
             f"the object provided is unrecognized (must be of type {kind}): "
-            f"couldn't get version/kind; json parse error: {error} ({shown})"
+            f"{error} ({_summary(call.body)})"
         ) from None
     try:
-        return decode(value, resource, schema, previous)
+        obj = decode(value, resource, schema, previous)
+        check_fields(state, call, value, schema, previous)
     except ValueError as error:
-        sent = value.get("kind") or kind if isinstance(value, dict) else kind
-        message = f'{sent} in version "v1" cannot be handled as a {kind}: {error}'
-        raise statuses.bad_request(message) from None
+        message = f'{value.get("kind") or kind} in version "v1" cannot be handled as a {kind}'
+        raise statuses.bad_request(f"{message}: {error}") from None
+    return obj
+
+
+def parse_object(call: Call) -> Object:
+    try:
+        return as_object(syntax.parse(b"" if call.body is None else call.body))
+    except ValueError as error:
+        raise ValueError(f"couldn't get version/kind; json parse error: {error}") from None
+
+
+def as_object(value: Any) -> Object:
+    """The real server reads a body's kind and version before anything else in it."""
+    if value is None:
+        return {}
+    if not isinstance(value, dict):
+        raise WrongType(value, _IDENTITY_STRUCT)
+    for name in ("apiVersion", "kind"):
+        if not isinstance(value.get(name), str | None):
+            error = WrongType(value[name], "string")
+            error.path.append(name)
+            raise error
+    return value
+
+
+def check_fields(
+    state: State, call: Call, value: Object, schema: str, previous: Object | None
+) -> None:
+    """Warns of unknown fields or, with `fieldValidation=Strict`, raises `ValueError`."""
+    mode = call.query.get("fieldValidation")
+    if mode == "Ignore":
+        return
+    found = [f'unknown field "{path[1:]}"' for path in type_named(schema).unknown(value, previous)]
+    if found and mode == "Strict":
+        raise ValueError(f"strict decoding error: {', '.join(found)}")
+    state.warnings += found
 
 
 def decode(value: Any, resource: Resource, schema: str, previous: Object | None) -> Object:
@@ -71,12 +89,19 @@ def decode(value: Any, resource: Resource, schema: str, previous: Object | None)
     return obj
 
 
-def _check_media_type(media_type: str) -> None:
-    others = ("application/yaml", "application/vnd.kubernetes.protobuf")
-    if media_type in others:
+def _summary(body: Any) -> str:
+    if not body or not isinstance(body, bytes):
+        return "<empty>"
+    start = body[:_SHOWN_BYTES]
+    shown = start.decode(errors="replace") if body.startswith(b"{") else start.hex()
+    return shown if start == body else f"{shown} ..."
+
+
+def check_media_type(media_type: str) -> None:
+    if media_type in _OTHER_MEDIA_TYPES:
         raise statuses.not_simulated(f"request bodies in {media_type}")
     if media_type != JSON:
-        accepted = ", ".join((JSON, *others))
+        accepted = ", ".join((JSON, *_OTHER_MEDIA_TYPES))
         raise ApiError(
             415,
             "UnsupportedMediaType",

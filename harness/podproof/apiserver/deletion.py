@@ -12,6 +12,7 @@ from podproof.kube.resources import Resource
 from podproof.kube.times import SECOND, parse_timestamp, timestamp
 
 _DELETE_OPTIONS = Resource("meta.k8s.io/v1", "DeleteOptions", "")
+_OPTIONS_SCHEMA = "meta.v1.DeleteOptions"
 _POLICY_FINALIZERS = {"Orphan": "orphan", "Foreground": "foregroundDeletion"}
 # Beyond this the real server's arithmetic overflows.
 _LONGEST_GRACE_SECONDS = 2**63 // SECOND
@@ -25,12 +26,17 @@ def delete(state: State, strategy: Strategy, call: Call) -> Reply:
     if gone and not strategy.returns_deleted_object:
         details = statuses.details(call.name, resource.group, resource.plural)
         return 200, statuses.success(details=details | {"uid": uid_of(obj)})
-    return 202 if not gone and wishes.get("orphanDependents") is False else 200, obj
+    return 200 if gone else pending_code(wishes), obj
+
+
+def pending_code(wishes: Object) -> int:
+    """The status code when the object is still there."""
+    return 202 if wishes.get("orphanDependents") is False else 200
 
 
 def delete_collection(state: State, strategy: Strategy, call: Call) -> Reply:
-    wishes = read_options(call)
     selected = reads.select(state, strategy, call)
+    wishes = read_options(call)
     for obj in selected["items"]:
         delete_object(state, strategy, obj, wishes)
     return 200, selected
@@ -39,18 +45,23 @@ def delete_collection(state: State, strategy: Strategy, call: Call) -> Reply:
 def read_options(call: Call) -> Object:
     """The DeleteOptions in the body or, only if there is no body, in the query."""
     if call.body is not None:
-        return check_options(call, bodies.read(call, _DELETE_OPTIONS, "meta.v1.DeleteOptions"))
-    wishes: Object = {}
+        bodies.check_media_type(call.content_type)
+        try:
+            value = bodies.parse_object(call)
+            return check_options(bodies.decode(value, _DELETE_OPTIONS, _OPTIONS_SCHEMA, None))
+        except ValueError as error:
+            raise statuses.unclassified(str(error)) from None
+    wishes: Object = {"dryRun": [call.query["dryRun"]]} if options.is_dry_run(call) else {}
     if "gracePeriodSeconds" in call.query:
         wishes["gracePeriodSeconds"] = options.integer(call, "gracePeriodSeconds")
     if "orphanDependents" in call.query:
         wishes["orphanDependents"] = options.flag(call, "orphanDependents")
     if "propagationPolicy" in call.query:
         wishes["propagationPolicy"] = call.query["propagationPolicy"]
-    return check_options(call, wishes)
+    return check_options(wishes)
 
 
-def check_options(call: Call, wishes: Object) -> Object:
+def check_options(wishes: Object) -> Object:
     found = []
     if (policy := wishes.get("propagationPolicy")) is not None:
         if "orphanDependents" in wishes:
@@ -58,8 +69,8 @@ def check_options(call: Call, wishes: Object) -> Object:
             found.append(problems.invalid("propagationPolicy", policy, why))
         if policy not in _POLICIES:
             found.append(problems.unsupported("propagationPolicy", policy, (*_POLICIES, "nil")))
-    problems.check(_DELETE_OPTIONS, "", found)
-    return wishes | {"dryRun": options.is_dry_run(call, wishes.get("dryRun", ()))}
+    options.check("Delete", [*found, *options.dry_run_problems(wishes.get("dryRun", ()))])
+    return wishes | {"dryRun": "dryRun" in wishes}
 
 
 def delete_object(
@@ -107,14 +118,14 @@ def check_preconditions(resource: Resource, obj: Object, wishes: Object) -> None
 
 def set_policy_finalizers(strategy: Strategy, metadata: Object, wishes: Object) -> None:
     """The request's policy wins, then a finalizer already there, then the kind's default."""
-    if not strategy.has_dependents:
-        return
     finalizers = metadata.pop("finalizers", [])
     policy = wishes.get("propagationPolicy")
     if "orphanDependents" in wishes:
         policy = "Orphan" if wishes["orphanDependents"] else "Background"
     recorded = (name for name, finalizer in _POLICY_FINALIZERS.items() if finalizer in finalizers)
     wanted = _POLICY_FINALIZERS.get(policy or next(recorded, strategy.default_propagation))
+    if not strategy.has_dependents:
+        wanted = None
     kept = [
         name for name in finalizers if name == wanted or name not in _POLICY_FINALIZERS.values()
     ]

@@ -1,11 +1,15 @@
 """Query parameters."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from podproof.apiserver import statuses
 from podproof.apiserver.validation import problems
+from podproof.apiserver.validation.problems import Problems
 from podproof.kube.client import Call
+
+_MATCH = "resourceVersionMatch"
+_VALIDATIONS = ("", "Ignore", "Strict", "Warn")
 
 
 def flag(call: Call, name: str) -> bool:
@@ -25,14 +29,67 @@ def requested_revision(call: Call) -> int:
     text = call.query.get("resourceVersion") or "0"
     if not re.fullmatch(r"[0-9]{1,20}", text):
         why = f'strconv.ParseUint: parsing "{text}": invalid syntax'
-        raise statuses.unclassified(str(problems.invalid("resourceVersion", text, why)))
+        problem = problems.invalid("resourceVersion", text, why)
+        if flag(call, "watch"):
+            raise statuses.unclassified(str(problem))
+        raise statuses.bad_request(f"invalid resource version: {problem}")
     return int(text)
 
 
-def is_dry_run(call: Call, in_body: Sequence[str] = ()) -> bool:
-    modes = [call.query["dryRun"]] if "dryRun" in call.query else list(in_body)
-    if set(modes) - {"All"}:
-        verb = {"POST": "Create", "PUT": "Update"}.get(call.method, call.method.title())
-        problem = problems.unsupported("dryRun", modes, ["All"])
-        raise problems.rejection(f"{verb}Options", "meta.k8s.io", "", [problem])
-    return bool(modes)
+def is_dry_run(call: Call) -> bool:
+    return "dryRun" in call.query
+
+
+def dry_run_problems(modes: Sequence[str]) -> Problems:
+    return [problems.unsupported("dryRun", modes, ["All"])] if set(modes) - {"All"} else []
+
+
+def check_write(call: Call) -> None:
+    if not call.query:
+        return
+    modes = [call.query["dryRun"]] if is_dry_run(call) else []
+    validation = call.query.get("fieldValidation", "")
+    found = [
+        *dry_run_problems(modes),
+        *problems.one_of("fieldValidation", validation, _VALIDATIONS),
+    ]
+    check({"POST": "Create", "PUT": "Update", "PATCH": "Patch"}[call.method], found)
+
+
+def check_list(call: Call) -> None:
+    rules = _watch_problems if flag(call, "watch") else _list_problems
+    check("List", rules(call.query))
+
+
+def check(verb: str, found: Problems) -> None:
+    if listed := list(found):
+        raise problems.rejection(f"{verb}Options", "meta.k8s.io", "", listed)
+
+
+def _list_problems(query: Mapping[str, str]) -> Problems:
+    if match := query.get(_MATCH):
+        if not query.get("resourceVersion"):
+            yield problems.forbidden(
+                _MATCH, f"{_MATCH} is forbidden unless resourceVersion is provided"
+            )
+        if query.get("continue"):
+            yield problems.forbidden(_MATCH, f"{_MATCH} is forbidden when continue is provided")
+        yield from problems.one_of(_MATCH, match, ("Exact", "NotOlderThan", ""))
+        if match == "Exact" and query.get("resourceVersion") == "0":
+            yield problems.forbidden(
+                _MATCH, f'{_MATCH} "exact" is forbidden for resourceVersion "0"'
+            )
+    if "sendInitialEvents" in query:
+        yield problems.forbidden("sendInitialEvents", "sendInitialEvents is forbidden for list")
+
+
+def _watch_problems(query: Mapping[str, str]) -> Problems:
+    match = query.get(_MATCH)
+    if "sendInitialEvents" in query and match != "NotOlderThan":
+        why = f"sendInitialEvents requires setting {_MATCH} to NotOlderThan"
+        yield problems.forbidden(_MATCH, why)
+    if match:
+        if "sendInitialEvents" not in query:
+            why = f"{_MATCH} is forbidden for watch unless sendInitialEvents is provided"
+            yield problems.forbidden(_MATCH, why)
+        yield from problems.one_of(_MATCH, match, ("NotOlderThan",))

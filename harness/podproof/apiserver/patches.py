@@ -1,13 +1,15 @@
 """Applies a PATCH request's body, of any of the three types, and decodes the outcome."""
 
+import re
 from typing import Any
 
 import jsonpatch
 import jsonpointer
 
-from podproof.apiserver import bodies, statuses, strategic
+from podproof.apiserver import bodies, statuses, strategic, syntax
 from podproof.apiserver.scalars import WrongType
 from podproof.apiserver.schema import type_named
+from podproof.apiserver.strategy import State
 from podproof.apiserver.validation import problems
 from podproof.apiserver.wire import to_json
 from podproof.kube.client import JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, Call
@@ -16,9 +18,12 @@ from podproof.kube.objects import Object, clone
 from podproof.kube.resources import Resource
 
 
-def apply(call: Call, current: Object, resource: Resource, schema: str) -> Object:
-    if call.content_type not in (JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH):
+def check_media_type(media_type: str) -> None:
+    if media_type not in (JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH):
         raise ApiError(415, "UnsupportedMediaType", "415: Unsupported Media Type", {})
+
+
+def apply(state: State, call: Call, current: Object, resource: Resource, schema: str) -> Object:
     patch = _parse(call)
     if call.content_type == STRATEGIC_PATCH:
         patched = strategic.merge(current, patch, type_named(schema))
@@ -27,19 +32,25 @@ def apply(call: Call, current: Object, resource: Resource, schema: str) -> Objec
     else:
         patched = _json_patch(current, patch)
     try:
-        return bodies.decode(patched, resource, schema, current)
+        obj = bodies.decode(bodies.as_object(patched), resource, schema, current)
+        bodies.check_fields(state, call, patched or {}, schema, current)
     except ValueError as error:
         is_strategic = call.content_type == STRATEGIC_PATCH
         shown = strategic.go_format(patch) if is_strategic else to_json(patched)
         raise problems.rejection(
             "", "", "", [problems.invalid("patch", shown, str(error))]
         ) from None
+    return obj
 
 
 def _parse(call: Call) -> Any:
     prefix = "" if call.content_type == STRATEGIC_PATCH else "error decoding patch: "
     try:
-        patch = bodies.parse(b"" if call.body is None else call.body)
+        patch = syntax.parse(b"" if call.body is None else call.body)
+        if patch is None:
+            if call.content_type == MERGE_PATCH:
+                raise statuses.bad_request("Invalid JSON Patch")
+            return [] if call.content_type == JSON_PATCH else {}
         if call.content_type != JSON_PATCH:
             if not isinstance(patch, dict):
                 raise WrongType(patch, "map[string]interface {}")
@@ -64,8 +75,29 @@ def _merge(original: Any, patch: Any) -> Any:
 
 
 def _json_patch(original: Object, steps: list[Object]) -> Any:
+    document = clone(original)
     try:
-        return jsonpatch.JsonPatch(clone(steps)).apply(clone(original), in_place=True)
+        for step in clone(steps):
+            document = jsonpatch.apply_patch(document, _as_standard(step, document), in_place=True)
     except (jsonpatch.JsonPatchException, jsonpointer.JsonPointerException, TypeError):
         message = "the server rejected our request due to an error in our request"
         raise ApiError(422, "Invalid", message, {}) from None
+    return document
+
+
+def _as_standard(step: Object, document: Any) -> list[Object]:
+    """Beyond RFC 6902, the real server takes a negative index, and a missing member as null."""
+    if not isinstance(step.get("path"), str) or "/" not in step["path"]:
+        return [step]
+    head, operation = step["path"].rpartition("/")[0], step.get("op")
+    parent = jsonpointer.resolve_pointer(document, head)
+    last = jsonpointer.JsonPointer(step["path"]).parts[-1]
+    if isinstance(parent, list) and re.fullmatch(r"-[0-9]{1,9}", last):
+        index = len(parent) + int(last) + (operation == "add")
+        return [step | {"path": f"{head}/{index}"}]
+    if isinstance(parent, dict) and last not in parent:
+        if operation == "replace":
+            return [step | {"op": "add"}]
+        if operation == "test" and step.get("value") is None:
+            return []
+    return [step]

@@ -50,9 +50,8 @@ def _starting_point(state: State, call: Call) -> tuple[int, str]:
             revision, after = json.loads(base64.urlsafe_b64decode(token))
             return int(revision), str(after)
         except (ValueError, TypeError):
-            raise statuses.bad_request(
-                "invalid continue token: continue key is not valid"
-            ) from None
+            message = "invalid continue token: continue key is not valid"
+            raise statuses.bad_request(f"{message}: illegal base64 data at input byte 0") from None
     if requested > current:
         cause = {"reason": "ResourceVersionTooLarge", "message": "Too large resource version"}
         message = f"Timeout: Too large resource version: {requested}, current: {current}"

@@ -1,5 +1,6 @@
 """From an HTTP request to a `Call`, and from a handler's result to a `Response`."""
 
+import json
 from collections.abc import Iterable
 from urllib.parse import unquote
 
@@ -40,7 +41,7 @@ def route(request: Request, resources: Iterable[Resource]) -> Call:
     return Call(method, resource, namespace, name, subresource, request.query, body, media_type)
 
 
-def respond(code: int, obj: Object) -> Response:
+def respond(code: int, obj: Object, warnings: Iterable[str] = ()) -> Response:
     if "items" in obj:
         # On the wire only the list says what its items are.
         items = [
@@ -48,7 +49,8 @@ def respond(code: int, obj: Object) -> Response:
             for item in obj["items"]
         ]
         obj = obj | {"items": items}
-    return Response(code, to_line(obj))
+    headers = tuple(f"299 - {json.dumps(text)}" for text in dict.fromkeys(warnings))
+    return Response(code, to_line(obj), warnings=headers)
 
 
 def _check_envelope(request: Request) -> None:

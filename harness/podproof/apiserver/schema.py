@@ -9,6 +9,7 @@ The result shares nothing with the input, except that a subtree which *is* the s
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
@@ -35,6 +36,10 @@ class Type:
 
     def decode(self, value: Any, previous: Any = None) -> Any:
         return self._decode(value)
+
+    def unknown(self, value: Any, previous: Any = None) -> Sequence[str]:
+        """The paths, such as `.spec.containers[0].x`, of the fields that `decode` dropped."""
+        return ()
 
     def field(self, name: str) -> "Field":
         """How to patch the member `name`. What the schema does not know has no patch strategy."""
@@ -67,6 +72,14 @@ class ListOf(Type):
             if entry is None
             else item.decode(entry, known[index] if index < len(known) else None)
             for index, entry in enumerate(value)
+        ]
+
+    def unknown(self, value: Any, previous: Any = None) -> Sequence[str]:
+        return [
+            f"[{index}]{path}"
+            for index, entry in enumerate(value)
+            if entry
+            for path in self.item.unknown(entry)
         ]
 
 
@@ -139,6 +152,15 @@ class Struct(Type):
         if self._apply_defaults:
             self._apply_defaults(result)
         return result
+
+    def unknown(self, value: Any, previous: Any = None) -> Sequence[str]:
+        fields, known, paths = self._fields, previous or {}, []
+        for name, given in value.items():
+            if name not in fields:
+                paths.append(f".{name}")
+            elif type(given) in (dict, list) and given is not (stored := known.get(name)):
+                paths += [f".{name}{path}" for path in fields[name].type.unknown(given, stored)]
+        return paths
 
 
 @cache

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from functools import lru_cache
 
+from podproof.apiserver import options
 from podproof.apiserver.statuses import bad_request
 from podproof.apiserver.strategy import Strategy
 from podproof.apiserver.validation import names, problems
@@ -30,8 +31,10 @@ _METADATA_FIELDS = {"metadata.name": name_of, "metadata.namespace": namespace_of
 
 def matcher(strategy: Strategy, call: Call) -> Callable[[Object], bool]:
     labels = _parse_labels(call.query.get("labelSelector", ""))
-    terms = _FIELD_TERM.findall(call.query.get("fieldSelector", ""))
-    fields = [_field_test(strategy, term, call.query["fieldSelector"]) for term in sorted(terms)]
+    text = call.query.get("fieldSelector", "")
+    terms = [_parse_field(term, text) for term in sorted(_FIELD_TERM.findall(text))]
+    options.check_list(call)
+    fields = [_field_test(strategy, *term) for term in terms]
     if not labels.requirements and not fields:
         return lambda obj: True
     return lambda obj: labels.matches(labels_of(obj)) and all(test(obj) for test in fields)
@@ -47,13 +50,24 @@ def format_labels(selector: Object) -> str:
             terms.append((key, f"{key} {operator.lower()} ({values})"))
         else:
             terms.append((key, key if operator == "Exists" else f"!{key}"))
-    return ",".join(text for _, text in sorted(terms))
+    return ",".join(text for _, text in sorted(terms, key=lambda term: term[0]))
 
 
-def _field_test(strategy: Strategy, term: str, whole: str) -> Callable[[Object], bool]:
+def _parse_field(term: str, whole: str) -> tuple[str, bool, str]:
+    """The field, whether it should equal the value, and the value."""
     if not (match := re.fullmatch(r"(.*?)(!=|==|=)(.*)", term)):
         raise bad_request(f"invalid selector: '{whole}'; can't understand '{term}'")
-    label, wanted, value = match[1], match[2] != "!=", re.sub(r"\\([\\,=])", r"\1", match[3])
+    for special in re.findall(r"\\.?|=", match[3]):
+        if special == "=":
+            raise bad_request("invalid field selector: unescaped character in value: 61")
+        if special not in (r"\\", r"\,", r"\="):
+            raise bad_request(f"invalid field selector: invalid escape sequence: {special}")
+    return match[1], match[2] != "!=", re.sub(r"\\(.)", r"\1", match[3])
+
+
+def _field_test(
+    strategy: Strategy, label: str, wanted: bool, value: str
+) -> Callable[[Object], bool]:
     if read := _METADATA_FIELDS.get(label) or strategy.selectable_fields.get(label):
         return lambda obj: (read(obj) == value) == wanted
     if strategy.selectable_fields:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from podproof.apiserver import bodies, discovery, options, routing, statuses
+from podproof.apiserver import bodies, discovery, options, patches, routing, statuses, syntax
 from podproof.apiserver.kinds import BUILT_IN
 from podproof.apiserver.store import Change
 from podproof.apiserver.strategy import Reply, State
@@ -69,6 +69,7 @@ class ApiServer:
         """A client that skips JSON. It returns the stored objects themselves: never change one."""
 
         def send(call: Call) -> Object:
+            self._state.warnings = []
             _, result = self._serve(call, actor)
             if isinstance(result, dict):
                 return result
@@ -79,6 +80,7 @@ class ApiServer:
         return Client(send)
 
     def handle(self, request: Request) -> Response | Stream:
+        warnings = self._state.warnings = []
         try:
             path = routing.segments(request)
             if document := discovery.document(self._strategies.values(), path):
@@ -87,19 +89,18 @@ class ApiServer:
                 return routing.respond(200, document)
             code, result = self._serve(routing.route(request, self._strategies), request.actor)
         except ApiError as error:
-            return routing.respond(error.code, error.to_status())
+            return routing.respond(error.code, error.to_status(), warnings)
         except RecursionError:
             return routing.respond(400, statuses.bad_request("exceeded max depth").to_status())
-        return routing.respond(code, result) if isinstance(result, dict) else result
+        return routing.respond(code, result, warnings) if isinstance(result, dict) else result
 
     def _serve(self, call: Call, actor: str) -> Reply:
         if call.namespace and not call.resource.namespaced:
             call = replace(call, namespace="")
-        if isinstance(call.body, bytes):
-            # A handler reports malformed JSON itself, since the wording depends on the verb.
-            with suppress(ValueError):
-                call = replace(call, body=bodies.parse(call.body))
         verb, body = _verb(call), clone(call.body)
+        # A handler reports malformed JSON itself, since the wording depends on the verb.
+        with suppress(ValueError):
+            body = syntax.parse(body)
         try:
             code, result = self._dispatch(call, verb)
         except ApiError as error:
@@ -124,8 +125,12 @@ class ApiServer:
             raise statuses.method_not_allowed()
         if call.content_type.startswith("application/apply-patch"):
             raise statuses.not_simulated("server-side apply")
-        if call.query.get("fieldValidation") == "Strict":
-            raise statuses.not_simulated("fieldValidation=Strict")
+        if verb in ("create", "update"):
+            bodies.check_media_type(call.content_type)
+            options.check_write(call)
+        elif verb == "patch":
+            patches.check_media_type(call.content_type)
+            options.check_write(call)
         return handler(self._state, strategy, call)
 
     def _record(

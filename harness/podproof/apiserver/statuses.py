@@ -51,6 +51,11 @@ def bad_request(message: str) -> ApiError:
 
 
 def name_mismatch(in_body: str, in_path: str) -> ApiError:
+    if not in_body:
+        return bad_request(
+            f"the name of the object ({in_path} based on URL) was undeterminable: "
+            "name must be provided"
+        )
     return bad_request(
         f"the name of the object ({in_body}) does not match the name on the URL ({in_path})"
     )

@@ -13,6 +13,13 @@ _DIRECTIVE = "$patch"
 _RETAIN_KEYS = "$retainKeys"
 _ORDER = "$setElementOrder/"
 _DELETE_VALUES = "$deleteFromPrimitiveList/"
+_GO_TYPES = {
+    str: "string",
+    bool: "bool",
+    int: "int64",
+    float: "float64",
+    dict: "map[string]interface {}",
+}
 
 
 def merge(original: Object, patch: Object, schema: Type) -> Object:
@@ -138,8 +145,11 @@ def _merge_list(original: list[Any], patch: list[Any], field: Field) -> list[Any
 
 
 def _check_order(order: Any, patch: Any, key: str) -> None:
-    if not isinstance(order, list) or not isinstance(patch, list | None):
-        raise statuses.bad_request("invalid patch format of setElementOrder")
+    for value in (order, [] if patch is None else patch):
+        if not isinstance(value, list):
+            found = _GO_TYPES.get(type(value))
+            received = f"a {found}" if found else "nil"
+            raise statuses.unclassified(f"expected a []interface {{}}, but received {received}")
     remaining = iter([_identity(item, key) for item in order])
     items = (item for item in patch or () if not _is_directive(item))
     if order and not all(_identity(item, key) in remaining for item in items):

@@ -28,6 +28,7 @@ class Response:
     status: int
     body: bytes
     content_type: str = JSON
+    warnings: tuple[str, ...] = ()  # The values of the `Warning` headers.
 
 
 class Stream(Protocol):

@@ -1,13 +1,15 @@
 """Puts the fake API server under the official client, with no socket.
 
 This is the only file that knows the client's private seam, on versions 35 to 37: every request
-goes through `api_client.rest_client.pool_manager.request`, and `Watch.stop` shuts down
-`response.connection.sock`.
+goes through `api_client.rest_client.pool_manager.request`, `Watch.stop` shuts down
+`response.connection.sock`, and `kubernetes.stream` swaps a method of the ApiClient for its own.
 """
 
 import io
 from collections.abc import Generator, Mapping
+from functools import partial
 from http import HTTPStatus
+from inspect import isfunction
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import parse_qsl, urlsplit
@@ -16,11 +18,12 @@ import urllib3
 from urllib3.exceptions import ReadTimeoutError
 
 from podproof.apiserver import Request, Response, Stream
+from podproof.kube.errors import NotSimulated
 
 if TYPE_CHECKING:
     from kubernetes.client import ApiClient
 
-# A reserved name, so that whatever bypasses the seam (exec's WebSocket) reaches no real server.
+# A reserved name, so that whatever bypasses the seam reaches no real server.
 _HOST = "http://podproof.invalid"
 
 
@@ -40,11 +43,24 @@ def fake_api_client(connection: Connection) -> "ApiClient":
     # Importing the client takes most of a second, which not every user of this package needs.
     from kubernetes.client import ApiClient, Configuration
 
+    class FakeApiClient(_RefusesWebSockets, ApiClient):  # type: ignore[misc]
+        pass
+
     configuration = Configuration(host=_HOST)
     configuration.proxy = None
-    client = ApiClient(configuration)
+    client = FakeApiClient(configuration)
     client.rest_client.pool_manager = _PoolManager(connection)
     return client
+
+
+class _RefusesWebSockets:
+    """Stops `kubernetes.stream` as it installs its own transport, before it opens a socket."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        function = value.func if isinstance(value, partial) else value
+        if isfunction(function) and function.__module__.startswith("kubernetes.stream."):
+            raise NotSimulated("exec, attach or port-forward")
+        super().__setattr__(name, value)
 
 
 class _PoolManager:
@@ -74,7 +90,9 @@ class _PoolManager:
             return _StreamResponse(reader, reply.content_type, preload_content)
         return urllib3.HTTPResponse(
             io.BytesIO(reply.body),
-            headers={"Content-Type": reply.content_type},
+            headers=urllib3.HTTPHeaderDict(
+                [("Content-Type", reply.content_type), *(("Warning", w) for w in reply.warnings)]
+            ),
             status=reply.status,
             reason=HTTPStatus(reply.status).phrase,
             preload_content=preload_content,

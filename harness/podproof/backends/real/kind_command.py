@@ -34,8 +34,10 @@ def clusters() -> list[str]:
     return listed.stdout.split()
 
 
-def create(name: str, kubeconfig: Path, image: str | None, config: Path | None, say: Say) -> None:
-    arguments = ["create", "cluster", "--name", name, "--wait", "3m"]
+def create(
+    name: str, kubeconfig: Path, image: str | None, config: Path | None, say: Say, wait: str = "3m"
+) -> None:
+    arguments = ["create", "cluster", "--name", name, "--wait", wait]
     arguments += ["--image", image] if image else []
     arguments += ["--config", str(config)] if config else []
     _run(arguments, kubeconfig, f"create a cluster from {image or 'its default image'}", say)

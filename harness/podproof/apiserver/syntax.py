@@ -1,0 +1,57 @@
+"""Parses JSON, and words a syntax error as Go does."""
+
+import json
+import re
+from os.path import commonprefix
+from typing import Any, NoReturn
+
+_CONTEXTS = {
+    "Expecting property name": "looking for beginning of object key string",
+    "Illegal trailing comma before end of object": "looking for beginning of object key string",
+    "Expecting ':'": "after object key",
+    "Expecting ','": "after object key:value pair",
+    "Extra data": "after top-level value",
+}
+_LITERALS = {"t": "true", "f": "false", "n": "null"}
+_STRING_OR_BRACKET = re.compile(r'"(?:\\.|[^"\\])*"|[\[\]{}]')
+
+
+def parse(body: Any) -> Any:
+    """The JSON value of a body that may still be bytes, or else a `ValueError`."""
+    if not isinstance(body, bytes):
+        return body
+    try:
+        return json.loads(body.decode(errors="replace"), parse_constant=_reject_constant)
+    except json.JSONDecodeError as error:
+        raise ValueError(_in_go_words(error)) from None
+
+
+def _reject_constant(name: str) -> NoReturn:
+    raise ValueError(f"invalid character '{name[0]}' looking for beginning of value")
+
+
+def _in_go_words(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos :]
+    contexts = (go for python, go in _CONTEXTS.items() if error.msg.startswith(python))
+    context = next(contexts, "looking for beginning of value")
+    if error.msg.startswith("Illegal trailing comma"):
+        rest = rest[1:].lstrip()
+    elif error.msg.startswith("Expecting ','") and _ends_in_array(error.doc[: error.pos]):
+        context = "after array element"
+    elif error.msg == "Expecting value" and (literal := _LITERALS.get(rest[:1])):
+        spelt = len(commonprefix([literal, rest]))
+        rest, context = rest[spelt:] or " ", f"in literal {literal} (expecting '{literal[spelt]}')"
+    if not rest or error.msg.startswith("Unterminated"):
+        return "unexpected end of JSON input"
+    character = "\\'" if rest[0] == "'" else rest[0]
+    return f"invalid character '{character}' {context}"
+
+
+def _ends_in_array(text: str) -> bool:
+    opened = []
+    for token in _STRING_OR_BRACKET.findall(text):
+        if token in ("[", "{"):
+            opened.append(token)
+        elif token in ("]", "}"):
+            opened.pop()
+    return opened[-1] == "["

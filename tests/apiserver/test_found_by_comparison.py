@@ -1,0 +1,167 @@
+"""Differences that `tests/differential` found, each with the real server's answer."""
+
+import json
+
+import pytest
+
+from podproof.kube.client import JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
+from podproof.kube.resources import (
+    EVENTS,
+    NAMESPACES,
+    NODES,
+    PODS,
+    REPLICA_SETS,
+    SERVICE_ACCOUNTS,
+)
+
+ALL_PODS, POD = PODS.path("ns"), PODS.path("ns", "a")
+OWNER = {"apiVersion": "v1", "kind": "ConfigMap", "name": "o", "uid": "u1"}
+
+
+def named(name="a", **metadata):
+    return {"metadata": {"name": name, **metadata}}
+
+
+def body_of(reply):
+    return json.loads(reply.body)
+
+
+@pytest.fixture(autouse=True)
+def stored(api, pod):
+    return api.create(PODS, "ns", pod(metadata={"finalizers": ["example/a", "example/b"]}))
+
+
+@pytest.mark.parametrize(
+    ("request_line", "query", "body", "code", "text"),
+    [
+        (f"POST {ALL_PODS}", {}, b'{"a": tru}', 400, "'}' in literal true (expecting 'e')"),
+        (f"POST {ALL_PODS}", {}, b'{"a": [1 2]}', 400, "'2' after array element"),
+        (f"POST {ALL_PODS}", {}, b"[]", 400, 'kind,omitempty\\"" } (5b5d)'),
+        (f"POST {ALL_PODS}", {"fieldValidation": "Loose"}, b"{", 422, "CreateOptions"),
+        (f"PUT {POD}x", {"dryRun": "Some"}, b"{", 422, "UpdateOptions"),
+        (f"PUT {POD}", {}, {}, 400, "(a based on URL) was undeterminable"),
+        (f"PUT {POD}", {}, named(resourceVersion="x"), 500, "strconv.ParseUint"),
+        (f"PUT {EVENTS.path('ns', 'a')}", {}, named(uid="u"), 409, "UID in precondition: u,"),
+        (f"PATCH {POD}x", {}, {}, 415, "Unsupported Media Type"),
+        (f"DELETE {POD}", {}, b"7", 500, "couldn't get version/kind"),
+        (f"DELETE {ALL_PODS}", {"fieldSelector": "a=b"}, b"{", 400, "label not supported"),
+        (
+            f"DELETE {NAMESPACES.path('', 'ns')}",
+            {},
+            {"preconditions": {"uid": "u"}},
+            409,
+            'namespaces "ns": Precondition failed: UID in precondition: u,',
+        ),
+        (f"GET {ALL_PODS}", {"sendInitialEvents": "true"}, b"", 422, "forbidden for list"),
+        (f"GET {ALL_PODS}", {"resourceVersionMatch": "Exact"}, b"", 422, "unless resourceVersion"),
+        (f"GET {ALL_PODS}", {"watch": "1", "sendInitialEvents": "1"}, b"", 422, "NotOlderThan"),
+        (f"GET {ALL_PODS}", {"resourceVersion": "x"}, b"", 400, "invalid resource version"),
+        (f"GET {ALL_PODS}", {"continue": "x"}, b"", 400, "illegal base64 data"),
+        (f"GET {ALL_PODS}", {"fieldSelector": r"metadata.name=\b"}, b"", 400, "invalid escape"),
+        (f"GET {ALL_PODS}", {"fieldSelector": "metadata.name=a=b"}, b"", 400, "unescaped"),
+        (f"POST {POD}/binding", {}, named() | {"target": {"kind": "X"}}, 500, "target.kind"),
+        (
+            f"POST {POD}/binding",
+            {},
+            named(resourceVersion="1") | {"target": {"name": "n"}},
+            409,
+            "ResourceVersion in precondition: 1,",
+        ),
+        (
+            f"POST {POD}x/eviction",
+            {},
+            named("ax") | {"deleteOptions": {"propagationPolicy": "Other"}},
+            404,
+            "not found",
+        ),
+    ],
+)
+def test_refusals(http, request_line, query, body, code, text):
+    reply = http(*request_line.split(), body, JSON, **query)
+    assert reply.status == code
+    assert text in body_of(reply)["message"]
+
+
+@pytest.mark.parametrize(
+    ("content_type", "patch", "code"),
+    [
+        (STRATEGIC_PATCH, None, 200),
+        (JSON_PATCH, None, 200),
+        (MERGE_PATCH, None, 400),
+        (STRATEGIC_PATCH, {"metadata": {"$setElementOrder/finalizers": "x"}}, 500),
+        (JSON_PATCH, [{"op": "test", "path": "/metadata/labels", "value": None}], 200),
+        (JSON_PATCH, [{"op": "replace", "path": "/metadata/labels", "value": {"a": "b"}}], 200),
+    ],
+)
+def test_odd_patches(http, content_type, patch, code):
+    assert http("PATCH", POD, patch, content_type).status == code
+
+
+def test_a_json_patch_counts_a_negative_index_from_the_end(http):
+    reply = http("PATCH", POD, [{"op": "remove", "path": "/metadata/finalizers/-1"}], JSON_PATCH)
+    assert body_of(reply)["metadata"]["finalizers"] == ["example/a"]
+
+
+@pytest.mark.parametrize(
+    ("mode", "code", "warned"), [("", 201, True), ("Ignore", 201, False), ("Strict", 400, False)]
+)
+def test_an_unknown_field_is_treated_as_field_validation_says(http, pod, mode, code, warned):
+    manifest = pod("b")
+    manifest["spec"]["containers"][0]["typo"] = 1
+    reply = http("POST", ALL_PODS, manifest, fieldValidation=mode)
+    assert reply.status == code
+    assert reply.warnings == (r'299 - "unknown field \"spec.containers[0].typo\""',) * warned
+
+
+def test_a_strict_patch_with_an_unknown_field_is_invalid(http):
+    reply = http("PATCH", POD, {"typo": 1}, MERGE_PATCH, fieldValidation="Strict")
+    assert reply.status == 422
+    assert body_of(reply)["message"].endswith('strict decoding error: unknown field "typo"')
+
+
+def test_a_repeated_owner_is_dropped_with_a_warning(http, pod):
+    reply = http("POST", ALL_PODS, pod("b", {"ownerReferences": [OWNER, OWNER]}))
+    assert body_of(reply)["metadata"]["ownerReferences"] == [OWNER]
+    assert "duplicate UID(s) observed: u1" in reply.warnings[0]
+
+
+def test_a_create_ignores_a_version_that_is_not_a_number(http, pod):
+    assert http("POST", ALL_PODS, pod("b", {"resourceVersion": "x"})).status == 201
+
+
+def test_a_status_update_cannot_mark_a_pod_deleted(http, stored):
+    metadata = stored["metadata"] | {"deletionTimestamp": "2001-02-03T04:05:06Z"}
+    assert body_of(http("PUT", f"{POD}/status", stored | {"metadata": metadata})) == stored
+
+
+def test_a_service_account_keeps_only_the_names_of_its_secrets(api):
+    account = named() | {"secrets": [{"name": "s", "kind": "Secret"}]}
+    assert api.create(SERVICE_ACCOUNTS, "ns", account)["secrets"] == [{"name": "s"}]
+
+
+def test_a_failed_precondition_names_the_real_storage_key(api, http):
+    api.create(NODES, "", named())
+    reply = http("PUT", NODES.path("", "a"), named(uid="u"))
+    assert "Key: /registry/minions/a," in body_of(reply)["message"]
+
+
+def test_not_orphaning_a_namespace_means_foreground(http):
+    reply = http("DELETE", NAMESPACES.path("", "ns"), {"orphanDependents": False})
+    assert (reply.status, body_of(reply)["metadata"]["finalizers"]) == (202, ["foregroundDeletion"])
+
+
+def test_a_policy_finalizer_does_not_hold_an_event(api, http):
+    api.create(EVENTS, "ns", named(finalizers=["orphan"]) | {"involvedObject": {"namespace": "ns"}})
+    http("DELETE", EVENTS.path("ns", "a"))
+    assert http("GET", EVENTS.path("ns", "a")).status == 404
+
+
+def test_a_scale_sorts_its_selector_by_key_alone(api, http, pod):
+    labels, expression = {"a": "x"}, {"key": "a", "operator": "In", "values": ["x"]}
+    spec = {
+        "selector": {"matchLabels": labels, "matchExpressions": [expression]},
+        "template": {"metadata": {"labels": labels}, "spec": pod()["spec"]},
+    }
+    api.create(REPLICA_SETS, "ns", named() | {"spec": spec})
+    scale = body_of(http("GET", REPLICA_SETS.path("ns", "a", "scale")))
+    assert scale["status"]["selector"] == "a=x,a in (x)"
