@@ -155,6 +155,21 @@ def test_the_reply_is_the_real_servers(api, row):
     assert reply_to(api, row, "rules") == row.get("fake", row["reply"])
 
 
+@pytest.mark.parametrize(
+    ("kind", "field", "shown"), [("ConfigMap", "data", "[]"), ("Secret", "stringData", "data")]
+)
+def test_data_is_limited_to_a_mebibyte(api, kind, field, shown):
+    create_namespaces(api, "rules")
+    fits, too_big = (
+        reply_to(api, {"kind": kind, "object": {field: {"a": "x" * size}}}, "rules")
+        for size in (2**20, 2**20 + 1)
+    )
+    assert list(fits) == ["accepted"]
+    assert too_big == {
+        "422 Invalid": [f"{shown}: FieldValueTooLong: Too long: may not be more than 1048576 bytes"]
+    }
+
+
 def test_older_pod_security_standards_are_refused_as_not_simulated(api, pod):
     labels = {
         "pod-security.kubernetes.io/enforce": "baseline",

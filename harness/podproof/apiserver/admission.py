@@ -1,6 +1,7 @@
 """What the default admission plugins do to an object."""
 
 from podproof.apiserver import pod_security, statuses
+from podproof.apiserver.injected import TOKEN_PROJECTION, TOLERATIONS
 from podproof.apiserver.strategy import State
 from podproof.apiserver.validation import problems
 from podproof.kube.errors import ApiError
@@ -10,16 +11,6 @@ from podproof.kube.resources import NAMESPACES, NODES, PODS, SERVICE_ACCOUNTS, R
 
 _TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount"
 _TOKEN_VOLUME_PREFIX = "kube-api-access-"
-_NAMESPACE_FIELD = {"apiVersion": "v1", "fieldPath": "metadata.namespace"}
-_TOKEN_PROJECTION = {
-    "sources": [
-        {"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}},
-        {"configMap": {"name": "kube-root-ca.crt", "items": [{"key": "ca.crt", "path": "ca.crt"}]}},
-        {"downwardAPI": {"items": [{"path": "namespace", "fieldRef": _NAMESPACE_FIELD}]}},
-    ],
-    "defaultMode": 0o644,
-}
-_TOLERATED_TAINTS = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 _NOT_READY = {"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}
 _PRIORITIES = {"": 0, "system-cluster-critical": 2000000000, "system-node-critical": 2000001000}
 
@@ -112,7 +103,7 @@ def _mount_token(state: State, spec: Object) -> None:
         mount = {"name": name, "readOnly": True, "mountPath": _TOKEN_PATH}
         container.setdefault("volumeMounts", []).append(mount)
     if lacking and not existing:
-        spec.setdefault("volumes", []).append({"name": name, "projected": _TOKEN_PROJECTION})
+        spec.setdefault("volumes", []).append({"name": name, "projected": TOKEN_PROJECTION})
 
 
 def _priority(pod: Object) -> None:
@@ -134,16 +125,10 @@ def _priority(pod: Object) -> None:
 
 def _default_tolerations(spec: Object) -> None:
     tolerations = spec["tolerations"] = list(spec.get("tolerations", ()))
-    for taint in _TOLERATED_TAINTS:
+    for default in TOLERATIONS:
+        taint = default["key"]
         if not any(
             entry.get("key", taint) == taint and entry.get("effect", "NoExecute") == "NoExecute"
             for entry in tolerations
         ):
-            tolerations.append(
-                {
-                    "key": taint,
-                    "operator": "Exists",
-                    "effect": "NoExecute",
-                    "tolerationSeconds": 300,
-                }
-            )
+            tolerations.append(default)

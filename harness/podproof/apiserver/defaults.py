@@ -23,7 +23,6 @@ _GATED_FIELDS = {
     "PodSpec": ("hostnameOverride",),
     "PodStatus": ("extendedResourceClaimStatus",),
     "ReplicaSetStatus": ("terminatingReplicas",),
-    "Volume": ("image",),
     "VolumeProjection": ("clusterTrustBundle", "podCertificate"),
 }
 
@@ -70,6 +69,8 @@ def _pod_spec(spec: Object) -> None:
     spec.setdefault("schedulerName", "default-scheduler")
     if account := spec.get("serviceAccountName") or spec.get("serviceAccount"):
         spec["serviceAccountName"] = spec["serviceAccount"] = account
+    if images := {volume["name"] for volume in spec.get("volumes", ()) if "image" in volume}:
+        _drop_volumes(spec, images)  # Image volumes are behind a gate that is off.
     # With its gate off, a container's own restart policy survives only on a sidecar.
     for group, kept in (("containers", (None,)), ("initContainers", (None, "Always"))):
         if any(entry.get("restartPolicy") not in kept for entry in spec.get(group, ())):
@@ -77,6 +78,16 @@ def _pod_spec(spec: Object) -> None:
                 entry if entry.get("restartPolicy") in kept else _without(entry, "restartPolicy")
                 for entry in spec[group]
             ]
+
+
+def _drop_volumes(spec: Object, names: set[str]) -> None:
+    def pruned(obj: Object, field: str) -> Object:
+        kept = [entry for entry in obj.get(field, ()) if entry["name"] not in names]
+        return obj | {field: kept} if kept else _without(obj, field)
+
+    spec |= pruned({"volumes": spec.pop("volumes")}, "volumes")
+    for group in spec.keys() & {"initContainers", "containers"}:
+        spec[group] = [pruned(container, "volumeMounts") for container in spec[group]]
 
 
 def _pod(pod: Object) -> None:

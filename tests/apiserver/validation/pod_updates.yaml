@@ -163,3 +163,24 @@
   reply:
     accepted:
     - status.containerStatuses[0].state.waiting = {}
+
+- spec: {terminationGracePeriodSeconds: 5}
+  patch: {spec: {terminationGracePeriodSeconds: 1}}
+  reply:
+    422 Invalid:
+    - 'spec: FieldValueForbidden: Forbidden: pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)'
+
+- init: {restartPolicy: Always}
+  spec: {restartPolicy: Never}
+  first_status: {initContainerStatuses: [{name: i, state: {terminated: {exitCode: 0}}}]}
+  status: {initContainerStatuses: [{name: i, state: {waiting: {}}}]}
+  reply:
+    accepted:
+    - status.initContainerStatuses[0].state.waiting = {}
+
+- init: {}
+  first_status: {initContainerStatuses: [{name: i, state: {terminated: {exitCode: 0}}}]}
+  status: {initContainerStatuses: [{name: i, state: {waiting: {}}}]}
+  reply:
+    accepted:
+    - status.initContainerStatuses[0].state.waiting = {}

@@ -227,3 +227,10 @@
     - 'spec.topologySpreadConstraints[0].{topologyKey, whenUnsatisfiable}: FieldValueDuplicate: Duplicate value: "{, }"'
     - 'spec.topologySpreadConstraints[1].topologyKey: FieldValueRequired: Required value: can not be empty'
     - 'spec.topologySpreadConstraints[1].whenUnsatisfiable: FieldValueNotSupported: Unsupported value: "": supported values: "DoNotSchedule", "ScheduleAnyway"'
+
+- object: {metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/c: localhost/a}}}
+  reply:
+    accepted:
+    - metadata.annotations.container.apparmor.security.beta.kubernetes.io/c = localhost/a
+    - spec.containers[0].securityContext.appArmorProfile.localhostProfile = a
+    - spec.containers[0].securityContext.appArmorProfile.type = Localhost

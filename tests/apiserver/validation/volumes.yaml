@@ -135,3 +135,8 @@
     - 'spec.containers[0].volumeDevices[0].name: FieldValueInvalid: Invalid value: "v": can only use volume source type of PersistentVolumeClaim or Ephemeral for block mode'
     - 'spec.containers[0].volumeDevices[1].devicePath: FieldValueRequired: Required value'
     - 'spec.containers[0].volumeDevices[1].name: FieldValueNotFound: Not found: "w"'
+
+- spec: {volumes: [{name: a, image: {reference: a}}]}
+  container: {volumeMounts: [{name: a, mountPath: /a}]}
+  reply:
+    accepted: []

@@ -1,5 +1,6 @@
 """Rules for what steers a pod to a node: tolerations, affinity and topology spread."""
 
+from podproof.apiserver import injected
 from podproof.apiserver.validation import metadata, names, problems
 from podproof.apiserver.validation.problems import Problems
 from podproof.kube.objects import Object
@@ -11,6 +12,8 @@ _key = problems.formatted(names.qualified_name)
 
 
 def toleration(path: str, entry: Object) -> Problems:
+    if entry in injected.TOLERATIONS:
+        return
     operator, effect = entry.get("operator", ""), entry.get("effect", "")
     at = f"{path}.operator"
     if "key" in entry:

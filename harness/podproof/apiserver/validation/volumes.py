@@ -1,6 +1,6 @@
 """Rules for volumes and their mounts. Of the storage vendors' sources, none is looked into."""
 
-from podproof.apiserver import quantities
+from podproof.apiserver import injected, quantities
 from podproof.apiserver.validation import environment, names, problems
 from podproof.apiserver.validation.problems import Problems, Rule
 from podproof.kube.objects import Object, dig
@@ -168,6 +168,8 @@ def _token(path: str, source: Object) -> Problems:
 
 
 def _projected(path: str, projected: Object) -> Problems:
+    if projected == injected.TOKEN_PROJECTION:
+        return
     yield from _mode(path, projected, "defaultMode")
     files = set()
     for at, source in problems.each(path, projected, "sources"):
