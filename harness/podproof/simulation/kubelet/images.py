@@ -1,12 +1,12 @@
 """Image pulls. Every image exists, except those of a registry under the reserved `.invalid`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from podproof.kube.objects import Object
 from podproof.reference.restarts import longer_back_off
-from podproof.simulation.kubelet.host import IMAGE_PULL, RELIST, RETRY, Host
+from podproof.simulation.kubelet.host import IMAGE_PULL, RELIST, Host
 
 _COMPONENT = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 _REFERENCE = re.compile(
@@ -31,6 +31,7 @@ class ImagePuller:
     host: Host
     record: Callable[[str, str, str], None]
     blocked: Callable[[str, str], None]
+    until_retry: Callable[[], Awaitable[None]]
 
     async def ensure(self, current_spec: Callable[[], Object]) -> None:
         """Return once the image is there. The spec is read anew, since it may be corrected."""
@@ -63,7 +64,7 @@ class ImagePuller:
         self.record("Warning", event, problem)
         self.record("Warning", "Failed", f"Error: {reason}")
         self.blocked(reason, problem)
-        await self.host.pause(RETRY)
+        await self.until_retry()
 
     async def _back_off(self, image: str, seconds: int, current_spec: Callable[[], Object]) -> None:
         clock = self.host.world.clock
@@ -78,4 +79,4 @@ class ImagePuller:
             self.record("Normal", "BackOff", notice)
             self.record("Warning", "Failed", "Error: ImagePullBackOff")
             self.blocked("ImagePullBackOff", f"{notice}: ErrImagePull: {cause}")
-            await self.host.pause(RETRY)
+            await self.until_retry()

@@ -26,6 +26,8 @@ class Owner(Protocol):
 
     def sync(self) -> None: ...
 
+    def stop_if_last(self, name: str) -> bool: ...
+
 
 class ContainerRunner:
     def __init__(self, host: Host, owner: Owner, name: str) -> None:
@@ -41,12 +43,21 @@ class ContainerRunner:
         self.lets_next_start = host.world.clock.signal()
         self._host, self._owner, self._clock = host, owner, host.world.clock
         self._back_off = restarts.BackOff()
+        self._spec_changed = host.world.clock.signal()
+        self._being_replaced: Object | None = None
+        """The last running state of a run that the kubelet stops in order to start another."""
         self._tasks: list[Task] = []
 
     @property
     def spec(self) -> Object:
         group = init_containers if self.is_init else regular_containers
         return next(spec for spec in group(self._owner.pod) if spec["name"] == self.name)
+
+    @property
+    def states(self) -> list[Object]:
+        """Of the shown runs. A replacement is one step, so its first half is never reported."""
+        states = [instance.state for instance in self.shown]
+        return [*states[:-1], self._being_replaced] if self._being_replaced else states
 
     def start(self) -> None:
         self._spawn(self._keep_running())
@@ -56,13 +67,11 @@ class ContainerRunner:
         for task in self._tasks:
             task.cancel()
 
-    def restart_if_changed(self) -> None:
-        instance = self.instance
-        if instance and not instance.finished and instance.spec["image"] != self.spec["image"]:
-            why = f"Container {self.name} definition changed, will be restarted"
-            self._spawn(self._stop(instance, why))
+    def on_spec_change(self) -> None:
+        self._spec_changed.set()
 
     def show_newest(self) -> None:
+        self._being_replaced = None
         if self.instance and self.instance not in self.shown:
             self.restart_count += bool(self.shown)
             self.shown = [*self.shown[-1:], self.instance]
@@ -73,18 +82,22 @@ class ContainerRunner:
             instance = await self._start_instance()
             if not instance.finished:
                 self._spawn(self._watch_health(instance))
+                image_watch = self._spawn(self._replace_when_outdated(instance))
                 await instance.exited.wait()
-                await self._host.pause(RELIST)
+                image_watch.cancel()
+            if self._being_replaced and not self._delay_after(instance):
+                self._back_off.restarted(self._clock.now)
+                continue
+            await self._host.pause(RELIST)
+            self._being_replaced = None
             self.started = self.ready = False
             self._owner.sync()
             exit_code = instance.state["terminated"]["exitCode"]
-            changed = not self.is_init and instance.spec["image"] != self.spec["image"]
-            if not changed and not restarts.should_restart(self._owner.pod, self.spec, exit_code):
+            if not restarts.should_restart(self._owner.pod, self.spec, exit_code):
                 if exit_code == 0:
                     self.lets_next_start.set()
                 return
-            if not changed:
-                await self._wait_out_back_off(instance)
+            await self._wait_out_back_off(instance)
 
     async def _start_instance(self) -> Instance:
         instance = self.instance = await self._create_instance()
@@ -97,12 +110,14 @@ class ContainerRunner:
         if not self.is_init:
             self.lets_next_start.set()
         await self._host.pause(RELIST)
+        self.started = self.ready = False
         self.show_newest()
         return instance
 
     async def _create_instance(self) -> Instance:
+        puller = ImagePuller(self._host, self._record, self._blocked, self._until_retry)
         while True:
-            await ImagePuller(self._host, self._record, self._blocked).ensure(lambda: self.spec)
+            await puller.ensure(lambda: self.spec)
             await self._host.pause(CONTAINER_START)
             pod = self._owner.pod_with_addresses()
             try:
@@ -110,10 +125,33 @@ class ContainerRunner:
             except MissingSource as missing:
                 self._record("Warning", "Failed", f"Error: {missing}")
                 self._blocked("CreateContainerConfigError", str(missing))
-                await self._host.pause(RETRY)
+                await self._until_retry()
+
+    async def _until_retry(self) -> None:
+        await self._until_spec_changes(self._host.world.seconds(RETRY))
+
+    async def _until_spec_changes(self, timeout: float | None = None) -> bool:
+        self._spec_changed.clear()
+        return await self._spec_changed.wait(timeout)
+
+    def _is_outdated(self, instance: Instance) -> bool:
+        return bool(instance.spec["image"] != self.spec["image"])
+
+    async def _replace_when_outdated(self, instance: Instance) -> None:
+        if self.is_init and not is_sidecar(instance.spec):
+            return
+        while not self._is_outdated(instance):
+            await self._until_spec_changes()
+        self._being_replaced = instance.state
+        await self._stop(instance, f"Container {self.name} definition changed, will be restarted")
+
+    def _delay_after(self, instance: Instance) -> int:
+        if self._is_outdated(instance):
+            self._back_off = restarts.BackOff()  # A new image starts with a clean record.
+        return self._back_off.delay_after(instance.finished_at)
 
     async def _wait_out_back_off(self, instance: Instance) -> None:
-        if seconds := self._back_off.delay_after(instance.finished_at):
+        if seconds := self._delay_after(instance):
             pod = self._owner.pod
             label = f"{name_of(pod)}_{namespace_of(pod)}({uid_of(pod)})"
             notice = f"Back-off restarting failed container {self.name} in pod {label}"
@@ -124,7 +162,11 @@ class ContainerRunner:
                 f"back-off {restarts.go_duration(seconds)} restarting failed "
                 f"container={self.name} pod={label}",
             )
-            await self._clock.sleep(seconds - self._clock.since(instance.finished_at))
+            while (
+                left := self._delay_after(instance) - self._clock.since(instance.finished_at)
+            ) > 0:
+                if not await self._until_spec_changes(left):
+                    break
         self._back_off.restarted(self._clock.now)
 
     async def _watch_health(self, instance: Instance) -> None:
@@ -162,6 +204,9 @@ class ContainerRunner:
         why = f"Container {self.name} failed {kind} probe"
         if restarts.should_restart(self._owner.pod, instance.spec, exit_code=1):
             why += ", will be restarted"
+            self._being_replaced = instance.state
+        elif self._owner.stop_if_last(self.name):
+            return  # The pod's grace period applies, and not the probe's.
         await self._stop(instance, why, instance.spec[f"{kind}Probe"])
 
     async def _stop(self, instance: Instance, why: str, probe: Object | None = None) -> None:
@@ -171,6 +216,7 @@ class ContainerRunner:
 
     def _blocked(self, reason: str, message: str) -> None:
         self.waiting = {"reason": reason, "message": message}
+        self._being_replaced = None
         if not self.is_init:
             self.lets_next_start.set()
         self._owner.sync()
@@ -180,6 +226,7 @@ class ContainerRunner:
         path = container_stop.field_path(pod, self.name)
         self._host.recorder.record(pod, severity, reason, message, path)
 
-    def _spawn(self, coroutine: Coroutine[Any, Any, None]) -> None:
+    def _spawn(self, coroutine: Coroutine[Any, Any, None]) -> Task:
         self._tasks = [task for task in self._tasks if not task.done.is_set]
         self._tasks.append(self._clock.spawn(coroutine))
+        return self._tasks[-1]

@@ -1,0 +1,16 @@
+"""The ConfigMap and the Secret from which a pod takes files and variables."""
+
+from base64 import b64encode
+
+from podproof.kube.objects import Object
+
+SOURCE = "settings"
+
+
+def config_map(**data: str) -> Object:
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": SOURCE}, "data": data}
+
+
+def secret(**data: str) -> Object:
+    encoded = {key: b64encode(value.encode()).decode() for key, value in data.items()}
+    return config_map(**encoded) | {"kind": "Secret"}

@@ -1,0 +1,91 @@
+"""How the kubelet slows down a container that keeps exiting."""
+
+from itertools import pairwise
+
+from podproof.cases import cluster_case
+from podproof.cluster import driver_of
+from podproof.kube.pods import is_finished, is_ready, phase_of
+from podproof.kube.resources import EVENTS
+from podproof_fixtures.pods import container
+from podproof_fixtures.scripts import SERVE
+from podproof_suites.lifecycle.scripted import (
+    REPORT,
+    count,
+    cue,
+    ever,
+    first_run,
+    note,
+    report,
+    scripted_pod,
+    status,
+    wait_for_reason,
+    wait_for_restart,
+    waiting_reason,
+)
+
+
+def wait_for_crash_loop(cluster, pod, name):
+    cluster.wait_for_event(pod, "BackOff")
+    # The kubelet reports the reason at the pod's next sync, and any change of the pod brings one.
+    cue(cluster, pod)
+    return wait_for_reason(cluster, pod, "CrashLoopBackOff", name)
+
+
+@cluster_case("lifecycle/back-off/first-restart-is-immediate", seconds=8)
+def test_the_first_restart_is_not_delayed(cluster):
+    """A container's first crash is followed by a restart with no back-off."""
+    created = cluster.apply(scripted_pod(container("app", first_run("exit 1", then=SERVE))))
+    wait_for_restart(cluster, created)
+
+    # Events arrive in order, so this one shows that all about the restart are in.
+    cluster.delete(created)
+    cluster.wait_for_event(created, "Killing")
+
+    events = driver_of(cluster).http.client.list(EVENTS, cluster.namespace)["items"]
+    assert "BackOff" not in [event["reason"] for event in events]
+
+
+@cluster_case("lifecycle/back-off/ten-seconds-then-doubles", seconds=45)
+def test_the_back_off_doubles(cluster):
+    """The second restart comes at least 10 s after the crash, and the third at least 20 s."""
+    script = f"{count('runs')}; {note('$(date +%s)')}; {REPORT}; [ $n = 4 ]"
+    created = cluster.apply(scripted_pod(container("app", script), restartPolicy="OnFailure"))
+
+    ended = cluster.wait_for(created, is_finished, "succeed at the fourth run", timeout=180)
+
+    _, second, third = (int(later) - int(earlier) for earlier, later in pairwise(report(ended)))
+    assert 10 <= second < 60
+    assert 20 <= third < 70
+
+
+@cluster_case("lifecycle/back-off/reported-as-crash-loop", seconds=10)
+def test_a_back_off_shows_in_the_status(cluster):
+    """A container in back-off waits in CrashLoopBackOff with its last exit on record, and its
+    pod is Running but not Ready."""
+    created = cluster.apply(scripted_pod(container("app", "exit 3")))
+
+    looping = wait_for_crash_loop(cluster, created, "app")
+
+    assert status(looping)["lastState"]["terminated"]["exitCode"] == 3
+    assert (phase_of(looping), is_ready(looping)) == ("Running", False)
+
+
+@cluster_case("lifecycle/back-off/applies-to-clean-exits", seconds=10)
+def test_clean_exits_are_backed_off_too(cluster):
+    """Under Always, a container that keeps exiting 0 is backed off like one that crashes."""
+    created = cluster.apply(scripted_pod(container("app", "true")))
+
+    looping = wait_for_crash_loop(cluster, created, "app")
+
+    assert status(looping)["lastState"]["terminated"]["reason"] == "Completed"
+
+
+@cluster_case("lifecycle/back-off/init-container-keeps-pod-pending", seconds=10)
+def test_an_init_container_in_back_off_keeps_the_pod_pending(cluster):
+    """An init container that keeps failing is backed off, and its pod stays Pending."""
+    created = cluster.apply(scripted_pod(container(), init=[container("init", "exit 1")]))
+
+    looping = wait_for_crash_loop(cluster, created, "init")
+
+    assert waiting_reason(looping) == "PodInitializing"
+    assert not ever(cluster, created, lambda pod: phase_of(pod) != "Pending")

@@ -1,0 +1,91 @@
+"""Gates let someone other than Kubernetes hold back a pod's scheduling or its readiness."""
+
+from podproof.cases import cluster_case
+from podproof.kube.objects import condition, condition_is_true
+from podproof.kube.pods import is_ready, node_of
+from podproof_fixtures.pods import container, pod
+from podproof_suites.lifecycle.scripted import (
+    ever,
+    probe,
+    scripted_pod,
+    wait_for_readiness,
+    wait_until_running,
+)
+
+FIRST, SECOND = "podproof.dev/first", "podproof.dev/second"
+
+
+def gated_pod(*gates, **fields):
+    return scripted_pod(container(**fields), readinessGates=[{"conditionType": g} for g in gates])
+
+
+def set_gate(cluster, gated, gate, status):
+    cluster.patch(gated, {"status": {"conditions": [{"type": gate, "status": status}]}}, "status")
+
+
+@cluster_case("lifecycle/readiness-gate/absent-condition-blocks")
+def test_a_gate_without_its_condition_keeps_the_pod_unready(cluster):
+    """A readiness gate with no condition keeps Ready False, though ContainersReady is True."""
+    running = wait_until_running(cluster, cluster.apply(gated_pod(FIRST)), "app")
+
+    assert condition_is_true(running, "ContainersReady")
+    assert condition(running, "Ready").get("reason") == "ReadinessGatesNotReady"
+
+
+@cluster_case("lifecycle/readiness-gate/all-must-be-true", seconds=8)
+def test_every_gate_must_be_true(cluster):
+    """A pod turns Ready when the last of its readiness gates turns True."""
+    running = wait_until_running(cluster, cluster.apply(gated_pod(FIRST, SECOND)), "app")
+
+    set_gate(cluster, running, FIRST, "True")
+    halfway = cluster.wait_for(
+        running,
+        lambda seen: FIRST not in condition(seen, "Ready").get("message", ""),
+        "stop waiting for the first gate",
+    )
+
+    assert not is_ready(halfway)
+    set_gate(cluster, running, SECOND, "True")
+    wait_for_readiness(cluster, running, True)
+
+
+@cluster_case("lifecycle/readiness-gate/can-close-again", seconds=8)
+def test_a_gate_can_take_readiness_away(cluster):
+    """A readiness gate that turns False makes a Ready pod unready."""
+    running = wait_until_running(cluster, cluster.apply(gated_pod(FIRST)), "app")
+    set_gate(cluster, running, FIRST, "True")
+    wait_for_readiness(cluster, running, True)
+
+    set_gate(cluster, running, FIRST, "False")
+
+    assert condition_is_true(wait_for_readiness(cluster, running, False), "ContainersReady")
+
+
+@cluster_case("lifecycle/readiness-gate/does-not-replace-probes")
+def test_an_open_gate_is_not_enough(cluster):
+    """A True readiness gate survives the kubelet's reports, but does not make a pod with an
+    unready container Ready."""
+    manifest = gated_pod(FIRST, readinessProbe=probe("false", periodSeconds=10))
+    manifest["spec"]["schedulingGates"] = [{"name": FIRST}]
+    created = cluster.apply(manifest)
+    set_gate(cluster, created, FIRST, "True")
+    cluster.patch(created, {"spec": {"schedulingGates": None}})
+
+    running = wait_until_running(cluster, created, "app")
+
+    assert condition_is_true(running, FIRST)
+    assert condition(running, "Ready").get("reason") == "ContainersNotReady"
+
+
+@cluster_case("lifecycle/scheduling-gate/holds-until-all-are-removed", seconds=8)
+def test_a_gated_pod_is_scheduled_once_its_last_gate_is_removed(cluster):
+    """A pod stays SchedulingGated while it has any scheduling gate, and then runs."""
+    gated = cluster.apply(pod("gated", schedulingGates=[{"name": FIRST}, {"name": SECOND}]))
+    cluster.patch(gated, {"spec": {"schedulingGates": [{"name": FIRST, "$patch": "delete"}]}})
+
+    cluster.wait_for(cluster.apply(pod("sentinel")), node_of, "be scheduled")
+
+    assert not ever(cluster, gated, node_of)
+    assert condition(cluster.get(gated), "PodScheduled")["reason"] == "SchedulingGated"
+    cluster.patch(gated, {"spec": {"schedulingGates": None}})
+    wait_for_readiness(cluster, gated, True)

@@ -1,0 +1,93 @@
+"""A postStart hook runs beside the container's own process, and the kubelet waits for it."""
+
+from podproof.cases import cluster_case
+from podproof.features import Feature
+from podproof.kube.pods import is_finished, is_ready, phase_of
+from podproof_fixtures.pods import container, sidecar
+from podproof_fixtures.scripts import IDLE, SERVE
+from podproof_suites.lifecycle.scripted import (
+    REPORT,
+    count,
+    ever,
+    note,
+    noted,
+    probe,
+    report,
+    run,
+    run_to_end,
+    scripted_pod,
+    status,
+    until,
+)
+
+SLOW_HOOK = f"sleep 3; {note('hook')}"
+
+
+def hooked(script):
+    return {"lifecycle": {"postStart": run(script)}}
+
+
+@cluster_case("lifecycle/post-start/runs-beside-the-process", seconds=8)
+def test_the_hook_runs_inside_the_running_container(cluster):
+    """The hook runs in the container while its process does, and sees the same files."""
+    hook = f"{until('test -e /tmp/process')}; {note('hook')}"
+    script = f"touch /tmp/process; {until(noted('hook'))}; sleep 1; {REPORT}"
+
+    assert report(run_to_end(cluster, container("app", script, **hooked(hook)))) == ["hook"]
+
+
+@cluster_case("lifecycle/post-start/holds-back-next-container", seconds=10)
+def test_the_next_container_waits_for_the_hook(cluster):
+    """The next regular container starts only after the hook has returned."""
+    first = container("first", until(noted("app")), **hooked(SLOW_HOOK))
+
+    ended = run_to_end(cluster, first, container("app", f"{note('app')}; {REPORT}"))
+
+    assert report(ended) == ["hook", "app"]
+
+
+@cluster_case("lifecycle/post-start/sidecar-holds-back-next", needs=(Feature.SIDECARS,), seconds=10)
+def test_the_container_after_a_sidecar_waits_for_its_hook(cluster):
+    """The container after a sidecar starts only after the sidecar's hook has returned."""
+    proxy = sidecar("proxy", **hooked(SLOW_HOOK))
+
+    ended = run_to_end(cluster, container("app", f"{note('app')}; {REPORT}"), init=[proxy])
+
+    assert report(ended) == ["hook", "app"]
+
+
+@cluster_case("lifecycle/post-start/holds-back-probes", seconds=10)
+def test_probes_wait_for_the_hook(cluster):
+    """No probe runs before the hook has returned."""
+    script = f"{until(noted('probe'))}; {REPORT}"
+    app = container("app", script, readinessProbe=probe(note("probe")), **hooked(SLOW_HOOK))
+
+    assert report(run_to_end(cluster, app))[:2] == ["hook", "probe"]
+
+
+@cluster_case("lifecycle/post-start/failure-kills", seconds=8)
+def test_a_failed_hook_kills_the_container(cluster):
+    """A container whose hook fails is killed without ever being ready."""
+    ended = run_to_end(cluster, container("app", IDLE, **hooked("exit 1")))
+
+    assert phase_of(ended) == "Failed"
+    assert not ever(cluster, ended, is_ready)
+    assert cluster.wait_for_event(ended, "FailedPostStartHook")["type"] == "Warning"
+
+
+@cluster_case("lifecycle/post-start/failure-is-retried", seconds=10)
+def test_a_container_whose_hook_failed_is_restarted(cluster):
+    """Under Always, a container whose hook failed is restarted."""
+    app = container("app", SERVE, **hooked(f"{count('hooks')}; [ $n != 1 ]"))
+
+    assert status(cluster.start(scripted_pod(app)))["restartCount"] == 1
+
+
+@cluster_case("lifecycle/post-start/runs-at-every-start", seconds=10)
+def test_the_hook_runs_again_after_a_restart(cluster):
+    """The hook runs once for each run of the container."""
+    script = f"{count('runs')}; {until('test -e /tmp/hooked')}; sleep 2; {REPORT}; [ $n = 2 ]"
+    app = container("app", script, **hooked(f"{note('hook')}; touch /tmp/hooked"))
+    created = cluster.apply(scripted_pod(app, restartPolicy="OnFailure"))
+
+    assert report(cluster.wait_for(created, is_finished, "finish")) == ["hook", "hook"]

@@ -1,0 +1,162 @@
+"""A readiness probe decides whether a running container, and so its pod, is ready."""
+
+from itertools import pairwise
+
+from podproof.cases import cluster_case
+from podproof.features import Feature
+from podproof.kube.objects import condition
+from podproof.kube.pods import is_ready
+from podproof_fixtures.pods import container, sidecar
+from podproof_fixtures.scripts import SERVE
+from podproof_suites.lifecycle.scripted import (
+    CUED,
+    count,
+    cue,
+    ever,
+    first_run,
+    note,
+    noted,
+    probe,
+    scripted_pod,
+    status,
+    until,
+    wait_for_readiness,
+    wait_for_restart,
+    wait_until_running,
+)
+
+UNTIL_CUED = probe(f"! {CUED}", failureThreshold=1)
+
+
+def wait_for_witness(cluster, pod):
+    """The witness exits once enough probes have run, and the kubelet then reports on the pod."""
+    cluster.wait_for(
+        pod, lambda seen: "terminated" in status(seen, "witness").get("state", {}), "be probed"
+    )
+
+
+def probed_pod(check, probes, **thresholds):
+    script = f"{count('probes')}; {note('probe-$n')}; {check}"
+    witness = container("witness", until(noted(f"probe-{probes}")))
+    app = container(readinessProbe=probe(script, **thresholds))
+    return scripted_pod(app, witness, restartPolicy="Never")
+
+
+@cluster_case("lifecycle/readiness-probe/unready-until-it-passes", seconds=8)
+def test_a_container_starts_unready(cluster):
+    """A container with a readiness probe is not ready until the probe passes."""
+    created = cluster.apply(scripted_pod(container(readinessProbe=probe(CUED))))
+    failure = cluster.wait_for_event(created, "Unhealthy")
+
+    assert failure["message"].startswith("Readiness probe failed")
+    assert not ever(cluster, created, is_ready)
+    cue(cluster, created)
+    wait_for_readiness(cluster, created, True)
+
+
+@cluster_case("lifecycle/readiness-probe/failure-does-not-restart", seconds=10)
+def test_readiness_comes_and_goes_without_a_restart(cluster):
+    """A failing readiness probe turns Ready False and a passing one True again, in one run."""
+    ready = cluster.start(scripted_pod(container(readinessProbe=UNTIL_CUED)))
+
+    cue(cluster, ready)
+    wait_for_readiness(cluster, ready, False)
+    cue(cluster, ready, "off")
+    again = wait_for_readiness(cluster, ready, True)
+
+    assert status(again)["containerID"] == status(ready)["containerID"]
+
+
+@cluster_case("lifecycle/readiness-probe/success-threshold", seconds=12)
+def test_too_few_successes_leave_a_container_unready(cluster):
+    """Fewer than successThreshold successes in a row do not make a container ready."""
+    created = cluster.apply(probed_pod("[ $((n % 3)) != 0 ]", probes=7, successThreshold=3))
+
+    wait_for_witness(cluster, created)
+
+    assert "app ready" not in cluster.timeline(created)
+
+
+@cluster_case("lifecycle/readiness-probe/failure-threshold", seconds=12)
+def test_too_few_failures_leave_a_container_ready(cluster):
+    """Fewer than failureThreshold failures in a row do not make a container unready."""
+    created = cluster.apply(probed_pod("[ $((n % 3)) = 1 ]", probes=7, failureThreshold=3))
+
+    wait_for_witness(cluster, created)
+
+    timeline = cluster.timeline(created)
+    assert "app ready" in timeline
+    assert "app unready" not in timeline
+
+
+@cluster_case("lifecycle/readiness-probe/every-container-counts")
+def test_one_unready_container_keeps_the_pod_unready(cluster):
+    """ContainersReady is False while any container is unready, and names that container."""
+    unready = container("unready", readinessProbe=probe("false", periodSeconds=10))
+    created = cluster.apply(scripted_pod(container(), unready))
+
+    running = wait_until_running(cluster, created, "app", "unready")
+
+    assert status(running)["ready"]
+    assert "[unready]" in condition(running, "ContainersReady").get("message", "")
+
+
+@cluster_case("lifecycle/readiness-probe/sidecar-counts", needs=(Feature.SIDECARS,), seconds=10)
+def test_a_sidecars_readiness_counts(cluster):
+    """A sidecar that turns unready takes the pod's readiness with it."""
+    proxy = sidecar("proxy", readinessProbe=UNTIL_CUED)
+    ready = cluster.start(scripted_pod(container(), init=[proxy]))
+
+    cue(cluster, ready)
+    unready = wait_for_readiness(cluster, ready, False)
+
+    assert [status(unready, name)["ready"] for name in ("proxy", "app")] == [False, True]
+
+
+@cluster_case("lifecycle/readiness-probe/restart-starts-unready", seconds=10)
+def test_a_restarted_container_starts_unready(cluster):
+    """A restarted container does not inherit the readiness of its last run."""
+    script = first_run(f"touch /tmp/up; {until(CUED)}; exit 1", then=SERVE)
+    app = container("app", script, readinessProbe=probe("test -e /tmp/up", failureThreshold=1000))
+    ready = cluster.start(scripted_pod(app))
+
+    cue(cluster, ready)
+
+    assert not status(wait_for_restart(cluster, ready))["ready"]
+
+
+@cluster_case("lifecycle/readiness-probe/refused-http-request")
+def test_a_refused_connection_fails_an_http_probe(cluster):
+    """An httpGet probe goes to the pod's address and named port, and fails if it is refused."""
+    refused = {"httpGet": {"port": "web", "path": "/up"}, "periodSeconds": 2, "timeoutSeconds": 30}
+    app = container(ports=[{"name": "web", "containerPort": 8080}], readinessProbe=refused)
+    running = wait_until_running(cluster, cluster.apply(scripted_pod(app)), "app")
+
+    failure = cluster.wait_for_event(running, "Unhealthy")["message"]
+
+    assert running["status"]["podIP"] in failure
+    assert ":8080/up" in failure
+    assert "connection refused" in failure
+    assert not ever(cluster, running, is_ready)
+
+
+@cluster_case("lifecycle/readiness-probe/transition-time-moves-forward", seconds=15)
+def test_the_transition_time_of_ready_only_moves_forward(cluster):
+    """Ready's lastTransitionTime moves forward when its status flips, and at no other time.
+
+    In kubernetes/kubernetes#119514 it went backwards, after the node controller had marked the
+    pod unready. A case cannot cut a node off, so here a probe makes the flips.
+    """
+    ready = cluster.start(scripted_pod(container(readinessProbe=UNTIL_CUED)))
+
+    for value, becomes_ready in (("on", False), ("off", True)):
+        cluster.sleep(2)  # The API tells time in whole seconds.
+        cue(cluster, ready, value)
+        wait_for_readiness(cluster, ready, becomes_ready)
+
+    history = [entry for pod in cluster.timeline(ready).pods if (entry := condition(pod, "Ready"))]
+    for before, after in pairwise(history[history.index(condition(ready, "Ready")) :]):
+        if before["status"] == after["status"]:
+            assert after["lastTransitionTime"] == before["lastTransitionTime"]
+        else:
+            assert after["lastTransitionTime"] > before["lastTransitionTime"]

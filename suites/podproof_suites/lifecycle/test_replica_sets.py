@@ -1,0 +1,62 @@
+"""What people have been surprised to find a ReplicaSet do, or fail to do, with pods."""
+
+from podproof.cases import cluster_case
+from podproof.kube.objects import controller_of, dig, uid_of
+from podproof_fixtures.controllers import replica_set
+from podproof_fixtures.pods import pod
+from podproof_suites.support.replicas import inert_pod
+
+WEB = {"app": "web"}
+
+
+def owned_by(owner, pods):
+    return [seen for seen in pods if dig(controller_of(seen), "uid") == uid_of(owner)]
+
+
+@cluster_case("lifecycle/replica-set/adopts-a-bare-pod")
+def test_a_running_bare_pod_becomes_a_replica(cluster):
+    """A ReplicaSet adopts a running bare pod that matches, and creates none in its place.
+
+    The surprise of kubernetes/kubernetes#88550.
+    """
+    bare = cluster.start(pod("bare", metadata={"labels": WEB}))
+
+    owner = cluster.apply(replica_set("web", template=inert_pod("web")))
+    cluster.wait_for(owner, lambda seen: dig(seen, "status", "readyReplicas"), "count the pod")
+
+    pods = cluster.wait_for_pods(lambda pods: owned_by(owner, pods), "have an owner")
+    assert [uid_of(seen) for seen in pods] == [uid_of(bare)]
+
+
+@cluster_case("lifecycle/replica-set/replaces-a-relabelled-pod", seconds=8)
+def test_a_relabelled_replica_is_released_and_replaced(cluster):
+    """A replica that stops matching is released, keeps running, and is replaced.
+
+    The other half of kubernetes/kubernetes#88550.
+    """
+    owner = cluster.apply(replica_set("web"))
+    (replica,) = cluster.wait_for_pods(bool, "exist")
+
+    cluster.patch(replica, {"metadata": {"labels": {"app": "debug"}}})
+
+    cluster.wait_for_pods(lambda pods: owned_by(owner, pods), "be replaced", labels=WEB)
+    cluster.wait_for(
+        replica,
+        lambda seen: not controller_of(seen) and seen["status"]["phase"] == "Running",
+        "run without an owner",
+    )
+
+
+@cluster_case("lifecycle/replica-set/recreated-is-not-stalled", seconds=8)
+def test_a_recreated_replica_set_does_not_inherit_expectations(cluster):
+    """A ReplicaSet deleted while it creates pods, and recreated under its name, fills up at once.
+
+    In kubernetes/kubernetes#69376 it waited five minutes to see its predecessor's pods.
+    """
+    first = cluster.apply(replica_set("web", 20, template=inert_pod("web")))
+    cluster.wait_for_pods(bool, "begin to appear")
+
+    cluster.delete(first, propagation="Background")
+    second = cluster.apply(replica_set("web", 2, template=inert_pod("web")))
+
+    cluster.wait_for_pods(lambda pods: len(owned_by(second, pods)) == 2, "have two new replicas")

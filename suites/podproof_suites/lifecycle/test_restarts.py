@@ -1,0 +1,125 @@
+"""Which exits lead to a restart, and what a restart keeps."""
+
+from dataclasses import dataclass
+
+from podproof.cases import Case, cluster_case, on_cluster
+from podproof.features import Feature
+from podproof.kube.objects import dig
+from podproof.kube.pods import is_finished, is_ready, phase_of
+from podproof_fixtures.pods import container, sidecar
+from podproof_fixtures.scripts import SERVE
+from podproof_suites.lifecycle.scripted import (
+    first_run,
+    is_running,
+    report,
+    scripted_pod,
+    status,
+    wait_for_restart,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exit(Case):
+    kind: str
+    policy: str
+    code: int
+    restarts: int
+    phase: str
+
+
+def row(kind, policy, code, restarts, phase):
+    outcome = "is restarted" if restarts else "is not restarted"
+    return Exit(
+        id=f"lifecycle/restart/{kind}-exits-{code}-under-{policy.lower()}",
+        rule=f"Under {policy}, the {kind} container that exits {code} {outcome}, "
+        f"and the pod is then {phase}.",
+        needs=(Feature.SIDECARS,) if kind == "sidecar" else (),
+        seconds=7,
+        kind=kind,
+        policy=policy,
+        code=code,
+        restarts=restarts,
+        phase=phase,
+    )
+
+
+MATRIX = (
+    row("regular", "Always", 0, restarts=1, phase="Running"),
+    row("regular", "Always", 1, restarts=1, phase="Running"),
+    row("regular", "OnFailure", 0, restarts=0, phase="Succeeded"),
+    row("regular", "OnFailure", 1, restarts=1, phase="Running"),
+    row("regular", "Never", 0, restarts=0, phase="Succeeded"),
+    row("regular", "Never", 1, restarts=0, phase="Failed"),
+    row("init", "Always", 0, restarts=0, phase="Running"),
+    row("init", "Always", 1, restarts=1, phase="Running"),
+    row("init", "OnFailure", 0, restarts=0, phase="Running"),
+    row("init", "OnFailure", 1, restarts=1, phase="Running"),
+    row("init", "Never", 0, restarts=0, phase="Running"),
+    row("init", "Never", 1, restarts=0, phase="Failed"),
+    row("sidecar", "Always", 0, restarts=1, phase="Running"),
+    row("sidecar", "Always", 1, restarts=1, phase="Running"),
+    row("sidecar", "OnFailure", 0, restarts=1, phase="Running"),
+    row("sidecar", "OnFailure", 1, restarts=1, phase="Running"),
+    row("sidecar", "Never", 0, restarts=1, phase="Running"),
+    row("sidecar", "Never", 1, restarts=1, phase="Running"),
+)
+
+
+@on_cluster(MATRIX)
+def test_an_exit_leads_to_a_restart_or_not(cluster, case):
+    script = first_run(f"exit {case.code}", then="true" if case.kind == "init" else SERVE)
+    subject = (sidecar if case.kind == "sidecar" else container)("subject", script)
+    regular, init = (subject, []) if case.kind == "regular" else (container(), [subject])
+    created = cluster.apply(scripted_pod(regular, init=init, restartPolicy=case.policy))
+
+    def has_settled(pod):
+        return is_finished(pod) or (is_ready(pod) and exit_codes(pod))
+
+    settled = cluster.wait_for(created, has_settled, "finish, or be Ready after the exit")
+
+    assert status(settled, "subject")["restartCount"] == case.restarts
+    assert phase_of(settled) == case.phase
+    assert exit_codes(settled)[0] == case.code
+
+
+def exit_codes(pod):
+    states = (dig(status(pod, "subject"), state, "terminated") for state in ("lastState", "state"))
+    return [state["exitCode"] for state in states if state]
+
+
+@cluster_case("lifecycle/restart/only-the-container-that-exited", seconds=7)
+def test_a_restart_leaves_the_rest_of_the_pod_alone(cluster):
+    """A restart replaces one container: its neighbour and the pod's address stay."""
+    crashing = container("app", first_run("sleep 2; exit 1", then=SERVE))
+    created = cluster.apply(scripted_pod(crashing, container("neighbour")))
+
+    restarted = wait_for_restart(cluster, created)
+
+    versions = cluster.timeline(created).pods
+    assert status(restarted, "neighbour")["restartCount"] == 0
+    assert len({dig(pod, "status", "podIP") for pod in versions} - {None}) == 1
+
+
+@cluster_case("lifecycle/restart/keeps-volumes-not-files", seconds=7)
+def test_a_restart_keeps_volumes_and_loses_other_files(cluster):
+    """A restarted container finds its emptyDir as it left it, and its other files gone."""
+    files = "/shared/kept /tmp/lost"
+    survivors = f"for f in {files}; do if [ -e $f ]; then echo $f; fi; done > /dev/termination-log"
+    app = container("app", first_run(f"touch {files}; exit 1", then=survivors))
+    created = cluster.apply(scripted_pod(app, restartPolicy="OnFailure"))
+
+    assert report(cluster.wait_for(created, is_finished, "finish")) == ["/shared/kept"]
+
+
+@cluster_case("lifecycle/restart/neighbour-outlives-a-failure")
+def test_a_pod_runs_on_after_one_container_has_failed_for_good(cluster):
+    """Under Never, a pod with one failed and one running container is Running but not Ready."""
+    manifest = scripted_pod(container("subject", "exit 1"), container(), restartPolicy="Never")
+
+    seen = cluster.wait_for(
+        cluster.apply(manifest),
+        lambda pod: exit_codes(pod) and is_running(pod),
+        "have one container exited and one running",
+    )
+
+    assert (phase_of(seen), is_ready(seen)) == ("Running", False)
