@@ -39,6 +39,7 @@ def stored(api, pod):
         (f"POST {ALL_PODS}", {}, b"[]", 400, 'kind,omitempty\\"" } (5b5d)'),
         (f"POST {ALL_PODS}", {"fieldValidation": "Loose"}, b"{", 422, "CreateOptions"),
         (f"PUT {POD}x", {"dryRun": "Some"}, b"{", 422, "UpdateOptions"),
+        (f"POST {ALL_PODS}", {}, {"kind": "Pdo"}, 400, 'no kind "Pdo" is registered'),
         (f"PUT {POD}", {}, {}, 400, "(a based on URL) was undeterminable"),
         (f"PUT {POD}", {}, named(resourceVersion="x"), 500, "strconv.ParseUint"),
         (f"PUT {EVENTS.path('ns', 'a')}", {}, named(uid="u"), 409, "UID in precondition: u,"),
@@ -165,3 +166,9 @@ def test_a_scale_sorts_its_selector_by_key_alone(api, http, pod):
     api.create(REPLICA_SETS, "ns", named() | {"spec": spec})
     scale = body_of(http("GET", REPLICA_SETS.path("ns", "a", "scale")))
     assert scale["status"]["selector"] == "a=x,a in (x)"
+
+
+def test_the_metadata_of_a_new_event_is_checked_last(http):
+    reply = http("POST", EVENTS.path("ns"), named(labels={"-": "x"}))
+    causes = body_of(reply)["details"]["causes"]
+    assert [cause["field"] for cause in causes] == ["involvedObject.namespace"]

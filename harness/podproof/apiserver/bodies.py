@@ -17,6 +17,13 @@ _IDENTITY_STRUCT = (
     r'Kind string "json:\"kind,omitempty\"" }'
 )
 _SHOWN_BYTES = 30
+# The kinds that are likely to be sent to the wrong path.
+_REGISTERED = {
+    "v1": "Binding ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume "
+    "PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service "
+    "ServiceAccount",
+    "apps/v1": "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet",
+}
 
 
 def read(
@@ -35,7 +42,10 @@ def read(
         obj = decode(value, resource, schema, previous)
         check_fields(state, call, value, schema, previous)
     except ValueError as error:
-        message = f'{value.get("kind") or kind} in version "v1" cannot be handled as a {kind}'
+        version = (value.get("apiVersion") or "v1").rpartition("/")[2]
+        message = (
+            f'{value.get("kind") or kind} in version "{version}" cannot be handled as a {kind}'
+        )
         raise statuses.bad_request(f"{message}: {error}") from None
     return obj
 
@@ -77,16 +87,17 @@ def check_fields(
 def decode(value: Any, resource: Resource, schema: str, previous: Object | None) -> Object:
     identity = {"kind": resource.kind, "apiVersion": resource.api_version}
     obj: Object = identity | type_named(schema).decode(value, previous)
-    if obj["kind"] != resource.kind:
-        internal = f"{resource.group or 'core'}.{resource.kind}"
-        raise ValueError(f"converting (v1.{obj['kind']}) to ({internal}): unknown conversion")
+    kind, api_version = obj["kind"], obj["apiVersion"]
     # DeleteOptions belongs to every group.
-    if obj["apiVersion"] != resource.api_version and resource.kind != "DeleteOptions":
-        raise ValueError(
-            f'no kind "{resource.kind}" is registered for version "{obj["apiVersion"]}" '
-            'in scheme "pkg/api/legacyscheme/scheme.go:30"'
-        )
-    return obj
+    if kind == resource.kind and (api_version == resource.api_version or kind == "DeleteOptions"):
+        return obj
+    if kind in _REGISTERED.get(api_version, "").split():
+        internal = f"{resource.group or 'core'}.{resource.kind}"
+        raise ValueError(f"converting (v1.{kind}) to ({internal}): unknown conversion")
+    raise ValueError(
+        f'no kind "{kind}" is registered for version "{api_version}" '
+        'in scheme "pkg/api/legacyscheme/scheme.go:30"'
+    )
 
 
 def _summary(body: Any) -> str:

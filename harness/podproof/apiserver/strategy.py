@@ -60,6 +60,7 @@ class Strategy:
     prepare_update: Callable[[Object, Object, str], None] = lambda new, old, subresource: None
 
     name_rule: Callable[[str], list[str]] = names.dns_subdomain
+    validates_metadata_last: bool = False  # On creation, and only if all else is valid.
     validate: Callable[[Object], Problems] = lambda new: ()
     validate_create: Callable[[Object], Problems] = lambda new: ()
     validate_update: Callable[[Object, Object], Problems] = lambda new, old: ()

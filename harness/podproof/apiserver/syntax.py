@@ -2,7 +2,6 @@
 
 import json
 import re
-from os.path import commonprefix
 from typing import Any, NoReturn
 
 _CONTEXTS = {
@@ -39,7 +38,7 @@ def _in_go_words(error: json.JSONDecodeError) -> str:
     elif error.msg.startswith("Expecting ','") and _ends_in_array(error.doc[: error.pos]):
         context = "after array element"
     elif error.msg == "Expecting value" and (literal := _LITERALS.get(rest[:1])):
-        spelt = len(commonprefix([literal, rest]))
+        spelt = max(size for size in range(len(literal)) if rest.startswith(literal[:size]))
         rest, context = rest[spelt:] or " ", f"in literal {literal} (expecting '{literal[spelt]}')"
     if not rest or error.msg.startswith("Unterminated"):
         return "unexpected end of JSON input"

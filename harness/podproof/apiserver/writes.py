@@ -159,12 +159,12 @@ def _insert(state: State, strategy: Strategy, call: Call, obj: Object) -> Object
     strategy.prepare_create(state, obj)
 
     name = name_of(obj)
-    found = chain(
-        metadata_rules.validate(metadata, strategy.name_rule),
-        strategy.validate(obj),
-        strategy.validate_create(obj),
+    own = chain(strategy.validate(obj), strategy.validate_create(obj))
+    if strategy.validates_metadata_last:
+        problems.check(resource, name, own)
+    problems.check(
+        resource, name, chain(metadata_rules.validate(metadata, strategy.name_rule), own)
     )
-    problems.check(resource, name, found)
     admission.review(state, resource, obj)
     version = metadata.get("resourceVersion", "0")
     if version.isdecimal() and version != "0" and not dry_run:

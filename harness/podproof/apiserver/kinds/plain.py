@@ -70,6 +70,7 @@ EVENT = Strategy(
     },
     creates_on_update=True,
     name_rule=names.path_segment,
+    validates_metadata_last=True,
     validate=events.validate,
     has_dependents=False,
 )

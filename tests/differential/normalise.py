@@ -1,0 +1,60 @@
+"""Everything that is done to a reply before it is compared. Both servers' replies get the same.
+
+1. A value that a server invents (a UID, a version, a name's random suffix, a continue token) is
+   replaced by a symbol, given out in order of first appearance. So replies agree only if the two
+   servers repeat and change such values at the same places. In a request, a symbol is turned back.
+2. A time read from the server's clock becomes one fixed time.
+3. A list's own version is dropped, as the real server also counts writes that are not ours.
+4. Causes and warnings are sorted, as Go walks a map in random order. So are the clauses of the
+   message that lists the causes.
+"""
+
+import json
+import re
+
+_INVENTED = re.compile(
+    r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}"
+    r'|(?:(?<="resourceVersion": ")|(?<=precondition \()|(?<=record \())[1-9]\d*(?=[")])'
+    r"|(?:(?<=Version in precondition: )|(?<=Version in object meta: ))\d+"
+    r"|(?:(?<=kube-api-access-)|(?<=generated-))[b-z2-9]{5}\b"
+    r'|(?<="continue": ")[^"]+'
+)
+_SYMBOL = re.compile(r"<\d+\.\d+>")
+_CLOCK_TIME = re.compile(r"20[2-9]\d-\d\d-\d\dT\d\d:\d\d:\d\dZ")
+
+
+class Normaliser:
+    """One server's symbols."""
+
+    def __init__(self):
+        self._symbols = {}
+        self._values = {}
+
+    def reply(self, reply, number):
+        """`number` counts exchanges, so that one difference does not shift all later symbols."""
+        _tidy(reply["body"])
+        reply["warnings"].sort()
+        before = len(self._symbols)
+
+        def symbol(match):
+            name = self._symbols.setdefault(match[0], f"<{number}.{len(self._symbols) - before}>")
+            self._values[name] = match[0]
+            return name
+
+        text = _INVENTED.sub(symbol, json.dumps(reply, sort_keys=True))
+        return json.loads(_CLOCK_TIME.sub("2010-01-01T00:00:00Z", text))
+
+    def request(self, text):
+        return _SYMBOL.sub(lambda match: self._values.get(match[0], match[0]), text)
+
+
+def _tidy(body):
+    if not isinstance(body, dict):
+        return
+    if "items" in body:
+        del body["metadata"]["resourceVersion"]
+    causes = body.get("details", {}).get("causes", [])
+    if len(causes) > 1:
+        causes.sort(key=lambda cause: (cause.get("field", ""), cause["message"]))
+        head, _, clauses = body["message"].partition("[")
+        body["message"] = [head, *sorted(clauses.removesuffix("]").split(", "))]

@@ -1,0 +1,56 @@
+"""The two servers behind one interface. A reply is a dict of `code`, `warnings` and `body`."""
+
+import json
+import random
+import time
+from contextlib import closing
+
+from podproof.apiserver import ApiServer, Request, Response
+from podproof.kube.http import HttpApi
+
+
+class Fake:
+    def __init__(self, server_class=ApiServer):
+        self._server = server_class(time.time_ns, random.Random(random.getrandbits(32)))
+
+    def send(self, method, path, query, body, content_type):
+        reply = self._server.handle(
+            Request(method, path, query, {"Content-Type": content_type}, body or b"")
+        )
+        if isinstance(reply, Response):
+            return _reply(reply.status, reply.warnings, reply.body)
+        with closing(reply):
+            return _events(reply.poll().splitlines())
+
+
+class Real:
+    def __init__(self, api_client):
+        self._api = HttpApi(api_client)
+
+    def send(self, method, path, query, body, content_type):
+        reply = self._api.request(method, path, query, body, content_type)
+        if reply.status != 200 or "watch" not in query:
+            return _reply(reply.status, reply.headers.getlist("Warning"), reply.data)
+        with closing(reply):
+            return _events(reply)
+
+
+SENTINEL = "zz-sentinel"
+
+
+def _events(lines):
+    """Up to the sentinel, which was written last and sorts last: so nothing can be missed."""
+    events = []
+    for line in lines:
+        events.append(json.loads(line))
+        if SENTINEL in events[-1]["object"]["metadata"].get("name", ""):
+            break
+    return {"code": 200, "warnings": [], "body": events}
+
+
+def _reply(code, warnings, data):
+    try:
+        body = json.loads(data)
+    except ValueError:
+        body = data.decode()
+    return {"code": code, "warnings": list(warnings), "body": body}
