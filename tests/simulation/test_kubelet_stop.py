@@ -3,6 +3,7 @@
 import pytest
 
 from podproof import FakeCluster, NotSimulated
+from podproof.kube.objects import condition
 from podproof.kube.pods import container_statuses, is_finished, is_ready
 from podproof.simulation.clock import Clock
 from podproof.simulation.kubelet import log
@@ -15,6 +16,7 @@ from podproof_suites.lifecycle.stopping import (
     run_to_end,
     seconds_from_deletion,
     stop,
+    wait_until_running,
 )
 
 
@@ -134,3 +136,11 @@ def test_a_finished_pod_forgets_all_but_the_last_run(fake):
         "app"
     ]
     assert (status["restartCount"], status["lastState"]) == (1, {})
+
+
+def test_a_pod_deleted_during_init_fails_with_the_conditions_of_a_pending_one(fake):
+    pending = fake.apply(pod(init=[container("setup"), sidecar("late")], held=True))
+    ended = stop(fake, wait_until_running(fake, pending, "setup"))
+    assert ended["status"]["phase"] == "Failed"
+    assert condition(ended, "Ready")["reason"] == "ContainersNotReady"
+    assert container_statuses(ended)["late"]["state"] == {"waiting": {"reason": "PodInitializing"}}

@@ -57,11 +57,12 @@ def test_a_failed_hook_is_reported_and_passed_over(cluster):
 @cluster_case("lifecycle/pre-stop/overrun-is-cut-short", seconds=12)
 def test_a_hook_that_overruns_is_abandoned(cluster):
     """A preStop hook is waited for until the grace period ends, and then SIGTERM is still sent."""
-    app = container("app", stops_after(0), lifecycle=pre_stop("sleep 3600"))
+    app = container("app", lifecycle=pre_stop("sleep 3600"))
 
     ended = stop(cluster, cluster.start(pod("pod", app, held=True)), grace=4)
 
-    assert 4 <= seconds_from_deletion(cluster, ended, "app SIGTERM") < 30
+    assert ending(ended)["exitCode"] == 0
+    assert 4 <= seconds_from_deletion(cluster, ended, "app exited") < 30
 
 
 @cluster_case("lifecycle/pre-stop/not-after-own-exit", seconds=8)

@@ -113,9 +113,9 @@ def test_a_sidecar_waits_for_the_slowest_container(cluster):
 def test_a_failed_init_container_stops_the_sidecars(cluster):
     """When an init container fails for good, the sidecars before it are stopped."""
     inits = [sidecar("proxy", stops_after(0)), container("setup", "exit 1")]
-    spec = {"restartPolicy": "Never", "terminationGracePeriodSeconds": 5}
+    manifest = pod(init=inits, restartPolicy="Never", terminationGracePeriodSeconds=30)
 
-    ended = run_to_end(cluster, pod(init=inits, **spec))
+    ended = run_to_end(cluster, manifest)
 
     assert ended["status"]["phase"] == "Failed"
     cluster.timeline(ended).assert_order("setup exited", "proxy SIGTERM")

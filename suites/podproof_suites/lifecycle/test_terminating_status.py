@@ -52,7 +52,7 @@ def test_exit_codes_decide_the_phase(cluster, case):
         assert ending(ended, name)["exitCode"] == code
         assert ending(ended, name)["reason"] == ("Error" if code else "Completed")
     for kind in ("Ready", "ContainersReady"):
-        unready = condition(ended, kind)
+        unready = condition(ended, kind) or {}
         assert (unready["status"], unready["reason"]) == ("False", case.unready_because)
 
 
@@ -98,7 +98,8 @@ def test_readiness_is_probed_after_sigterm(cluster):
 
     ended = stop(cluster, running, LONG_GRACE)
 
-    assert condition(ended, "Ready")["lastTransitionTime"] < ending(ended)["finishedAt"]
+    ready = condition(ended, "Ready") or {}
+    assert ready["lastTransitionTime"] < ending(ended)["finishedAt"]
 
 
 @cluster_case("lifecycle/terminating/liveness-is-not", seconds=14)

@@ -133,11 +133,14 @@ class PodWorker:
             runner.waiting = None
             del runner.shown[:-1]  # A node keeps one dead run of a container.
         self._statuses = self._current_statuses()
-        final = phase.pod_phase(self.pod, self._statuses, shut_down=True)
-        if self._failure or final not in FINAL_PHASES:
-            final = "Failed"
+        reached = phase.pod_phase(self.pod, self._statuses, shut_down=True)
+        if is_finished(self.pod):
+            reached = phase_of(self.pod)
+        elif self._failure:
+            reached = "Failed"
         self._statuses = account_for_unstarted(self.pod, self._statuses)
-        self._report(phase_of(self.pod) if is_finished(self.pod) else final)
+        # A pod that was still Pending fails, but its conditions keep the reasons that they had.
+        self._report(reached if reached in FINAL_PHASES else "Failed", reached)
         self._stopped = True
         self._finish_deletion()
 
