@@ -8,9 +8,12 @@ turns into a file, so a state lasts until the test has seen it.
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from podproof.cluster import Cluster
+from podproof import timeouts
+from podproof.cluster import Cluster, driver_of, observer_of
 from podproof.kube.objects import Object, dig
 from podproof.kube.pods import container_statuses, is_finished, is_ready
+from podproof.kube.resources import EVENTS
+from podproof.waiting import follow
 from podproof_fixtures.pods import pod
 
 _CUE = "podproof.dev/cue"
@@ -129,6 +132,22 @@ def wait_for_readiness(cluster: Cluster, pod: Object, ready: bool) -> Object:
     __tracebackhide__ = True
     what = "be Ready" if ready else "stop being Ready"
     return cluster.wait_for(pod, lambda seen: is_ready(seen) == ready, what)
+
+
+def wait_for_complaint(cluster: Cluster, pod: Object, reason: str, text: str) -> Object:
+    """The event that says `text`. A loaded node may publish others with the same reason."""
+    __tracebackhide__ = True
+
+    def wanted(event: Object) -> bool:
+        return event.get("reason") == reason and text in event.get("message", "")
+
+    held, events = follow(
+        driver_of(cluster), EVENTS, cluster.namespace, wanted, bool, timeouts.WAIT
+    )
+    if not held:
+        problem = f"waited {timeouts.WAIT:g} s for a {reason} event that says {text!r}"
+        raise observer_of(cluster).failure(problem, [cluster.get(pod) or pod])
+    return events[0]
 
 
 def ever(cluster: Cluster, pod: Object, condition: Callable[[Object], object]) -> bool:

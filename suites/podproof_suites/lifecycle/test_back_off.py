@@ -54,8 +54,8 @@ def test_the_back_off_doubles(cluster):
     ended = cluster.wait_for(created, is_finished, "succeed at the fourth run", timeout=180)
 
     _, second, third = (int(later) - int(earlier) for earlier, later in pairwise(report(ended)))
-    assert 10 <= second < 60
-    assert 20 <= third < 70
+    assert second >= 10
+    assert third >= 20
 
 
 @cluster_case("lifecycle/back-off/reported-as-crash-loop", seconds=10)

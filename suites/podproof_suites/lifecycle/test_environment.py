@@ -11,6 +11,7 @@ from podproof_suites.lifecycle.scripted import (
     run_to_end,
     scripted_pod,
     status,
+    wait_for_complaint,
     wait_for_reason,
     wait_until_running,
 )
@@ -71,8 +72,8 @@ def test_a_container_waits_for_what_its_environment_lacks(cluster, case):
         cluster.apply(source)
     created = cluster.apply(scripted_pod(printer("colour", **case.fields), restartPolicy="Never"))
 
+    wait_for_complaint(cluster, created, "Failed", case.complaint)
     waiting = wait_for_reason(cluster, created, "CreateContainerConfigError")
-    assert case.complaint in status(waiting)["state"]["waiting"]["message"]
     assert phase_of(waiting) == "Pending"
 
     cluster.apply(case.remedy)

@@ -1,7 +1,7 @@
 """Gates let someone other than Kubernetes hold back a pod's scheduling or its readiness."""
 
 from podproof.cases import cluster_case
-from podproof.kube.objects import condition, condition_is_true
+from podproof.kube.objects import condition, condition_is_true, dig
 from podproof.kube.pods import is_ready, node_of
 from podproof_fixtures.pods import container, pod
 from podproof_suites.lifecycle.scripted import (
@@ -29,7 +29,7 @@ def test_a_gate_without_its_condition_keeps_the_pod_unready(cluster):
     running = wait_until_running(cluster, cluster.apply(gated_pod(FIRST)), "app")
 
     assert condition_is_true(running, "ContainersReady")
-    assert condition(running, "Ready").get("reason") == "ReadinessGatesNotReady"
+    assert dig(condition(running, "Ready"), "reason") == "ReadinessGatesNotReady"
 
 
 @cluster_case("lifecycle/readiness-gate/all-must-be-true", seconds=8)
@@ -40,7 +40,7 @@ def test_every_gate_must_be_true(cluster):
     set_gate(cluster, running, FIRST, "True")
     halfway = cluster.wait_for(
         running,
-        lambda seen: FIRST not in condition(seen, "Ready").get("message", ""),
+        lambda seen: FIRST not in dig(condition(seen, "Ready"), "message", default=""),
         "stop waiting for the first gate",
     )
 
@@ -74,7 +74,7 @@ def test_an_open_gate_is_not_enough(cluster):
     running = wait_until_running(cluster, created, "app")
 
     assert condition_is_true(running, FIRST)
-    assert condition(running, "Ready").get("reason") == "ContainersNotReady"
+    assert dig(condition(running, "Ready"), "reason") == "ContainersNotReady"
 
 
 @cluster_case("lifecycle/scheduling-gate/holds-until-all-are-removed", seconds=8)
@@ -86,6 +86,6 @@ def test_a_gated_pod_is_scheduled_once_its_last_gate_is_removed(cluster):
     cluster.wait_for(cluster.apply(pod("sentinel")), node_of, "be scheduled")
 
     assert not ever(cluster, gated, node_of)
-    assert condition(cluster.get(gated), "PodScheduled")["reason"] == "SchedulingGated"
+    assert dig(condition(cluster.get(gated), "PodScheduled"), "reason") == "SchedulingGated"
     cluster.patch(gated, {"spec": {"schedulingGates": None}})
     wait_for_readiness(cluster, gated, True)

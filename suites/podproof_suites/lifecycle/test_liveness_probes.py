@@ -108,7 +108,7 @@ def test_a_probe_that_hangs_has_failed(cluster):
 
     ended = run_to_end(cluster, container(livenessProbe=hanging))
 
-    assert "failed liveness probe" in cluster.wait_for_event(ended, "Killing")["message"]
+    assert "Liveness probe" in cluster.wait_for_event(ended, "Unhealthy")["message"]
 
 
 @cluster_case("lifecycle/liveness-probe/refused-tcp-connection", seconds=8)

@@ -1,10 +1,10 @@
 """A readiness probe decides whether a running container, and so its pod, is ready."""
 
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from podproof.cases import cluster_case
 from podproof.features import Feature
-from podproof.kube.objects import condition
+from podproof.kube.objects import condition, dig
 from podproof.kube.pods import is_ready
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import SERVE
@@ -98,7 +98,7 @@ def test_one_unready_container_keeps_the_pod_unready(cluster):
     running = wait_until_running(cluster, created, "app", "unready")
 
     assert status(running)["ready"]
-    assert "[unready]" in condition(running, "ContainersReady").get("message", "")
+    assert "[unready]" in dig(condition(running, "ContainersReady"), "message", default="")
 
 
 @cluster_case("lifecycle/readiness-probe/sidecar-counts", needs=(Feature.SIDECARS,), seconds=10)
@@ -155,7 +155,7 @@ def test_the_transition_time_of_ready_only_moves_forward(cluster):
         wait_for_readiness(cluster, ready, becomes_ready)
 
     history = [entry for pod in cluster.timeline(ready).pods if (entry := condition(pod, "Ready"))]
-    for before, after in pairwise(history[history.index(condition(ready, "Ready")) :]):
+    for before, after in pairwise(dropwhile(lambda entry: entry["status"] != "True", history)):
         if before["status"] == after["status"]:
             assert after["lastTransitionTime"] == before["lastTransitionTime"]
         else:

@@ -35,12 +35,12 @@ def add_node(cluster, **spec):
 
 def add_guest(cluster, name, *containers, selector=None, tolerations=(RESERVED,), **options):
     """A pod for the case's own node. Its deletion waits for no kubelet."""
-    spec = {
+    options |= {
         "nodeSelector": {OWNER: cluster.namespace} | (selector or {}),
         "tolerations": [*UNATTENDED, *tolerations],
         "terminationGracePeriodSeconds": 0,
     }
-    return cluster.apply(pod(name, *containers, **spec, **options))
+    return cluster.apply(pod(name, *containers, **options))
 
 
 def widgets(number):
@@ -50,7 +50,7 @@ def widgets(number):
 def wait_until_unschedulable(cluster, pending, why):
     def is_refused(seen):
         scheduled = condition(seen, "PodScheduled")
-        return dig(scheduled, "reason") == "Unschedulable" and why in scheduled["message"]
+        return dig(scheduled, "reason") == "Unschedulable" and why in dig(scheduled, "message")
 
     return cluster.wait_for(pending, is_refused, f"be Unschedulable for {why!r}")
 

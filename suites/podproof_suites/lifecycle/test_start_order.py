@@ -2,7 +2,7 @@
 
 from podproof.cases import cluster_case
 from podproof.features import Feature
-from podproof.kube.objects import condition, condition_is_true
+from podproof.kube.objects import condition, condition_is_true, dig
 from podproof.kube.pods import is_ready, phase_of
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import SERVE
@@ -51,7 +51,7 @@ def test_a_pod_is_pending_while_it_initializes(cluster):
     initializing = wait_until_running(cluster, created, "init")
 
     assert phase_of(initializing) == "Pending"
-    assert condition(initializing, "Initialized").get("reason") == "ContainersNotInitialized"
+    assert dig(condition(initializing, "Initialized"), "reason") == "ContainersNotInitialized"
     assert waiting_reason(initializing) == "PodInitializing"
     cue(cluster, created)
     assert condition_is_true(wait_for_readiness(cluster, created, True), "Initialized")

@@ -13,6 +13,7 @@ from podproof_suites.lifecycle.scripted import (
     run_to_end,
     scripted_pod,
     status,
+    wait_for_complaint,
     waiting_reason,
 )
 from podproof_suites.lifecycle.sources import SOURCE, config_map, secret
@@ -79,7 +80,7 @@ def test_a_pod_waits_for_what_its_volume_lacks(cluster, case):
     volume = {"name": "config"} | case.volume
     created = cluster.apply(scripted_pod(reader(), volumes=[volume], restartPolicy="Never"))
 
-    assert case.complaint in cluster.wait_for_event(created, "FailedMount")["message"]
+    wait_for_complaint(cluster, created, "FailedMount", case.complaint)
     waiting = cluster.wait_for(created, status, "have a container status")
     assert (phase_of(waiting), waiting_reason(waiting)) == ("Pending", "ContainerCreating")
 
@@ -93,7 +94,7 @@ def test_a_missing_volume_holds_back_containers_that_do_not_mount_it(cluster):
     """A volume that cannot be mounted holds back even an init container that does not use it."""
     created = cluster.apply(scripted_pod(reader(), init=[container("init")], volumes=[CONFIG]))
 
-    failure = cluster.wait_for_event(created, "FailedMount")
+    failure = wait_for_complaint(cluster, created, "FailedMount", "not found")
     cluster.wait_for(failure, lambda event: event["count"] >= 4, "be repeated")
 
     assert not ever(cluster, created, lambda pod: is_running(pod, "init"))
