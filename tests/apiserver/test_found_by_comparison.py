@@ -11,6 +11,7 @@ from podproof.kube.resources import (
     NODES,
     PODS,
     REPLICA_SETS,
+    SECRETS,
     SERVICE_ACCOUNTS,
 )
 
@@ -43,6 +44,17 @@ def stored(api, pod):
         (f"PUT {POD}", {}, {}, 400, "(a based on URL) was undeterminable"),
         (f"PUT {POD}", {}, named(resourceVersion="x"), 500, "strconv.ParseUint"),
         (f"PUT {EVENTS.path('ns', 'a')}", {}, named(uid="u"), 409, "UID in precondition: u,"),
+        (f"PUT {REPLICA_SETS.path('ns', 'x', 'scale')}", {}, b"{", 400, "of type Scale"),
+        (f"GET {ALL_PODS}", {"labelSelector": "=", "limit": "x"}, b"", 400, "ParseInt"),
+        (f"POST {SECRETS.path('ns')}", {}, {"data": {"k": ["x"]}}, 400, "unmarshal string"),
+        (
+            f"PUT {NAMESPACES.path('', 'ns', 'finalize')}",
+            {},
+            named("ns") | {"spec": {"finalizers": ["plain"]}},
+            422,
+            "spec.finalizers[0]",
+        ),
+        (f"GET {NODES.path()}", {"fieldSelector": "metadata.namespace="}, b"", 400, "supported"),
         (f"PATCH {POD}x", {}, {}, 415, "Unsupported Media Type"),
         (f"DELETE {POD}", {}, b"7", 500, "couldn't get version/kind"),
         (f"DELETE {ALL_PODS}", {"fieldSelector": "a=b"}, b"{", 400, "label not supported"),
@@ -89,6 +101,7 @@ def test_refusals(http, request_line, query, body, code, text):
         (STRATEGIC_PATCH, None, 200),
         (JSON_PATCH, None, 200),
         (MERGE_PATCH, None, 400),
+        (JSON_PATCH, [{"op": "copy", "from": "/metadata/x", "path": "/metadata/labels"}], 200),
         (STRATEGIC_PATCH, {"metadata": {"$setElementOrder/finalizers": "x"}}, 500),
         (JSON_PATCH, [{"op": "test", "path": "/metadata/labels", "value": None}], 200),
         (JSON_PATCH, [{"op": "replace", "path": "/metadata/labels", "value": {"a": "b"}}], 200),
@@ -172,3 +185,35 @@ def test_the_metadata_of_a_new_event_is_checked_last(http):
     reply = http("POST", EVENTS.path("ns"), named(labels={"-": "x"}))
     causes = body_of(reply)["details"]["causes"]
     assert [cause["field"] for cause in causes] == ["involvedObject.namespace"]
+
+
+def test_a_json_patch_names_the_step_of_the_wrong_type(http):
+    message = body_of(http("PATCH", POD, [7], JSON_PATCH))["message"]
+    assert message.endswith("number into Go value of type handlers.jsonPatchOp")
+
+
+def test_a_full_page_goes_on_even_if_nothing_further_matches(api, http, pod):
+    api.create(PODS, "ns", pod("b"))
+    page = body_of(http("GET", ALL_PODS, fieldSelector="metadata.name=a", limit="1"))
+    assert "continue" in page["metadata"]
+
+
+def test_a_policy_that_takes_the_last_finalizer_deletes_in_one_write(api, http, server):
+    api.create(NODES, "", named())
+    http("DELETE", NODES.path("", "a"), {"propagationPolicy": "Orphan"})
+    changes = []
+    server.subscribe(NODES, changes.append)
+    http("DELETE", NODES.path("", "a"), {"propagationPolicy": "Background"})
+    assert [change.type for change in changes] == ["DELETED"]
+
+
+@pytest.mark.parametrize(
+    ("content_type", "patch", "text"),
+    [
+        (MERGE_PATCH, {"kind": 7}, "couldn't get version/kind"),
+        (STRATEGIC_PATCH, {"data": {"k": "!"}}, "error decoding from json: illegal base64"),
+    ],
+)
+def test_a_patch_whose_outcome_cannot_be_decoded(api, http, content_type, patch, text):
+    api.create(SECRETS, "ns", named())
+    assert text in body_of(http("PATCH", SECRETS.path("ns", "a"), patch, content_type))["message"]

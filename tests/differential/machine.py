@@ -21,6 +21,11 @@ _SETTINGS = hypothesis.settings(
     deadline=None,
     suppress_health_check=list(hypothesis.HealthCheck),
 )
+_CREATE = (Steps.create, Steps.create_with_generated_name)
+_READ = (Steps.get, Steps.list, Steps.list)
+_WRITE = (Steps.update, Steps.update, Steps.patch, Steps.patch, Steps.patch_with_directives)
+_DELETE = (Steps.delete, Steps.delete, Steps.delete, Steps.delete_collection)
+_OTHER = (Steps.subresource, Steps.subresource, Steps.subresource, Steps.malformed)
 
 
 def _one_of(name, *choices):
@@ -39,15 +44,14 @@ class Requests(RuleBasedStateMachine):
         super().__init__()
         self.world, self.steps = world, Steps(world, rng)
 
-    create = _one_of("create", Steps.create, Steps.create, Steps.create_with_generated_name)
-    read = _one_of("read", Steps.get, Steps.list, Steps.list)
+    # Hypothesis pads its early examples with the rule whose name sorts first.
+    anything = _one_of("anything", *_CREATE, *_READ, *_WRITE * 3, *_DELETE, *_OTHER)
+    create = _one_of("create", *_CREATE)
+    read = _one_of("read", *_READ)
     update = _one_of("update", Steps.update)
-    patch = _one_of("patch", Steps.patch)
-    patch_with_directives = _one_of(
-        "patch_with_directives", Steps.patch_with_directives, Steps.patch
-    )
-    delete = _one_of("delete", *[Steps.delete] * 5, Steps.delete_collection)
-    other = _one_of("other", Steps.subresource, Steps.subresource, Steps.malformed)
+    write = _one_of("write", *_WRITE)
+    delete = _one_of("delete", *_DELETE)
+    other = _one_of("other", *_OTHER)
 
     def teardown(self):
         try:

@@ -17,7 +17,7 @@ _INVENTED = re.compile(
     r'|(?:(?<="resourceVersion": ")|(?<=precondition \()|(?<=record \())[1-9]\d*(?=[")])'
     r"|(?:(?<=Version in precondition: )|(?<=Version in object meta: ))\d+"
     r"|(?:(?<=kube-api-access-)|(?<=generated-))[b-z2-9]{5}\b"
-    r'|(?<="continue": ")[^"]+'
+    r'|(?<="continue": ")(?P<token>[^"]+)'
 )
 _SYMBOL = re.compile(r"<\d+\.\d+>")
 _CLOCK_TIME = re.compile(r"20[2-9]\d-\d\d-\d\dT\d\d:\d\d:\d\dZ")
@@ -37,7 +37,9 @@ class Normaliser:
         before = len(self._symbols)
 
         def symbol(match):
-            name = self._symbols.setdefault(match[0], f"<{number}.{len(self._symbols) - before}>")
+            # A token holds the list's version, so whether it repeats means nothing.
+            key = (match[0], number) if match["token"] else match[0]
+            name = self._symbols.setdefault(key, f"<{number}.{len(self._symbols) - before}>")
             self._values[name] = match[0]
             return name
 

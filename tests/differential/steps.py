@@ -61,6 +61,8 @@ class Steps:
     def patch(self):
         name, subresource = self.rng.choice(self._names), self._status_or_not()
         edits = editing.choose(self.rng, self.resource, self._recall(name), subresource)
+        # Without its version, the real server decodes the outcome as an internal type.
+        edits = [edit for edit in edits if edit != (["apiVersion"], None)]
         kind = self.rng.choice(_PATCH_TYPES)
         express = editing.as_json_patch if kind == JSON_PATCH else editing.as_merge_patch
         self._write("PATCH", name, subresource, express(edits), kind)

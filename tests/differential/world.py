@@ -1,7 +1,7 @@
 """The part of both servers that one example owns: a namespace, and names with its prefix."""
 
 import json
-from uuid import uuid4
+import time
 
 from differential import objects
 from differential.comparison import Pair
@@ -14,7 +14,8 @@ _CLUSTER_WIDE = (resources.NAMESPACES, resources.NODES)
 
 class World:
     def __init__(self, fake, real, tally):
-        self.namespace = f"podproof-{uuid4().hex[:8]}"
+        # It sorts last, since whether a list goes on depends on unselected objects too.
+        self.namespace = f"zz-podproof-{time.time_ns() // 1000:x}"
         self.pair = Pair(fake, real, tally)
         self._real = real
         self._foreign = {

@@ -32,7 +32,7 @@ def read(
     """The object of kind `resource` that a POST or PUT carries."""
     kind = resource.kind
     try:
-        value = parse_object(call)
+        value = parse_object(b"" if call.body is None else call.body)
     except ValueError as error:
         raise statuses.bad_request(
             f"the object provided is unrecognized (must be of type {kind}): "
@@ -50,14 +50,14 @@ def read(
     return obj
 
 
-def parse_object(call: Call) -> Object:
+def parse_object(body: Any) -> Object:
     try:
-        return as_object(syntax.parse(b"" if call.body is None else call.body))
+        return _as_object(syntax.parse(body))
     except ValueError as error:
         raise ValueError(f"couldn't get version/kind; json parse error: {error}") from None
 
 
-def as_object(value: Any) -> Object:
+def _as_object(value: Any) -> Object:
     """The real server reads a body's kind and version before anything else in it."""
     if value is None:
         return {}

@@ -47,7 +47,7 @@ def read_options(call: Call) -> Object:
     if call.body is not None:
         bodies.check_media_type(call.content_type)
         try:
-            value = bodies.parse_object(call)
+            value = bodies.parse_object(call.body)
             return check_options(bodies.decode(value, _DELETE_OPTIONS, _OPTIONS_SCHEMA, None))
         except ValueError as error:
             raise statuses.unclassified(str(error)) from None
@@ -91,13 +91,16 @@ def delete_object(
         _mark(metadata, strategy.grace_period(old, asked), state.now())
     elif "finalizers" in metadata:
         _mark(metadata, 0, state.now())
+    else:
+        # Nothing to record, even if the policy took the last finalizer away.
+        return old if wishes["dryRun"] else state.store.remove(strategy.resource, old), True
 
     obj = old | {"metadata": metadata}
     gone = not metadata.get("finalizers") and not metadata.get("deletionGracePeriodSeconds")
     if wishes["dryRun"]:
         return obj, gone
     # A pod is marked first even when it goes at once, so watchers see two events.
-    if is_deleting(obj) and obj != old:
+    if obj != old:
         obj = state.store.put(strategy.resource, obj)
     return state.store.remove(strategy.resource, obj) if gone else obj, gone
 

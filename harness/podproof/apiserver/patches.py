@@ -25,21 +25,23 @@ def check_media_type(media_type: str) -> None:
 
 def apply(state: State, call: Call, current: Object, resource: Resource, schema: str) -> Object:
     patch = _parse(call)
-    if call.content_type == STRATEGIC_PATCH:
+    if is_strategic := call.content_type == STRATEGIC_PATCH:
         patched = strategic.merge(current, patch, type_named(schema))
     elif call.content_type == MERGE_PATCH:
         patched = _merge(current, patch)
     else:
         patched = _json_patch(current, patch)
     try:
-        obj = bodies.decode(bodies.as_object(patched), resource, schema, current)
-        bodies.check_fields(state, call, patched or {}, schema, current)
+        if not is_strategic:
+            patched = bodies.parse_object(patched)
+        obj = bodies.decode(patched, resource, schema, current)
+        bodies.check_fields(state, call, patched, schema, current)
     except ValueError as error:
-        is_strategic = call.content_type == STRATEGIC_PATCH
         shown = strategic.go_format(patch) if is_strategic else to_json(patched)
-        raise problems.rejection(
-            "", "", "", [problems.invalid("patch", shown, str(error))]
-        ) from None
+        why = str(error)
+        if is_strategic and why.startswith("illegal base64"):
+            why = f"error decoding from json: {why}"
+        raise problems.rejection("", "", "", [problems.invalid("patch", shown, why)]) from None
     return obj
 
 
@@ -54,8 +56,10 @@ def _parse(call: Call) -> Any:
         if call.content_type != JSON_PATCH:
             if not isinstance(patch, dict):
                 raise WrongType(patch, "map[string]interface {}")
-        elif not isinstance(patch, list) or not all(isinstance(step, dict) for step in patch):
+        elif not isinstance(patch, list):
             raise WrongType(patch, "[]handlers.jsonPatchOp")
+        elif strays := [step for step in patch if not isinstance(step, dict)]:
+            raise WrongType(strays[0], "handlers.jsonPatchOp")
     except ValueError as error:
         raise statuses.bad_request(f"{prefix}{error}") from None
     return patch
@@ -92,6 +96,13 @@ def _as_standard(step: Object, document: Any) -> list[Object]:
     head, operation = step["path"].rpartition("/")[0], step.get("op")
     parent = jsonpointer.resolve_pointer(document, head)
     last = jsonpointer.JsonPointer(step["path"]).parts[-1]
+    if operation == "copy" and isinstance(source := step.get("from"), str):
+        holder = jsonpointer.resolve_pointer(document, source.rpartition("/")[0])
+        if isinstance(holder, dict):
+            step = step | {
+                "op": "add",
+                "value": clone(jsonpointer.resolve_pointer(document, source, None)),
+            }
     if isinstance(parent, list) and re.fullmatch(r"-[0-9]{1,9}", last):
         index = len(parent) + int(last) + (operation == "add")
         return [step | {"path": f"{head}/{index}"}]

@@ -20,17 +20,18 @@ def list_(state: State, strategy: Strategy, call: Call) -> Reply:
 
 def select(state: State, strategy: Strategy, call: Call) -> Object:
     resource = strategy.resource
-    matches = selectors.matcher(strategy, call)
     limit = options.integer(call, "limit") or 0
+    matches = selectors.matcher(strategy, call)
     revision, after = _starting_point(state, call)
-    items = [
-        obj for obj in state.store.snapshot(resource, call.namespace, revision) if matches(obj)
-    ]
+    candidates = state.store.snapshot(resource, call.namespace, revision)
     if after:
-        items = [obj for obj in items if key_of(obj) > after]
+        candidates = [obj for obj in candidates if key_of(obj) > after]
+    items = [obj for obj in candidates if matches(obj)]
     metadata: Object = {"resourceVersion": str(revision)}
     # At version 0 the real server answers from its cache, whole.
-    if 0 < limit < len(items) and call.query.get("resourceVersion") != "0":
+    is_full = 0 < limit <= len(items) and call.query.get("resourceVersion") != "0"
+    # It does not look ahead for a match, so the last page may be empty.
+    if is_full and items[limit - 1] is not candidates[-1]:
         token = json.dumps([revision, key_of(items[limit - 1])])
         metadata["continue"] = base64.urlsafe_b64encode(token.encode()).decode()
         if not call.query.get("labelSelector") and not call.query.get("fieldSelector"):

@@ -43,6 +43,11 @@ def _integer(bits: int, value: Any) -> int:
 
 
 def _bytes(value: Any) -> str:
+    if type(value) is list:
+        for item in value:
+            if type(item) is not int or not 0 <= item < 256:
+                raise WrongType(item, "uint8")
+        return base64.b64encode(bytes(value)).decode()
     text = _exactly(str, "[]uint8", value).replace("\n", "").replace("\r", "")
     stray = re.search(r"[^A-Za-z0-9+/=]|=(?!=?$)", text)
     if stray or len(text) % 4:

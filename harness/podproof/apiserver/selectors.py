@@ -68,7 +68,8 @@ def _parse_field(term: str, whole: str) -> tuple[str, bool, str]:
 def _field_test(
     strategy: Strategy, label: str, wanted: bool, value: str
 ) -> Callable[[Object], bool]:
-    if read := _METADATA_FIELDS.get(label) or strategy.selectable_fields.get(label):
+    read = _METADATA_FIELDS.get(label) or strategy.selectable_fields.get(label)
+    if read and (strategy.resource.namespaced or label != "metadata.namespace"):
         return lambda obj: (read(obj) == value) == wanted
     if strategy.selectable_fields:
         raise bad_request(f"field label not supported: {label}")

@@ -47,7 +47,7 @@ def _in_go_words(error: json.JSONDecodeError) -> str:
 
 
 def _ends_in_array(text: str) -> bool:
-    opened = []
+    opened: list[str] = []
     for token in _STRING_OR_BRACKET.findall(text):
         if token in ("[", "{"):
             opened.append(token)

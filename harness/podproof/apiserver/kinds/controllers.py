@@ -36,13 +36,14 @@ def scale_endpoint(
         return 200, view(state.store.get(strategy.resource, call.namespace, call.name))
 
     def write(state: State, strategy: Strategy, call: Call) -> Reply:
-        old = state.store.get(strategy.resource, call.namespace, call.name)
         if call.method == "PATCH":
+            old = state.store.get(strategy.resource, call.namespace, call.name)
             scale = patches.apply(state, call, view(old), _SCALE, _SCALE_SCHEMA)
         else:
             scale = bodies.read(state, call, _SCALE, _SCALE_SCHEMA)
         if name_of(scale) != call.name:
             raise statuses.name_mismatch(name_of(scale), call.name)
+        old = state.store.get(strategy.resource, call.namespace, call.name)
         replicas = scale["spec"].get("replicas", 0)
         problems.check(_SCALE, call.name, problems.non_negative("spec.replicas", replicas))
         version = {"resourceVersion": scale["metadata"].get("resourceVersion", "0")}
