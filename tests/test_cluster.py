@@ -1,17 +1,11 @@
 import pytest
 from kubernetes import client
 
-from podproof import ApiError, FakeCluster
+from podproof import ApiError
 from podproof.kube.objects import name_of
 from podproof.kube.pods import is_finished, is_ready, phase_of
 from podproof_fixtures.controllers import replica_set
 from podproof_fixtures.pods import container, pod
-
-
-@pytest.fixture
-def cluster():
-    with FakeCluster() as fake:
-        yield fake
 
 
 def config_map(**data):
@@ -123,7 +117,7 @@ def test_the_action_log_says_who_did_what(cluster):
         if action.resource.kind == "Pod" and action.verb not in ("get", "list")
     ]
     assert writes[:3] == [
-        ("client", "create", ""),
+        ("podproof", "create", ""),
         ("default-scheduler", "create", "binding"),
         ("kubelet", "update", "status"),
     ]

@@ -3,13 +3,15 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, TypeVar, cast
+from typing import Literal, NoReturn, TypeAlias, TypeVar, cast
 
 import pytest
 
 from podproof.features import Feature
 
 Level: TypeAlias = Literal["reference", "cluster"]
+
+UNSUPPORTED = "unsupported: "
 
 _Test = TypeVar("_Test", bound=Callable[..., object])
 
@@ -72,6 +74,12 @@ def cluster_case(
         return cast(_Test, pytest.mark.podproof_check(check)(test))
 
     return decorate
+
+
+def unsupported(reason: str) -> NoReturn:
+    """End the test: the cluster does not offer what it needs."""
+    __tracebackhide__ = True
+    pytest.skip(UNSUPPORTED + reason)
 
 
 def checks_of(test: object) -> tuple[Check, ...]:

@@ -2,7 +2,9 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any
+from os import PathLike
+from pathlib import Path
+from typing import Any, overload
 
 from podproof import timeouts
 from podproof.driver import Driver
@@ -10,9 +12,18 @@ from podproof.kube.client import MERGE_PATCH
 from podproof.kube.discovery import resource_for
 from podproof.kube.errors import ApiError
 from podproof.kube.labels import Selector
-from podproof.kube.objects import Object, dig, labels_of, name_of, namespace_of, uid_of
+from podproof.kube.objects import (
+    Object,
+    condition_is_true,
+    dig,
+    labels_of,
+    name_of,
+    namespace_of,
+    uid_of,
+)
 from podproof.kube.pods import is_finished, is_ready
 from podproof.kube.resources import BUILT_IN, EVENTS, PODS, Resource
+from podproof.manifests import read_manifests
 from podproof.timeline.observer import Observer
 from podproof.timeline.timeline import Timeline
 from podproof.waiting import follow
@@ -42,19 +53,31 @@ class Cluster:
         """Let time pass: virtual on the fake, real elsewhere."""
         self._driver.sleep(seconds)
 
-    def apply(self, manifest: Manifest) -> Object:
-        """Create the object, in `namespace` unless it names one, or patch it if it exists."""
-        obj = self._as_dict(manifest)
-        resource, namespace, name = self._address(obj)
-        if not resource.namespaced and self._marks:
-            obj = obj | {"metadata": obj["metadata"] | {"labels": labels_of(obj) | self._marks}}
-        try:
-            return self._client.create(resource, namespace, obj)
-        except ApiError as error:
-            if error.reason != "AlreadyExists" or not name:
-                raise
-        # Not marked as the run's own, or teardown would delete what the test only changed.
-        return self.patch(obj, self._as_dict(manifest))
+    @overload
+    def apply(self, manifest: Object) -> Object: ...
+    @overload
+    def apply(self, manifest: str | PathLike[str] | list[Any]) -> list[Object]: ...
+    @overload
+    def apply(self, manifest: Manifest) -> Any: ...
+    def apply(self, manifest: Manifest) -> Object | list[Object]:
+        """Create an object, in `namespace` unless it names one, or patch it if it exists.
+
+        A list, a YAML or JSON file or a folder of them gives a list. If a file cannot be read,
+        nothing is applied.
+        """
+        __tracebackhide__ = True
+        if isinstance(manifest, list | tuple):
+            return [self._apply_one(self._as_dict(item)) for item in manifest]
+        if not isinstance(manifest, str | PathLike):
+            return self._apply_one(self._as_dict(manifest))
+        applied = []
+        for document in read_manifests(Path(manifest)):
+            try:
+                applied.append(self._apply_one(document.object))
+            except ApiError as error:
+                message = f"{document.origin}: {error}"
+                raise ApiError(error.code, error.reason, message, error.details) from None
+        return applied
 
     def start(self, pod: Manifest, timeout: float = timeouts.WAIT) -> Object:
         """Create a pod and wait until it is Ready."""
@@ -172,6 +195,29 @@ class Cluster:
         A real cluster runs the real program, and ignores this.
         """
         self._driver.assume(script, image, container)
+
+    def load_image(self, image: str) -> None:
+        """Copy an image from this machine's container engine to kind's nodes.
+
+        The fake has every image, and on an existing cluster the test is unsupported.
+        """
+        self._driver.load_image(image)
+
+    def _apply_one(self, obj: Object) -> Object:
+        resource, namespace, name = self._address(obj)
+        marked = obj
+        if not resource.namespaced and self._marks:
+            marked = obj | {"metadata": obj["metadata"] | {"labels": labels_of(obj) | self._marks}}
+        try:
+            stored = self._client.create(resource, namespace, marked)
+        except ApiError as error:
+            if error.reason != "AlreadyExists" or not name:
+                raise
+            # Not marked as the run's own, or teardown would delete what the test only changed.
+            stored = self.patch(obj, obj)
+        if resource.kind == "CustomResourceDefinition":
+            return self.wait_for(stored, lambda d: condition_is_true(d, "Established"), "be served")
+        return stored
 
     def _wait_for_one(
         self, obj: Manifest, until: Callable[[list[Object]], object], what: str, timeout: float

@@ -1,6 +1,7 @@
 """The little that differs between a fake and a real cluster, which `Cluster` builds on."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from podproof.kube.http import HttpApi
@@ -29,6 +30,11 @@ class Driver(Protocol):
         """Deliver what exists before returning, then each change. Returns the way to stop."""
 
     def assume(self, script: str, image: str | None, container: str | None) -> None: ...
+
+    def load_image(self, image: str) -> None: ...
+
+    def kubeconfig(self, namespace: str) -> AbstractContextManager[Object]:
+        """One with which other programs can reach the cluster, for as long as this is entered."""
 
     def collect_terminated_pods(self, threshold: int, namespace: str) -> None:
         """Have the controller manager finish one round of pod GC with this threshold."""

@@ -1,10 +1,12 @@
-"""The pytest plugin: the `cluster` fixture and the `--podproof-*` flags.
+"""The pytest plugin: the `cluster` fixtures and the `--podproof-*` flags.
 
 pytest loads this in every project where podproof is installed, so it imports next to nothing
 until a test asks for a cluster or a flag asks for a real backend.
 """
 
 from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -13,6 +15,7 @@ from podproof.errors import UsageError
 from podproof.options import FLAGS, Options, add_flags
 
 if TYPE_CHECKING:
+    from podproof.backends.faults import Faults
     from podproof.cluster import Cluster
 
 
@@ -37,3 +40,55 @@ def cluster(request: pytest.FixtureRequest) -> "Iterator[Cluster]":
 
     with Run.of(request.config).cluster_for(request.node) as cluster:
         yield cluster
+
+
+@pytest.fixture
+def cluster_as_default(cluster: "Cluster") -> "Iterator[Cluster]":
+    """The `cluster`, which every official client reaches for now, however it was configured."""
+    from podproof.unmodified.default_client import as_default
+
+    with as_default(cluster.api_client, cluster.namespace):
+        yield cluster
+
+
+@pytest.fixture
+def cluster_faults(cluster: "Cluster") -> "Faults":
+    """Makes things go wrong on the fake. On a real backend the test is unsupported."""
+    from podproof.backends.fake import FakeCluster
+    from podproof.cases import unsupported
+
+    if not isinstance(cluster, FakeCluster):
+        unsupported("faults can be injected only on the fake")
+    return cluster.faults
+
+
+@pytest.fixture
+def cluster_time(cluster: "Cluster", pytestconfig: pytest.Config) -> Iterator[None]:
+    """On the fake, makes `time.sleep` pass virtual time. Elsewhere it changes nothing."""
+    from podproof.unmodified.virtual_sleep import on_virtual_time
+
+    is_fake = Options.from_arguments(pytestconfig.option).backend == "fake"
+    with on_virtual_time(cluster.sleep) if is_fake else nullcontext():
+        yield
+
+
+@pytest.fixture
+def cluster_kubeconfig(
+    cluster: "Cluster", tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[Path]:
+    """A kubeconfig for subprocesses and async clients, whose context has the test's namespace.
+
+    The fake is then served over HTTPS on loopback, and its time follows the wall clock.
+    """
+    import json
+
+    from podproof.cluster import driver_of
+
+    path = tmp_path_factory.mktemp("podproof") / "kubeconfig"
+    path.touch(mode=0o600)
+    with driver_of(cluster).kubeconfig(cluster.namespace) as kubeconfig:
+        path.write_text(json.dumps(kubeconfig), encoding="utf-8")
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)  # pytest keeps its folders, and this holds credentials.

@@ -5,18 +5,11 @@ from contextlib import suppress
 import pytest
 from kubernetes import client, watch
 
-from podproof import FakeCluster
 from podproof.kube.pods import is_finished, is_ready
 from podproof.simulation.clock import Clock, Livelock
 from podproof_fixtures.pods import container, pod
 
 PATIENCE = 30
-
-
-@pytest.fixture
-def cluster():
-    with FakeCluster() as fake:
-        yield fake
 
 
 def pod_events(cluster, watcher=None, **options):

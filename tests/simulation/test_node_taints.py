@@ -10,9 +10,13 @@ from podproof_fixtures.nodes import node, out_of_service
     ("ready", "unschedulable", "expected"),
     [
         ("True", False, []),
-        ("True", True, ["unschedulable"]),
-        ("False", False, ["not-ready"]),
-        ("Unknown", True, ["unreachable", "unschedulable"]),
+        ("True", True, ["unschedulable:NoSchedule"]),
+        ("False", False, ["not-ready:NoExecute", "not-ready:NoSchedule"]),
+        (
+            "Unknown",
+            True,
+            ["unreachable:NoExecute", "unreachable:NoSchedule", "unschedulable:NoSchedule"],
+        ),
     ],
 )
 def test_taints_follow_the_node_and_leave_others_alone(ready, unschedulable, expected):
@@ -24,5 +28,6 @@ def test_taints_follow_the_node_and_leave_others_alone(ready, unschedulable, exp
     status = {"conditions": [{"type": "Ready", "status": ready}]}
     client.patch(NODES, "", "n", {"status": status}, "status")
     world.clock.run(1)
-    keys = [taint["key"] for taint in client.get(NODES, "", "n")["spec"]["taints"]]
-    assert keys == [f"node.kubernetes.io/{name}" for name in ("out-of-service", *expected)]
+    taints = client.get(NODES, "", "n")["spec"]["taints"]
+    found = [f"{taint['key'].partition('/')[2]}:{taint['effect']}" for taint in taints]
+    assert found == ["out-of-service:NoExecute", *expected]

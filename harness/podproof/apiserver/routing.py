@@ -8,7 +8,7 @@ from podproof.apiserver import statuses
 from podproof.apiserver.wire import Request, Response, to_line
 from podproof.kube.client import JSON, Call
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import Object
+from podproof.kube.objects import Object, dig
 from podproof.kube.resources import Resource
 
 MAX_BODY_BYTES = 3 * 1024 * 1024
@@ -50,7 +50,8 @@ def respond(code: int, obj: Object, warnings: Iterable[str] = ()) -> Response:
         ]
         obj = obj | {"items": items}
     headers = tuple(f"299 - {json.dumps(text)}" for text in dict.fromkeys(warnings))
-    return Response(code, to_line(obj), warnings=headers)
+    retry_after = dig(obj, "details", "retryAfterSeconds") if code == 429 else None
+    return Response(code, to_line(obj), warnings=headers, retry_after=retry_after)
 
 
 def _check_envelope(request: Request) -> None:

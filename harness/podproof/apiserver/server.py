@@ -43,6 +43,8 @@ class ApiServer:
 
     def __init__(self, now: Callable[[], int], rng: random.Random) -> None:
         self.actions: deque[Action] = deque(maxlen=ACTION_LOG_LENGTH)
+        self.interfere: Callable[[Action], bool] | None = None
+        """Sees each HTTP request first. It may raise ApiError, or say that the reply gets lost."""
         self._state = State(now, rng)
         self._strategies = dict(BUILT_IN)
 
@@ -64,6 +66,12 @@ class ApiServer:
     ) -> Callable[[], None]:
         """Call `handler`, which must not write, after each write. Returns how to unsubscribe."""
         return self._state.store.subscribe(resource, handler)
+
+    def end_watches(self, resource: Resource, *, expired: bool) -> None:
+        if expired:
+            self._state.store.forget_history(resource)
+        for end in list(self._state.watch_endings[resource]):
+            end(expired)
 
     def client(self, actor: str) -> Client:
         """A client that skips JSON. It returns the stored objects themselves: never change one."""
@@ -87,12 +95,29 @@ class ApiServer:
                 if request.method != "GET":
                     raise statuses.method_not_allowed()
                 return routing.respond(200, document)
-            code, result = self._serve(routing.route(request, self._strategies), request.actor)
+            call = routing.route(request, self._strategies)
+            reply_is_lost = self._meet_interference(call, request.actor)
+            try:
+                code, result = self._serve(call, request.actor)
+            finally:
+                if reply_is_lost:
+                    raise ConnectionResetError("podproof lost this reply, as the test asked")
         except ApiError as error:
             return routing.respond(error.code, error.to_status(), warnings)
         except RecursionError:
             return routing.respond(400, statuses.bad_request("exceeded max depth").to_status())
         return routing.respond(code, result, warnings) if isinstance(result, dict) else result
+
+    def _meet_interference(self, call: Call, actor: str) -> bool:
+        if self.interfere is None:
+            return False
+        target = (call.resource, call.namespace, call.name, call.subresource)
+        action = Action(self._state.now(), actor, _verb(call), *target, None, 0)
+        try:
+            return self.interfere(action)
+        except ApiError as error:
+            self.actions.append(replace(action, code=error.code))
+            raise
 
     def _serve(self, call: Call, actor: str) -> Reply:
         if call.namespace and not call.resource.namespaced:

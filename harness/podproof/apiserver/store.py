@@ -77,6 +77,11 @@ class Store:
         newest_first = reversed(table.history)
         return list(takewhile(lambda c: revision_of(c.object) > revision, newest_first))[::-1]
 
+    def forget_history(self, resource: Resource) -> None:
+        self.revision += 1  # So that even the newest version seen so far is too old.
+        self._tables[resource].history.clear()
+        self._tables[resource].forgotten_up_to = self.revision
+
     def put(self, resource: Resource, obj: Object) -> Object:
         table = self._tables[resource]
         objects = table.namespaces.setdefault(namespace_of(obj), {})

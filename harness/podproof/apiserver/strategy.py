@@ -1,6 +1,7 @@
 """The record that describes one kind. The verbs are generic and read all differences from it."""
 
 import random
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -23,6 +24,10 @@ class State:
     store: Store = field(default_factory=Store)
     read_log: Callable[[Object, str, bool], LogSource] | None = None
     warnings: list[str] = field(default_factory=list)  # For the request that is being served.
+    # How to end each open watch, given whether it has expired.
+    watch_endings: defaultdict[Resource, list[Callable[[bool], None]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
 
     def name_suffix(self) -> str:
         return "".join(self.rng.choices("bcdfghjklmnpqrstvwxz2456789", k=5))

@@ -1,6 +1,6 @@
 """A watch queues the changes that concern it, and serialises them only when it is polled."""
 
-from podproof.apiserver import options, selectors
+from podproof.apiserver import options, selectors, statuses
 from podproof.apiserver.store import Change, at_revision, revision_of
 from podproof.apiserver.strategy import Reply, State, Strategy
 from podproof.apiserver.wire import to_line
@@ -36,6 +36,7 @@ class Watch:
         self._queue: list[tuple[str, Object]] = []
         self._open = True
         self._unsubscribe = state.store.subscribe(self._resource, self._observe)
+        state.watch_endings[self._resource].append(self._cut_off)
         try:
             self._catch_up(call, bookmarks)
         except ApiError as error:
@@ -64,7 +65,14 @@ class Watch:
         self._end()
         self._queue = []
 
+    def _cut_off(self, expired: bool) -> None:
+        self.close()
+        if expired:
+            self._queue.append(("ERROR", statuses.expired("too old resource version").to_status()))
+
     def _end(self) -> None:
+        if self._open:
+            self._state.watch_endings[self._resource].remove(self._cut_off)
         self._open = False
         self._unsubscribe()
 

@@ -29,6 +29,15 @@ class Response:
     body: bytes
     content_type: str = JSON
     warnings: tuple[str, ...] = ()  # The values of the `Warning` headers.
+    retry_after: int | None = None
+
+    def headers(self) -> list[tuple[str, str]]:
+        retry = [] if self.retry_after is None else [("Retry-After", str(self.retry_after))]
+        return [
+            ("Content-Type", self.content_type),
+            *retry,
+            *(("Warning", w) for w in self.warnings),
+        ]
 
 
 class Stream(Protocol):

@@ -2,10 +2,13 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property
 from typing import Self
 
 from podproof.apiserver import Action, Change
 from podproof.backends.backend import Say
+from podproof.backends.faults import Faults
 from podproof.backends.namespaces import open_namespace
 from podproof.backends.transport import fake_api_client
 from podproof.backends.virtual_time import VirtualTime
@@ -14,7 +17,7 @@ from podproof.cluster import Cluster
 from podproof.driver import WatchHandler
 from podproof.features import Feature, why_too_old
 from podproof.kube.http import HttpApi
-from podproof.kube.objects import namespace_of
+from podproof.kube.objects import Object, namespace_of
 from podproof.kube.resources import Resource
 from podproof.kube.times import SECOND
 from podproof.options import Options
@@ -30,7 +33,7 @@ class FakeDriver:
         start = int(time.time()) * SECOND if seed is None else DEFAULT_START
         self.world = World(seed, start)
         self.time = VirtualTime(self.world)
-        self._simulation = Simulation(self.world, nodes)
+        self.simulation = Simulation(self.world, nodes)
         self.api_client = fake_api_client(self.time)
         self.http = HttpApi(self.api_client)
 
@@ -38,7 +41,7 @@ class FakeDriver:
         return self.world.clock.now
 
     def sleep(self, seconds: float) -> None:
-        self.time.wait(lambda: False, seconds)
+        self.time.sleep(seconds)
 
     def wait(self, until: Callable[[], object], timeout: float) -> bool:
         return self.time.wait(until, timeout)
@@ -56,11 +59,19 @@ class FakeDriver:
             return self.world.server.subscribe(resource, deliver)
 
     def assume(self, script: str, image: str | None, container: str | None) -> None:
-        self._simulation.programs.give(script, image, container)
+        self.simulation.programs.give(script, image, container)
+
+    def load_image(self, image: str) -> None:
+        """Every image is there already."""
+
+    def kubeconfig(self, namespace: str) -> AbstractContextManager[Object]:
+        from podproof.backends.serving import serving  # Its libraries are slow to import.
+
+        return serving(self.time, namespace)
 
     def collect_terminated_pods(self, threshold: int, namespace: str) -> None:
         with self.time.lock:
-            self._simulation.controllers.collect_terminated_pods(threshold)
+            self.simulation.controllers.collect_terminated_pods(threshold)
 
 
 class FakeCluster(Cluster):
@@ -78,6 +89,10 @@ class FakeCluster(Cluster):
         """The latest requests to the API server, oldest first, each with who made it."""
         with self._fake.time.lock:
             return list(self._fake.world.server.actions)
+
+    @cached_property
+    def faults(self) -> Faults:
+        return Faults(self._fake.world.server, self._fake.time, self._fake.simulation)
 
     def close(self) -> None:
         """End every watch and stop the simulation."""

@@ -15,10 +15,11 @@ from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import parse_qsl, urlsplit
 
 import urllib3
-from urllib3.exceptions import ReadTimeoutError
+from urllib3.exceptions import MaxRetryError, ProtocolError, ReadTimeoutError
 
 from podproof.apiserver import Request, Response, Stream
 from podproof.kube.errors import NotSimulated
+from podproof.kube.http import USER_AGENT
 
 if TYPE_CHECKING:
     from kubernetes.client import ApiClient
@@ -35,6 +36,8 @@ class Connection(Protocol):
     def read(self, stream: Stream, timeout: float | None) -> bytes:
         """Wait for data. Returns b"" at the end; raises TimeoutError after `timeout` seconds."""
 
+    def sleep(self, seconds: float) -> None: ...
+
     def close(self, stream: Stream) -> None:
         """End the stream and wake its reader. Callable from any thread."""
 
@@ -49,7 +52,7 @@ def fake_api_client(connection: Connection) -> "ApiClient":
     configuration = Configuration(host=_HOST)
     configuration.proxy = None
     client = FakeApiClient(configuration)
-    client.rest_client.pool_manager = _PoolManager(connection)
+    client.rest_client.pool_manager = _PoolManager(connection, configuration)
     return client
 
 
@@ -64,10 +67,33 @@ class _RefusesWebSockets:
 
 
 class _PoolManager:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, configuration: Any) -> None:
         self._connection = connection
+        self._configuration = configuration
 
     def request(
+        self, method: str, url: str, *, retries: Any = None, **rest: Any
+    ) -> urllib3.HTTPResponse:
+        """Retries by urllib3's own rules, as the real pool manager would, on virtual time."""
+        retry = urllib3.Retry.from_int(self._configuration.retries if retries is None else retries)
+        while True:
+            try:
+                response = self._request_once(method, url, **rest)
+            except ConnectionResetError as error:
+                lost = ProtocolError("Connection aborted.", error)
+                retry = retry.increment(method, url, error=lost)
+                continue
+            if not retry.is_retry(method, response.status, "Retry-After" in response.headers):
+                return response
+            try:
+                retry = retry.increment(method, url, response=response)
+            except MaxRetryError:
+                if retry.raise_on_status:
+                    raise
+                return response
+            self._connection.sleep(retry.get_retry_after(response) or retry.get_backoff_time())
+
+    def _request_once(
         self,
         method: str,
         url: str,
@@ -84,15 +110,15 @@ class _PoolManager:
         query = dict(parse_qsl(parts.query, keep_blank_values=True))
         query |= {name: str(value) for name, value in dict(fields or ()).items()}
         data = body.encode() if isinstance(body, str) else body or b""
-        reply = self._connection.handle(Request(method, parts.path, query, headers or {}, data))
+        headers = headers or {}
+        actor = USER_AGENT if headers.get("User-Agent") == USER_AGENT else "client"
+        reply = self._connection.handle(Request(method, parts.path, query, headers, data, actor))
         if not isinstance(reply, Response):
             reader = _StreamReader(self._connection, reply, url, _read_timeout(timeout))
             return _StreamResponse(reader, reply.content_type, preload_content)
         return urllib3.HTTPResponse(
             io.BytesIO(reply.body),
-            headers=urllib3.HTTPHeaderDict(
-                [("Content-Type", reply.content_type), *(("Warning", w) for w in reply.warnings)]
-            ),
+            headers=urllib3.HTTPHeaderDict(reply.headers()),
             status=reply.status,
             reason=HTTPStatus(reply.status).phrase,
             preload_content=preload_content,

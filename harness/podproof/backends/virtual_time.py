@@ -3,13 +3,16 @@
 Only the test's thread advances time, and it does so only while it blocks: in a request, a sleep,
 a wait or a watch. Were a background watcher allowed to, it would run past the event that the test
 was about to cause. Before time moves on, background watchers get to react to what has happened.
+While the cluster is served to other processes, the wall clock paces it instead.
 """
 
 import threading
-import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf
+from time import monotonic
 
 from podproof.apiserver import Request, Response, Stream
 from podproof.kube.times import SECOND, nanoseconds
@@ -40,26 +43,27 @@ class VirtualTime:
         self._readers: dict[Stream, _Reader] = {}
         self._changes = 0
         self._silence = 0
-        self._closed = False
+        self._closed = self._paced = False
+        self._failures: deque[Exception] = deque(maxlen=100)
         world.server.subscribe(None, self._count_change)
 
     def handle(self, request: Request) -> Response | Stream:
         with self.lock:
             if self._closed:
                 raise ConnectionRefusedError("this fake cluster has been closed")
-            if self._in_test_thread():
+            if self._may_advance():
                 self._clock.run(self._world.seconds(_REQUEST))
+            self.lock.notify_all()  # They wake once the lock is free, even if the reply is lost.
             reply = self._world.server.handle(request)
             if not isinstance(reply, Response):
                 # Virtual time stands still while the test joins the thread that reads this.
                 seconds = int(request.query.get("timeoutSeconds") or 0) or inf
-                self._readers[reply] = _Reader(time.monotonic() + seconds)
-            self.lock.notify_all()
+                self._readers[reply] = _Reader(monotonic() + seconds)
             return reply
 
     def read(self, stream: Stream, timeout: float | None) -> bytes:
         with self.lock:
-            if self._in_test_thread():
+            if self._may_advance():
                 return self._read_advancing(stream, timeout)
             return self._read_in_background(stream, timeout)
 
@@ -72,12 +76,51 @@ class VirtualTime:
     def wait(self, until: Callable[[], object], seconds: float) -> bool:
         with self.lock:
             deadline = self._clock.now + nanoseconds(max(0, seconds))
-            if self._in_test_thread():
+            if self._may_advance():
                 return self._advance(until, deadline)
+            failures = self._failures if threading.current_thread() is self._test_thread else ()
             self.lock.wait_for(
-                lambda: until() or self._closed or self._clock.now >= deadline, max(0, seconds)
+                lambda: until() or failures or self._closed or self._clock.now >= deadline,
+                None if self._paced else max(0, seconds),
             )
+            if failures:
+                raise self._failures.popleft()
             return bool(until())
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Hold the world for a change that is not a request, and wake the readers after it."""
+        with self.lock:
+            yield
+            self.lock.notify_all()
+
+    def sleep(self, seconds: float) -> None:
+        self.wait(lambda: False, seconds)
+
+    @contextmanager
+    def paced(self) -> Iterator[None]:
+        """Meanwhile only `tick` advances time, and the test's thread waits like any other."""
+        self._paced = True
+        try:
+            yield
+        finally:
+            self._paced = False
+        if self._failures:
+            raise self._failures.popleft()
+
+    def tick(self, seconds: float) -> None:
+        """What the simulation raises, such as a refusal, comes out of the test's next wait."""
+        with self.lock:
+            try:
+                self._clock.run(seconds)
+            except Exception as failure:
+                self._failures.append(failure)
+            self.lock.notify_all()
+
+    def poll(self, stream: Stream) -> bytes | None:
+        """What a stream has now, or None at its end."""
+        with self.lock:
+            return stream.poll() or (None if stream.finished else b"")
 
     def shut_down(self) -> None:
         with self.lock:
@@ -134,25 +177,25 @@ class VirtualTime:
         return data
 
     def _read_in_background(self, stream: Stream, timeout: float | None) -> bytes:
-        read_deadline = time.monotonic() + (timeout or inf)
+        read_deadline = monotonic() + (timeout or inf)
         while reader := self._readers.get(stream):
             if data := stream.poll():
                 reader.seen = -1
                 return data
-            if stream.finished or time.monotonic() >= reader.wall_deadline:
+            if stream.finished or monotonic() >= reader.wall_deadline:
                 break
-            if time.monotonic() >= read_deadline:
+            if monotonic() >= read_deadline:
                 raise TimeoutError
             if reader.seen != self._changes:
                 reader.seen = self._changes
                 self.lock.notify_all()
-            wake = min(read_deadline, reader.wall_deadline) - time.monotonic()
+            wake = min(read_deadline, reader.wall_deadline) - monotonic()
             self.lock.wait(None if wake == inf else wake)
         self.close(stream)
         return b""
 
-    def _in_test_thread(self) -> bool:
-        return threading.current_thread() is self._test_thread
+    def _may_advance(self) -> bool:
+        return threading.current_thread() is self._test_thread and not self._paced
 
     def _count_change(self, _: object) -> None:
         self._changes += 1

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from podproof.cli import clean, diff, listing, run
+from podproof.cli import clean, diff, listing, run, serve
 from podproof.errors import SetupError, UsageError
 from podproof.exit_status import BAD_USAGE, NO_VERDICT
 
-_COMMANDS = {"run": run, "list": listing, "diff": diff, "clean": clean}
+_COMMANDS = {"run": run, "list": listing, "diff": diff, "clean": clean, "serve": serve}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -12,6 +12,8 @@ from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object
 
 PATIENCE = Timeout(connect=5, read=60)
+USER_AGENT = "podproof"
+"""Tells the harness's own requests from those of the code under test."""
 
 
 class HttpApi:
@@ -34,10 +36,7 @@ class HttpApi:
     ) -> BaseHTTPResponse:
         """The reply as it comes, unread and whatever its status. Bytes are sent as they are."""
         configuration = self._api_client.configuration
-        headers = {"Accept": f"{JSON}, */*", **self._api_client.default_headers}
-        for credential in configuration.auth_settings().values():
-            if credential["value"]:
-                headers[credential["key"]] = credential["value"]
+        headers = {"Accept": f"{JSON}, */*", "User-Agent": USER_AGENT} | credentials(configuration)
         if body is not None:
             headers["Content-Type"] = content_type
         response: BaseHTTPResponse = self._api_client.rest_client.pool_manager.request(
@@ -64,6 +63,12 @@ class HttpApi:
         for old, new in self._replacements:
             text = text.replace(old, new)
         return text.encode()
+
+
+def credentials(configuration: Any) -> dict[str, str]:
+    """As headers. Asking for them refreshes a token that has expired."""
+    settings = configuration.auth_settings().values()
+    return {setting["key"]: setting["value"] for setting in settings if setting["value"]}
 
 
 def body_or_error(response: BaseHTTPResponse) -> bytes:

@@ -22,7 +22,12 @@ class Resource:
 
 
 CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps")
+CUSTOM_RESOURCE_DEFINITIONS = Resource(
+    "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", False
+)
+DEPLOYMENTS = Resource("apps/v1", "Deployment", "deployments")
 EVENTS = Resource("v1", "Event", "events")
+JOBS = Resource("batch/v1", "Job", "jobs")
 NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
 NODES = Resource("v1", "Node", "nodes", namespaced=False)
 PODS = Resource("v1", "Pod", "pods")

@@ -111,7 +111,7 @@ class Report:
         counts = self.counts
         tally = ", ".join(f"{counts[o]} {o.words}" for o in Outcome if counts[o])
         if self.problems:
-            return NO_VERDICT, f"NO VERDICT: {self.problems[0].splitlines()[0]}"
+            return NO_VERDICT, f"NO VERDICT: {self.problems[0].splitlines()[0].rstrip(':')}"
         if counts[Outcome.FAILED]:
             return DOES_NOT_CONFORM, f"DOES NOT CONFORM: {tally}"
         if counts[Outcome.ERROR] or counts[Outcome.NOT_RUN]:

@@ -10,14 +10,14 @@ import msgspec
 import pytest
 from _pytest.runner import runtestprotocol
 
-from podproof.cases import Check, check_of
+from podproof.cases import UNSUPPORTED, Check, check_of
 from podproof.cluster import observer_of
 from podproof.errors import SetupError
 from podproof.kube.errors import NotSimulated
 from podproof.reporting.known_failures import KnownFailure, reason_for
 from podproof.reporting.results import BROKE, Outcome, Result
 from podproof.runner import evidence
-from podproof.runner.run import CLUSTER, UNSUPPORTED, Run
+from podproof.runner.run import CLUSTER, Run
 
 _RESULT = pytest.StashKey[Result]()
 

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import pytest
 
 from podproof.backends.backend import Backend
-from podproof.cases import check_of
+from podproof.cases import check_of, unsupported
 from podproof.cluster import Cluster, observer_of
 from podproof.errors import SetupError, UsageError
 from podproof.exit_status import NO_VERDICT
@@ -18,7 +18,6 @@ from podproof.options import Options
 from podproof.runner.signals import Interrupts
 
 CLUSTER = pytest.StashKey[Cluster]()
-UNSUPPORTED = "unsupported: "
 _NAME = "podproof-run"
 
 
@@ -66,9 +65,9 @@ class Run:
         check = check_of(item)
         for feature in check.case.needs if check else ():
             if feature in self.options.absent_feature:
-                pytest.skip(f"{UNSUPPORTED}{feature} was declared absent")
+                unsupported(f"{feature} was declared absent")
             if reason := self.backend.why_unsupported(feature):
-                pytest.skip(UNSUPPORTED + reason)
+                unsupported(reason)
         with self.backend.cluster(check.case if check else None) as cluster:
             item.stash[CLUSTER] = cluster
             try:

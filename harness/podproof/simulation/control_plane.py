@@ -28,10 +28,35 @@ class Simulation:
         usage = Usage(world.informer(PODS))
         Scheduler(world, usage)
         self._kubelets = [Kubelet(world, n + 1, self.programs, usage) for n in range(nodes)]
+        for kubelet in self._kubelets:
+            self.controllers.node_health.kubelet_started(kubelet.host.name)
         world.server.read_log = self._read_log
         for name in _SYSTEM_NAMESPACES:
             namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}
             world.client("kube-apiserver").create(NAMESPACES, "", namespace)
+
+    def end_container(self, pod_uid: str, name: str, exit_code: int, reason: str) -> None:
+        workers = [k.workers[pod_uid] for k in self._kubelets if pod_uid in k.workers]
+        running = {
+            runner.name: runner.instance
+            for worker in workers
+            for runner in worker.runners.values()
+            if runner.instance and not runner.instance.finished
+        }
+        name = name or (next(iter(running)) if len(running) == 1 else "")
+        if name not in running:
+            choices = ", ".join(running) or "it has none; pass the pod that the cluster returned"
+            raise ValueError(f"name one of the pod's running containers: {choices}")
+        running[name].end(exit_code, reason)
+
+    def lose_node(self, name: str) -> None:
+        kubelets = {kubelet.host.name: kubelet for kubelet in self._kubelets}
+        if name not in kubelets:
+            raise ValueError(
+                f"no node {name!r}; the nodes with a kubelet are: {', '.join(kubelets)}"
+            )
+        kubelets[name].cut_off()
+        self.controllers.node_health.kubelet_lost(name)
 
     def _read_log(self, pod: Object, container: str, previous: bool) -> Instance | _NoLog:
         for kubelet in self._kubelets:

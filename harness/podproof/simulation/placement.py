@@ -101,14 +101,17 @@ def refuse_unsimulated_constraints(pod: Object) -> None:
 
 
 def tolerates(pod: Object, taint: Object) -> bool:
-    return any(
-        toleration.get("key", taint["key"]) == taint["key"]
-        and toleration.get("effect", taint["effect"]) == taint["effect"]
-        and (
-            toleration.get("operator") == "Exists" or toleration.get("value") == taint.get("value")
-        )
-        for toleration in pod["spec"].get("tolerations", ())
-    )
+    return toleration_for(pod, taint) is not None
+
+
+def toleration_for(pod: Object, taint: Object) -> Object | None:
+    tolerations: list[Object] = pod["spec"].get("tolerations", [])
+    for entry in tolerations:
+        if all(entry.get(field, taint[field]) == taint[field] for field in ("key", "effect")) and (
+            entry.get("operator") == "Exists" or entry.get("value") == taint.get("value")
+        ):
+            return entry
+    return None
 
 
 def matches_affinity(pod: Object, node: Object) -> bool:

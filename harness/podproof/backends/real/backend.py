@@ -40,10 +40,13 @@ class RealBackend(ABC):
     @abstractmethod
     def may_create_nodes(self) -> bool: ...
 
+    @abstractmethod
+    def load_image(self, image: str) -> None: ...
+
     def new_driver(self) -> RealDriver:
         # Keys go in the run's folder, so that none stays behind a killed process.
         api_client = connect(self.files, self.context, self.record.folder)
-        return RealDriver(api_client, self.options.workload_image)
+        return RealDriver(api_client, self.options.workload_image, self)
 
     @cached_property
     def driver(self) -> RealDriver:

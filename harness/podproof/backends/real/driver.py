@@ -3,9 +3,12 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any, Protocol
 
 from podproof.backends.real.http import RealHttpApi
+from podproof.backends.real.kubeconfig import extract
 from podproof.backends.real.pod_gc_round import run_pod_gc_round
 from podproof.backends.real.watch import Watch
 from podproof.driver import WatchHandler
@@ -15,9 +18,19 @@ from podproof.kube.resources import Resource
 from podproof.options import DEFAULT_WORKLOAD_IMAGE
 
 
+class Origin(Protocol):
+    """The backend that the cluster comes from."""
+
+    files: list[Path]
+    context: str
+
+    def load_image(self, image: str) -> None: ...
+
+
 class RealDriver:
-    def __init__(self, api_client: Any, workload_image: str = DEFAULT_WORKLOAD_IMAGE) -> None:
+    def __init__(self, api_client: Any, workload_image: str, origin: Origin) -> None:
         self.api_client = api_client
+        self._origin = origin
         self.http: HttpApi = RealHttpApi(api_client, {DEFAULT_WORKLOAD_IMAGE: workload_image})
         self._changed = threading.Condition()
         self._failure: Exception | None = None
@@ -48,6 +61,12 @@ class RealDriver:
 
     def assume(self, script: str, image: str | None, container: str | None) -> None:
         """The real program runs."""
+
+    def load_image(self, image: str) -> None:
+        self._origin.load_image(image)
+
+    def kubeconfig(self, namespace: str) -> AbstractContextManager[Object]:
+        return nullcontext(extract(self._origin.files, self._origin.context, namespace))
 
     def collect_terminated_pods(self, threshold: int, namespace: str) -> None:
         run_pod_gc_round(self, threshold, namespace)

@@ -6,6 +6,7 @@ from pathlib import Path
 from podproof.backends.backend import Say
 from podproof.backends.real.backend import RealBackend
 from podproof.backends.real.kubeconfig import connect, kubeconfig_files
+from podproof.cases import unsupported
 from podproof.features import Feature
 from podproof.options import Options
 
@@ -30,6 +31,9 @@ class ExistingBackend(RealBackend):
 
     def may_create_nodes(self) -> bool:
         return self.options.allow_disruptive
+
+    def load_image(self, image: str) -> None:
+        unsupported("only kind can load a local image; push it to a registry")
 
     def why_unsupported(self, feature: Feature) -> str | None:
         if feature is Feature.POD_GC_THRESHOLD:

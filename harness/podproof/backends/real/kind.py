@@ -70,6 +70,9 @@ class KindBackend(RealBackend):
     def may_create_nodes(self) -> bool:
         return True
 
+    def load_image(self, image: str) -> None:
+        kind_command.load_image(self.name, self._kubeconfig, image)
+
     @contextmanager
     def cluster(self, case: Case | None) -> Iterator[Cluster]:
         alone = case is not None and Feature.POD_GC_THRESHOLD in case.needs

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from podproof.backends.backend import Say
-from podproof.errors import SetupError
+from podproof.errors import SetupError, UsageError
 
 _INSTALL = (
     "The kind backend needs kind (https://kind.sigs.k8s.io/docs/user/quick-start/) on the PATH, "
@@ -40,18 +40,27 @@ def create(
     arguments = ["create", "cluster", "--name", name, "--wait", wait]
     arguments += ["--image", image] if image else []
     arguments += ["--config", str(config)] if config else []
+    arguments += ["--kubeconfig", str(kubeconfig)]
     _run(arguments, kubeconfig, f"create a cluster from {image or 'its default image'}", say)
 
 
 def delete(name: str, kubeconfig: Path) -> None:
-    _run(["delete", "cluster", "--name", name], kubeconfig, f"delete {name}", lambda _: None)
+    arguments = ["delete", "cluster", "--name", name, "--kubeconfig", str(kubeconfig)]
+    _run(arguments, kubeconfig, f"delete {name}")
 
 
-def _run(arguments: Sequence[str], kubeconfig: Path, doing: str, say: Say) -> None:
+def load_image(name: str, kubeconfig: Path, image: str) -> None:
+    try:
+        _run(["load", "docker-image", "--name", name, image], kubeconfig, f"load {image}")
+    except SetupError as error:
+        raise UsageError(str(error)) from None  # One test's problem: the run goes on.
+
+
+def _run(arguments: Sequence[str], kubeconfig: Path, doing: str, say: Say = lambda _: None) -> None:
     output = []
     # In a session of its own, so that Ctrl-C cannot cut a deletion short.
     with subprocess.Popen(
-        ["kind", *arguments, "--kubeconfig", str(kubeconfig)],
+        ["kind", *arguments],
         env=os.environ | {"KUBECONFIG": str(kubeconfig)},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

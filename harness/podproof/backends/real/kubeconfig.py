@@ -12,6 +12,7 @@ from kubernetes.config.kube_config import KubeConfigLoader
 
 from podproof.errors import SetupError, UsageError
 from podproof.inputs import read_yaml
+from podproof.kube.kubeconfigs import single_context
 from podproof.kube.objects import Object
 
 _SECTIONS = {"contexts": "context", "clusters": "cluster", "users": "user"}
@@ -62,6 +63,18 @@ def connect(files: list[Path], context: str, scratch: Path | None = None) -> Any
         configuration.proxy = None
     configuration.connection_pool_maxsize = _CONNECTIONS
     return client.ApiClient(configuration)
+
+
+def extract(files: list[Path], context: str, namespace: str) -> Object:
+    """A kubeconfig that leads to this context's cluster and nowhere else."""
+    merged = _merge(files)
+
+    def entry(section: str, name: str | None) -> Object:
+        return next((e[_SECTIONS[section]] for e in merged[section] if e["name"] == name), {})
+
+    chosen = entry("contexts", context)
+    user = entry("users", chosen.get("user"))
+    return single_context(entry("clusters", chosen["cluster"]), user, namespace)
 
 
 class _Complaints(logging.Handler):

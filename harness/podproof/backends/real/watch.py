@@ -59,7 +59,7 @@ class Watch:
                 self._version = self._version or self._list()
                 self._stream()
                 self._failures_in_a_row = 0
-            except (ApiError, SetupError, HTTPError, json.JSONDecodeError) as error:
+            except (ApiError, SetupError, HTTPError, ValueError) as error:
                 if isinstance(error, ApiError) and error.code == 410:
                     self._version = ""
                 self._failures_in_a_row += 1

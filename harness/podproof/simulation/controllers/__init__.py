@@ -2,10 +2,12 @@
 
 from podproof.kube.resources import REPLICA_SETS, REPLICATION_CONTROLLERS
 from podproof.simulation.controllers.namespaces import NamespaceDefaults, NamespaceDeleter
+from podproof.simulation.controllers.node_health import NodeHealth
 from podproof.simulation.controllers.node_taints import NodeTaints
 from podproof.simulation.controllers.owners import OwnerCollector
 from podproof.simulation.controllers.pod_gc import PodGCLoop
 from podproof.simulation.controllers.replicas import ReplicaLoop
+from podproof.simulation.controllers.taint_eviction import TaintEviction
 from podproof.simulation.world import World
 
 __all__ = ["ControllerManager"]
@@ -17,7 +19,9 @@ class ControllerManager:
     def __init__(self, world: World) -> None:
         NamespaceDefaults(world)
         NamespaceDeleter(world)
+        self.node_health = NodeHealth(world)
         NodeTaints(world)
+        TaintEviction(world)
         OwnerCollector(world)
         ReplicaLoop(world, REPLICA_SETS, "replicaset-controller")
         ReplicaLoop(world, REPLICATION_CONTROLLERS, "replication-controller")

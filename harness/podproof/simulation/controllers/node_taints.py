@@ -1,4 +1,6 @@
-"""Keeps a Node's NoSchedule taints in step with its Ready condition and `spec.unschedulable`."""
+"""Keeps a Node's own taints in step with its Ready condition and `spec.unschedulable`."""
+
+from itertools import product
 
 from podproof.kube.objects import Object, condition, name_of
 from podproof.kube.resources import NODES
@@ -6,12 +8,13 @@ from podproof.kube.times import timestamp
 from podproof.simulation.loops import WorkQueue
 from podproof.simulation.world import World
 
-_UNSCHEDULABLE = "node.kubernetes.io/unschedulable"
+_UNSCHEDULABLE = ("node.kubernetes.io/unschedulable", "NoSchedule")
 _BY_READY_STATUS = {
     "False": "node.kubernetes.io/not-ready",
     "Unknown": "node.kubernetes.io/unreachable",
 }
-_MANAGED = {_UNSCHEDULABLE, *_BY_READY_STATUS.values()}
+_EFFECTS = ("NoSchedule", "NoExecute")
+_MANAGED = {_UNSCHEDULABLE, *product(_BY_READY_STATUS.values(), _EFFECTS)}
 
 
 class NodeTaints:
@@ -26,23 +29,24 @@ class NodeTaints:
         if (node := self._nodes.objects.get(name)) is None:
             return
         taints, due = node["spec"].get("taints", []), _due(node)
-        present = {taint["key"] for taint in taints if _is_managed(taint)}
+        present = {_identity(taint) for taint in taints} & _MANAGED
         if present == due:
             return
-        kept = [taint for taint in taints if not _is_managed(taint) or taint["key"] in due]
+        kept = [taint for taint in taints if _identity(taint) not in _MANAGED - due]
         now = timestamp(self._clock.now)
         added = [
-            {"key": key, "effect": "NoSchedule", "timeAdded": now} for key in sorted(due - present)
+            {"key": key, "effect": effect, "timeAdded": now}
+            for key, effect in sorted(due - present)
         ]
         self._client.update(NODES, "", node | {"spec": node["spec"] | {"taints": kept + added}})
 
 
-def _is_managed(taint: Object) -> bool:
-    return taint["effect"] == "NoSchedule" and taint["key"] in _MANAGED
+def _identity(taint: Object) -> tuple[str, str]:
+    return taint["key"], taint["effect"]
 
 
-def _due(node: Object) -> set[str]:
-    keys = {_UNSCHEDULABLE} if node["spec"].get("unschedulable") else set()
+def _due(node: Object) -> set[tuple[str, str]]:
+    due = {_UNSCHEDULABLE} if node["spec"].get("unschedulable") else set()
     if (ready := condition(node, "Ready")) and ready["status"] in _BY_READY_STATUS:
-        keys.add(_BY_READY_STATUS[ready["status"]])
-    return keys
+        due |= {(_BY_READY_STATUS[ready["status"]], effect) for effect in _EFFECTS}
+    return due

@@ -13,6 +13,7 @@ from podproof.kube.pods import is_finished, node_of
 from podproof.kube.resources import CONFIG_MAPS, NODES, PODS, SECRETS
 from podproof.kube.times import timestamp
 from podproof.reference.container_stop import ContainerStopper
+from podproof.simulation.events import EventRecorder
 from podproof.simulation.kubelet.host import VOLUME_REFRESH, Host
 from podproof.simulation.kubelet.node import ready_node
 from podproof.simulation.kubelet.programs import Programs
@@ -27,12 +28,13 @@ _POD_ADDRESSES = 65_000
 class Kubelet:
     def __init__(self, world: World, index: int, programs: Programs, usage: Usage) -> None:
         name = f"podproof-node-{index}"
-        recorder = world.recorder("kubelet", name)
+        client = world.client("kubelet")
+        recorder = EventRecorder(world.clock, client, "kubelet", name)
         self.host = Host(
             world,
             name,
             str(IPv4Address("172.18.0.1") + index),
-            world.client("kubelet"),
+            client,
             recorder,
             ContainerStopper(world.clock, recorder),
             programs,
@@ -50,6 +52,10 @@ class Kubelet:
         world.informer(PODS).on_change(self._on_pod)
         for source in (CONFIG_MAPS, SECRETS):
             world.informer(source).on_change(self._on_source)
+
+    def cut_off(self) -> None:
+        """From now on nothing that it sends arrives."""
+        self.host.client.send = lambda call: call.body
 
     def _register(self) -> None:
         host = self.host

@@ -35,6 +35,7 @@ class Instance:
         self._log = ContainerLog(self._clock)
         self._assumed: set[str] = set()
         self._may_listen = False
+        self._imposed: Object = {}
         self._files = FileSystem(volumes.mounts(spec, variables))
         self._container = Container(
             self._clock,
@@ -56,6 +57,11 @@ class Instance:
     @property
     def lines(self) -> list[tuple[int, str]]:
         return self._log.lines
+
+    def end(self, exit_code: int, reason: str) -> None:
+        """At once, whatever its script is doing."""
+        self._imposed = {"exitCode": exit_code} | ({"reason": reason} if reason else {})
+        self._container.kill()
 
     async def stop(self, timeout: float) -> None:
         if not self.finished:
@@ -114,7 +120,7 @@ class Instance:
         await self._process.exited.wait()
         self.finished_at = self._clock.now
         self._log.flush()
-        exit_code = self._process.exit_code
+        exit_code = self._imposed.get("exitCode", self._process.exit_code)
         terminated = {
             "exitCode": exit_code,
             "reason": "Error" if exit_code else "Completed",
@@ -124,7 +130,7 @@ class Instance:
         }
         if message := self._termination_message(failed=bool(exit_code)):
             terminated["message"] = message
-        self.state = {"terminated": terminated}
+        self.state = {"terminated": terminated | self._imposed}
 
     def _termination_message(self, failed: bool) -> str:
         message = self._files.read(self.spec["terminationMessagePath"]) or ""

@@ -1,0 +1,91 @@
+"""Serve a fake cluster over HTTPS on loopback, for kubectl or any other client."""
+
+import argparse
+import math
+import os
+import shlex
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+
+from podproof.errors import UsageError
+from podproof.kube.errors import NotSimulated
+from podproof.options import count
+from podproof.runner.signals import Interrupts
+
+_MARK = b"# Written by `podproof serve`, which will overwrite it.\n"
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--kubeconfig", type=Path, required=True, metavar="FILE", help="where to write one")
+    add("--speed", type=_speed, default=1.0, metavar="FACTOR", help="virtual seconds a second")
+    add("--port", type=count, default=0, help="default: any free one")
+    add("--nodes", type=count, default=1, metavar="N", help="default: 1")
+    add("--seed", type=int, metavar="N", help="vary latencies and order")
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from podproof.backends.fake import FakeDriver
+    from podproof.backends.serving import serving
+
+    path: Path = arguments.kubeconfig.expanduser()
+    _check_is_ours(path)
+    fake = FakeDriver(arguments.seed, arguments.nodes)
+    fake.sleep(1)  # For the default service account.
+    interrupts = Interrupts()
+    interrupts.arm()
+    with (
+        suppress(KeyboardInterrupt),
+        serving(fake.time, "default", arguments.speed, arguments.port) as kubeconfig,
+    ):
+        content = _MARK + yaml.safe_dump(kubeconfig).encode()
+        try:
+            _write_privately(path, content)
+            _say(f"serving {kubeconfig['clusters'][0]['cluster']['server']} until Ctrl-C")
+            _say(f"try: kubectl --kubeconfig {shlex.quote(str(path))} get nodes")
+            while True:
+                try:
+                    fake.sleep(3600)
+                except NotSimulated as refusal:
+                    _say(str(refusal))
+        finally:
+            with suppress(OSError):
+                if path.read_bytes() == content:
+                    path.unlink()
+    interrupts.restore()
+    return 0
+
+
+def _check_is_ours(path: Path) -> None:
+    """kubectl drops the mark when it edits a file, which from then on is the user's."""
+    try:
+        ours = not os.path.lexists(path) or (
+            not path.is_symlink() and path.read_bytes().startswith(_MARK)
+        )
+    except OSError as error:
+        raise UsageError(f"cannot use {path}: {error.strerror}; name a new file") from None
+    if not ours:
+        raise UsageError(f"{path} exists, and podproof did not write it; name a new file")
+
+
+def _write_privately(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.touch(mode=0o600, exist_ok=False)
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _speed(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+
+
+def _say(line: str) -> None:
+    print(f"podproof: {line}", flush=True)
