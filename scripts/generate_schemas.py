@@ -17,9 +17,20 @@ from kubernetes import config
 OUTPUT = Path(__file__).parent.parent / "harness/podproof/apiserver/schemas.json"
 
 ROOTS = {
-    "api/v1": "Binding ConfigMap DeleteOptions Event Eviction Namespace Node Pod"
-    " ReplicationController Scale Secret ServiceAccount",
-    "apis/apps/v1": "ReplicaSet",
+    "api/v1": "Binding ConfigMap DeleteOptions Endpoints Event Eviction LimitRange Namespace Node"
+    " PersistentVolume PersistentVolumeClaim Pod ReplicationController ResourceQuota Scale Secret"
+    " Service ServiceAccount",
+    "apis/apiextensions.k8s.io/v1": "CustomResourceDefinition",
+    "apis/apps/v1": "DaemonSet Deployment ReplicaSet StatefulSet",
+    "apis/autoscaling/v2": "HorizontalPodAutoscaler",
+    "apis/batch/v1": "CronJob Job",
+    "apis/coordination.k8s.io/v1": "Lease",
+    "apis/discovery.k8s.io/v1": "EndpointSlice",
+    "apis/networking.k8s.io/v1": "Ingress IngressClass NetworkPolicy",
+    "apis/policy/v1": "PodDisruptionBudget",
+    "apis/rbac.authorization.k8s.io/v1": "ClusterRole ClusterRoleBinding Role RoleBinding",
+    "apis/scheduling.k8s.io/v1": "PriorityClass",
+    "apis/storage.k8s.io/v1": "StorageClass",
 }
 
 # Optional booleans and integers are pointers, but for these. A bare name applies to every type.
@@ -28,6 +39,12 @@ PLAIN_VALUES = """
     generation hostIPC hostNetwork hostPID hostPort initialDelaySeconds minReadySeconds
     observedGeneration partition periodSeconds readOnly readyReplicas ScaleSpec.replicas signal
     sizeBytes sslEnabled stdin stdinOnce successThreshold timeoutSeconds tty unschedulable
+    CustomResourceColumnDefinition.priority DeploymentStatus.replicas JobStatus.active
+    JobStatus.failed JobStatus.succeeded currentReplicas deprecated exclusiveMaximum
+    exclusiveMinimum globalDefault healthCheckNodePort nodePort nullable numberAvailable
+    numberUnavailable paused publishNotReadyAddresses unavailableReplicas uniqueItems
+    updatedNumberScheduled updatedReplicas x-kubernetes-embedded-resource x-kubernetes-int-or-string
+    CustomResourceDefinitionSpec.preserveUnknownFields ServiceBackendPort.number
 """
 # Optional strings and times are plain values, but for these.
 POINTERS = """
@@ -38,9 +55,16 @@ POINTERS = """
     localhostProfile mountPropagation nodeAffinityPolicy nodeTaintsPolicy preemptionPolicy
     procMount recursiveReadOnly runtimeClassName seLinuxChangePolicy startTime stopSignal
     storageClassName supplementalGroupsPolicy timeAdded volumeAttributesClassName volumeMode
+    ClientIPConfig.timeoutSeconds HorizontalPodAutoscalerStatus.observedGeneration
+    RollingUpdateStatefulSetStrategy.partition acquireTime completionMode completionTime
+    failedIndexes holderIdentity ingressClassName lastPhaseTransitionTime lastScaleTime
+    lastScheduleTime lastSuccessfulTime managedBy podReplacementPolicy renewTime timeZone
 """
 # Omitted when zero, although OpenAPI gives a zero default or the type is a time.
-OMITTED = "creationTimestamp minReadySeconds name ScaleSpec.replicas"
+OMITTED = """
+    creationTimestamp minReadySeconds name PersistentVolumeSpec.storageClassName ScaleSpec.replicas
+    Subject.apiGroup
+"""
 
 SCALARS = {"Quantity", "Time", "MicroTime", "IntOrString"}
 
@@ -64,6 +88,8 @@ def type_of(field: dict[str, Any], schemas: dict[str, Any], pending: list[str]) 
             return "map[string]" + type_of(field["additionalProperties"], schemas, pending)
         case "integer":
             return str(field["format"])
+        case "number":
+            return "any"
         case "boolean":
             return "bool"
     return "bytes" if field.get("format") == "byte" else "string"
@@ -81,7 +107,7 @@ def zero_rule(owner: str, name: str, kind: str, field: dict[str, Any], required:
         return "keep"
     if field.get("default") in ({}, "", 0) or kind.endswith("Time") or name == "divisor":
         return "always"
-    if kind == "IntOrString" and required:
+    if kind == "IntOrString" and (required or name == "targetPort"):
         return "always"
     return "" if kind == "string" or listed(PLAIN_VALUES) else "keep"
 
