@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test kind
+.PHONY: run test kind bench
 
 run: .venv/installed  ## The suites on the fake; pass flags with ARGS="..."
 	$(BIN)/podproof run $(ARGS)
@@ -12,6 +12,9 @@ test: .venv/installed-dev  ## Lint, types, the harness's tests, the fake suites 
 
 kind: .venv/installed-dev  ## The cluster-level cases on kind
 	$(BIN)/tox -e kind -- $(ARGS)
+
+bench: .venv/installed  ## The speed table; ARGS="--kind-image IMAGE" adds the rows that need kind
+	$(BIN)/python -m benchmarks $(ARGS)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -13,18 +13,22 @@ from podproof.exit_status import BAD_USAGE, NO_VERDICT
 _COMMANDS = {"run": run, "list": listing, "diff": diff, "clean": clean, "serve": serve}
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
         prog="podproof",
         description="Check a Kubernetes cluster's pod lifecycle.",
         epilog="Exit status: 0 conforms, 1 does not, 2 bad usage, 3 no verdict.",
     )
-    parser.add_argument("--version", action="version", version=f"podproof {version('podproof')}")
-    commands = parser.add_subparsers(dest="command", required=True)
+    top.add_argument("--version", action="version", version=f"podproof {version('podproof')}")
+    commands = top.add_subparsers(dest="command", required=True)
     for name, module in _COMMANDS.items():
         summary = str(module.__doc__)
         module.declare(commands.add_parser(name, help=summary, description=summary))
-    arguments = parser.parse_args(argv)
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
     try:
         return int(_COMMANDS[arguments.command].execute(arguments))
     except (UsageError, SetupError) as error:

@@ -1,0 +1,1 @@
+"""Speed, as ratios of pairs that one run measures side by side. Run `make bench`."""

@@ -1,0 +1,69 @@
+"""Whole runs of pytest and of podproof."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks import requests
+from benchmarks.row import Row, best_of_turns
+from podproof.backends.real.kind import KindBackend
+from podproof.options import Options
+from podproof.reporting import json_report
+from podproof.reporting.results import Report
+
+
+def an_unrelated_project() -> Iterator[Row]:
+    with TemporaryDirectory() as folder:
+        Path(folder, "test_one.py").write_text("def test_one():\n    assert 1 + 1 == 2\n")
+
+        def pytest(*flags: str) -> None:
+            command = [sys.executable, "-m", "pytest", *flags]
+            subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+        loaded, blocked = best_of_turns(15, 1, pytest, lambda: pytest("-p", "no:podproof.plugin"))
+    yield Row(
+        "An unrelated pytest run of one test, with the plugin against without",
+        "at most 5% slower",
+        f"{loaded / blocked - 1:+.1%} ({loaded:.2f} s, {blocked:.2f} s)",
+        loaded <= 1.05 * blocked,
+    )
+
+
+def the_suites_on_kind(image: str, reports: Path) -> Iterator[Row]:
+    fake = _run(reports / "fake")
+    kind = _run(reports / "kind", "--backend=kind", f"--kind-image={image}")
+    on_fake, on_kind = (
+        sum(case.seconds for case in report.cases if case.level == "cluster")
+        for report in (fake, kind)
+    )
+    yield Row(
+        f"The {len(kind.cases)} cluster-level cases, sum of times, kind against the fake",
+        "at least 500×",
+        f"{on_kind / on_fake:.0f}× ({on_kind:.0f} s, {on_fake:.1f} s)",
+        on_kind >= 500 * on_fake,
+    )
+    yield Row(
+        "That sum on kind, against the whole run with the cluster's creation",
+        "at least 6×",
+        f"{on_kind / kind.seconds:.1f}× ({kind.seconds:.0f} s)",
+        on_kind >= 6 * kind.seconds,
+    )
+
+
+def requests_on_kind(image: str) -> Iterator[Row]:
+    backend = KindBackend(Options(backend="kind", kind_image=image), "benchmark")
+    try:
+        backend.start(lambda _: None, for_cases=False)
+        with backend.cluster(None) as cluster:
+            yield from requests.against_a_real_server(cluster.api_client, cluster.namespace)
+    finally:
+        backend.stop(lambda _: None)
+
+
+def _run(folder: Path, *flags: str) -> Report:
+    command = [sys.executable, "-m", "podproof", "run", f"--report={folder}", *flags]
+    if subprocess.run(command, capture_output=True).returncode:
+        raise SystemExit(f"the suites did not conform, so their times mean nothing: see {folder}")
+    return json_report.load(folder)

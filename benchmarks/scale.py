@@ -1,0 +1,64 @@
+"""Thousands of pods."""
+
+import resource
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from benchmarks.row import Row, in_ms, seconds_for
+from podproof import FakeCluster
+from podproof.kube.objects import Object, dig
+from podproof.kube.resources import PODS
+from podproof_fixtures.controllers import replica_set
+
+
+def _start(cluster: FakeCluster, pods: int) -> Object:
+    manifest = replica_set("web", pods) | {"kind": "Deployment"}
+    return cluster.wait_for(
+        cluster.apply(manifest), lambda seen: dig(seen, "status", "readyReplicas") == pods
+    )
+
+
+def _up_and_down(pods: int) -> tuple[float, int]:
+    """Seconds, and by how many bytes the process's peak memory grew."""
+
+    def run(count: int) -> None:
+        with FakeCluster() as cluster:
+            deployment = _start(cluster, count)
+            cluster.delete(deployment, propagation="Foreground")
+            cluster.wait_until_gone(deployment)
+            assert not cluster._client.list(PODS, cluster.namespace)["items"]
+
+    def peak() -> int:
+        unit = 1 if sys.platform == "darwin" else 1024
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+
+    run(1)
+    before = peak()
+    return seconds_for(lambda: run(pods)), peak() - before
+
+
+def a_large_deployment() -> Iterator[Row]:
+    # Each in a new process, whose peak memory is its own.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        before, (large, memory), after = pool.map(_up_and_down, (500, 5000, 500))
+    small, kilobytes = (before[0] + after[0]) / 2, memory / 5000 / 1000
+    yield Row(
+        "A Deployment to Ready and deleted, 5,000 pods against 500",
+        "at most 12×, and 50 KB a pod",
+        f"{large / small:.1f}× ({large:.1f} s, {small:.1f} s), {kilobytes:.0f} KB",
+        large <= 12 * small and kilobytes <= 50,
+    )
+
+
+def a_quiet_hour() -> Iterator[Row]:
+    with FakeCluster() as cluster:
+        start = seconds_for(lambda: _start(cluster, 1000))
+        hour = seconds_for(lambda: cluster.sleep(3600))
+    yield Row(
+        "A virtual hour with 1,000 quiet pods, against starting them",
+        "under 1×",
+        f"{hour / start:.2f}× ({in_ms(hour)}, {in_ms(start)})",
+        hour < start,
+    )
