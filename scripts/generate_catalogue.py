@@ -36,7 +36,9 @@ def cells(entry: catalogue.Entry) -> list[str]:
         f"`{case.id.partition('/')[2]}`",
         case.rule,
         ", ".join(case.needs),
-        f"reference only: {case.reference_only}" if case.reference_only else ", ".join(entry.levels),
+        f"reference only: {case.reference_only}"
+        if case.reference_only
+        else ", ".join(entry.levels),
         ": ".join(filter(None, (origin.test, origin.case))) if origin else "",
     ]
 

@@ -55,6 +55,16 @@ def test_generated_names_are_matched_up_and_timing_is_ignored(diff):
     assert "pod web-*: exit code of app" in diff(before, result(pods=[killed]))[1]
 
 
+def test_the_kubelets_races_at_a_pods_end_are_no_difference(diff):
+    def ended(sandbox, **fields):
+        return result(
+            pods=[finished_pod(conditions={"PodReadyToStartContainers": sandbox}, **fields)]
+        )
+
+    assert "no difference" in diff(ended("False"), ended("True"))[1]
+    assert "no difference" in diff(ended("False"), ended("False", exit_code=None))[1]
+
+
 def test_a_pod_that_was_left_on_its_way_is_compared_only_to_explain_an_outcome(diff):
     before, under_way = result(pods=[finished_pod()]), [finished_pod(phase="Running")]
     assert "no difference" in diff(before, result(pods=under_way))[1]

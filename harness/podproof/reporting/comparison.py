@@ -86,7 +86,10 @@ def _by_role(result: Result, anywhere: bool) -> dict[tuple[str, str], list[PodRe
 
 def _rest(pod: PodRecord) -> str | None:
     if pod.phase in FINAL_PHASES:
-        return "finished"
+        # A kubelet can publish the final phase ahead of the containers' last statuses.
+        began = {m.name.partition(" ")[0] for m in pod.timeline if m.name.endswith(" started")}
+        pending = [c for c in pod.containers if c.name in began and c.exit_code is None]
+        return None if pending else "finished"
     undisturbed = pod.grace is None and not any(c.restarts for c in pod.containers)
     return "ready" if undisturbed and pod.conditions.get("Ready") == "True" else None
 
@@ -96,7 +99,9 @@ def _facts(pods: list[PodRecord]) -> defaultdict[str, set[str]]:
     for pod in pods:
         facts["phase"].add(f"{pod.phase} ({pod.reason})" if pod.reason else pod.phase)
         for kind, status in pod.conditions.items():
-            facts[f"condition {kind}"].add(status)
+            # Whether a finished pod's last status still has its sandbox is a race in the kubelet.
+            by_chance = kind == "PodReadyToStartContainers" and pod.phase in FINAL_PHASES
+            facts[f"condition {kind}"].add("present" if by_chance else status)
         for container in pod.containers:
             if container.exit_code is not None:
                 facts[f"exit code of {container.name}"].add(str(container.exit_code))

@@ -106,6 +106,14 @@ def _outcome_of(call: pytest.CallInfo[None]) -> tuple[Outcome, str]:
         return outcome, str(error).removeprefix(UNSUPPORTED)
     # Only a case's own body can find fault with the cluster.
     broken = call.when != "call" or isinstance(error, SetupError | NotSimulated)
-    plain = isinstance(error, AssertionError | SetupError)
-    message = str(error) if plain and str(error) else call.excinfo.exconly()
-    return Outcome.ERROR if broken else Outcome.FAILED, message
+    return Outcome.ERROR if broken else Outcome.FAILED, _message_of(call.excinfo)
+
+
+def _message_of(raised: pytest.ExceptionInfo[BaseException]) -> str:
+    text = str(raised.value)
+    if not text or not isinstance(raised.value, AssertionError | SetupError):
+        return raised.exconly()
+    if text.startswith("assert "):  # "assert 0 == 1" says nothing without its source.
+        source = " ".join(str(raised.traceback[-1].statement).split())
+        return f"`{source}` does not hold: {text.removeprefix('assert ')}"
+    return text

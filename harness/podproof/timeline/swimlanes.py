@@ -47,6 +47,8 @@ def draw(pod: PodRecord, *, standalone: bool = False) -> str:
         for moment, until in _spans(flips, canvas.end):
             if moment.name.endswith("=True"):
                 canvas.bar(moment.seconds, until, "true", "True")
+    if any(moment.name.endswith(" SIGTERM") for moment in pod.timeline):
+        canvas.key("stopping", "after SIGTERM")
     for moment in pod.timeline:
         if moment.name == "deleted":
             canvas.rule(moment.seconds, "deleted", "deleted", row=0)
@@ -111,6 +113,10 @@ class _Canvas:
             self._text(x + 4, self._y + 11.5, label, style="inside")
         elif until == self.end:
             self._text(x + width + 4, self._y + 12, label)
+
+    def key(self, style: str, label: str) -> None:
+        self._add("rect", style, x=_LEFT - 20, y=14, width=10, height=10, rx=2)
+        self._text(_LEFT - 24, 23, label, "end")
 
     def note(self, since: float, until: float, label: str, style: str) -> None:
         if until == self.end or self._x(until) - self._x(since) > _LETTER * len(label) + 6:

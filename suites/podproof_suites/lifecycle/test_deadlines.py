@@ -2,11 +2,16 @@
 
 from podproof.cases import cluster_case
 from podproof.kube.objects import is_deleting
-from podproof.kube.pods import is_finished
+from podproof.kube.pods import container_statuses, is_finished
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.lifecycle.stopping import ending, run_to_end
+
+
+def has_stopped(seen):
+    """After a deadline the final phase can arrive ahead of the container's last status."""
+    return is_finished(seen) and "terminated" in container_statuses(seen)["app"]["state"]
 
 
 def verdict(ended):
@@ -30,7 +35,7 @@ def test_a_deadline_can_be_added(cluster):
     running = cluster.start(pod("pod", container("app", stops_after(3))))
 
     cluster.patch(running, {"spec": {"activeDeadlineSeconds": 1}})
-    ended = cluster.wait_for(running, is_finished, "exceed its deadline")
+    ended = cluster.wait_for(running, has_stopped, "exceed its deadline")
 
     assert verdict(ended) == ("Failed", "DeadlineExceeded")
     assert ending(ended)["exitCode"] == 0

@@ -79,7 +79,9 @@ def test_an_exit_leads_to_a_restart_or_not(cluster, case):
 
     assert status(settled, "subject")["restartCount"] == case.restarts
     assert phase_of(settled) == case.phase
-    assert exit_codes(settled)[0] == case.code
+    # The kubelet removes an init container's failed run, often before it has reported it.
+    redone = case.kind == "init" and case.restarts
+    assert exit_codes(settled)[-1] == (0 if redone else case.code)
 
 
 def exit_codes(pod):

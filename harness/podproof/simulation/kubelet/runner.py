@@ -95,6 +95,8 @@ class ContainerRunner:
             exit_code = instance.state["terminated"]["exitCode"]
             if not restarts.should_restart(self._owner.pod, self.spec, exit_code):
                 if exit_code == 0:
+                    if self.is_init:
+                        del self.shown[:-1]  # The kubelet removes its failed runs.
                     self.lets_next_start.set()
                 return
             await self._wait_out_back_off(instance)

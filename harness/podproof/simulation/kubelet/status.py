@@ -3,7 +3,7 @@
 import hashlib
 
 from podproof.kube.objects import Object, dig
-from podproof.kube.pods import init_containers, is_sidecar, regular_containers
+from podproof.kube.pods import container_statuses, init_containers, is_sidecar, regular_containers
 from podproof.reference.conditions import merge_conditions
 from podproof.simulation.kubelet.images import full_name
 from podproof.simulation.kubelet.runner import ContainerRunner
@@ -77,8 +77,8 @@ def account_for_unstarted(pod: Object, statuses: dict[str, Object]) -> dict[str,
         due = inits + regular
     else:
         due = inits[: len(began) or 1]
-        last = statuses[due[-1]]
-        if len(began) == len(inits) and last["state"].get("terminated", {}).get("exitCode") == 0:
+        # By what was reported before the shutdown: an init container may exit 0 on SIGTERM.
+        if dig(container_statuses(pod), inits[-1], "state", "terminated", "exitCode") == 0:
             due = inits + regular
     lost = (name for name in due if "waiting" in statuses[name]["state"])
     return statuses | {name: statuses[name] | {"state": _NEVER_FOUND} for name in lost}
