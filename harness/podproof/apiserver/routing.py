@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from typing import Literal
 from urllib.parse import unquote
 
 from podproof.apiserver import statuses
@@ -13,13 +14,15 @@ from podproof.kube.resources import Resource
 
 MAX_BODY_BYTES = 3 * 1024 * 1024
 
+_TABLE = {JSON, "as=Table", "g=meta.k8s.io", "v=v1"}
+
 
 def segments(request: Request) -> list[str]:
     return [unquote(segment) for segment in request.path.split("/") if segment]
 
 
 def route(request: Request, resources: Iterable[Resource]) -> Call:
-    _check_envelope(request)
+    _check_size(request)
     match segments(request):
         case ["api", api_version, *rest] if rest:
             pass
@@ -38,7 +41,14 @@ def route(request: Request, resources: Iterable[Resource]) -> Call:
         raise statuses.no_such_path()
     media_type = request.header("content-type").partition(";")[0].strip() or JSON
     method, body = request.method.upper(), request.body or None
-    return Call(method, resource, namespace, name, subresource, request.query, body, media_type)
+    call = Call(method, resource, namespace, name, subresource, request.query, body, media_type)
+    if _reply_format(request, call) is None:
+        raise statuses.not_simulated(f"replies as {request.header('accept')}")
+    return call
+
+
+def wants_table(request: Request, call: Call) -> bool:
+    return _reply_format(request, call) == "Table"
 
 
 def respond(code: int, obj: Object, warnings: Iterable[str] = ()) -> Response:
@@ -54,10 +64,18 @@ def respond(code: int, obj: Object, warnings: Iterable[str] = ()) -> Response:
     return Response(code, to_line(obj), warnings=headers, retry_after=retry_after)
 
 
-def _check_envelope(request: Request) -> None:
+def _check_size(request: Request) -> None:
     if len(request.body) > MAX_BODY_BYTES:
         message = f"Request entity too large: limit is {MAX_BODY_BYTES}"
         raise ApiError(413, "RequestEntityTooLarge", message)
-    accept = request.header("accept")
-    if all("as=" in option or "protobuf" in option for option in accept.split(",")):
-        raise statuses.not_simulated(f"replies as {accept}")
+
+
+def _reply_format(request: Request, call: Call) -> Literal["Table", "Object"] | None:
+    """The first format in `Accept` that this server can produce."""
+    has_table = call.method == "GET" and call.subresource in ("", "status")
+    for option in request.header("accept").split(","):
+        if has_table and {part.strip() for part in option.split(";")} >= _TABLE:
+            return "Table"
+        if "as=" not in option and "protobuf" not in option:
+            return "Object"
+    return None

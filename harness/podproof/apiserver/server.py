@@ -7,10 +7,20 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from podproof.apiserver import bodies, discovery, options, patches, routing, statuses, syntax
+from podproof.apiserver import (
+    bodies,
+    discovery,
+    openapi,
+    options,
+    patches,
+    routing,
+    statuses,
+    syntax,
+)
 from podproof.apiserver.kinds import BUILT_IN
 from podproof.apiserver.store import Change
 from podproof.apiserver.strategy import Reply, State
+from podproof.apiserver.tables.table import Tabulator
 from podproof.apiserver.wire import LogSource, Request, Response, Stream
 from podproof.kube.client import Call, Client
 from podproof.kube.errors import ApiError
@@ -90,11 +100,10 @@ class ApiServer:
     def handle(self, request: Request) -> Response | Stream:
         warnings = self._state.warnings = []
         try:
-            path = routing.segments(request)
-            if document := discovery.document(self._strategies.values(), path):
+            if description := self._describe_self(routing.segments(request)):
                 if request.method != "GET":
                     raise statuses.method_not_allowed()
-                return routing.respond(200, document)
+                return description
             call = routing.route(request, self._strategies)
             reply_is_lost = self._meet_interference(call, request.actor)
             try:
@@ -102,11 +111,19 @@ class ApiServer:
             finally:
                 if reply_is_lost:
                     raise ConnectionResetError("podproof lost this reply, as the test asked")
+            if routing.wants_table(request, call) and not isinstance(result, Response):
+                tabulator = Tabulator(self._strategies[call.resource], request, self._state.now)
+                result = tabulator.of_reply(result, is_list=not call.name)
         except ApiError as error:
             return routing.respond(error.code, error.to_status(), warnings)
         except RecursionError:
             return routing.respond(400, statuses.bad_request("exceeded max depth").to_status())
         return routing.respond(code, result, warnings) if isinstance(result, dict) else result
+
+    def _describe_self(self, path: list[str]) -> Response | None:
+        if document := discovery.document(self._strategies.values(), path):
+            return routing.respond(200, document)
+        return openapi.document(self._strategies, path)
 
     def _meet_interference(self, call: Call, actor: str) -> bool:
         if self.interfere is None:

@@ -55,6 +55,7 @@ class Strategy:
     refused_subresources: tuple[str, ...] = ()  # The real server has them and this one does not.
     short_names: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
+    printer_columns: tuple[Object, ...] = ()  # A custom resource's `additionalPrinterColumns`.
     # Beyond name and namespace: how to read each field that a selector may name.
     selectable_fields: Mapping[str, Callable[[Object], str]] = field(default_factory=dict)
 
