@@ -47,6 +47,17 @@ MINIMAL = {
     "ReplicaSet": {
         "spec": {"replicas": 0, "selector": {"matchLabels": {"a": "b"}}, "template": TEMPLATE}
     },
+    "Deployment": {
+        "spec": {"replicas": 0, "selector": {"matchLabels": {"a": "b"}}, "template": TEMPLATE}
+    },
+    "Job": {
+        "spec": {
+            "suspend": True,
+            "manualSelector": True,
+            "selector": {"matchLabels": {"a": "b"}},
+            "template": TEMPLATE | {"spec": {"containers": [CONTAINER], "restartPolicy": "Never"}},
+        }
+    },
     "ReplicationController": {"spec": {"replicas": 0, "template": TEMPLATE}},
     "Event": {"involvedObject": {"namespace": "$namespace"}},
 }

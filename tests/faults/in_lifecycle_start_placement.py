@@ -5,7 +5,7 @@ from podproof.kube.objects import condition
 from podproof.reference.claiming import PodClaimer
 from podproof.reference.expectations import UidExpectations
 from podproof.simulation import kubelet, placement, scheduler
-from podproof.simulation.controllers import replicas
+from podproof.simulation.controllers import families
 from podproof.simulation.controllers.replicas import ReplicaLoop
 from podproof.simulation.scheduler import Scheduler
 
@@ -59,7 +59,7 @@ def the_kubelet_admits_every_pod(monkeypatch):
 
 @fault("lifecycle/replica-set/adopts-a-bare-pod")
 def orphans_are_overlooked(monkeypatch):
-    monkeypatch.setattr(replicas, "_orphan_anchors", lambda pod: [])
+    monkeypatch.setattr(families, "_orphan_anchors", lambda pod: [])
 
 
 @fault("lifecycle/replica-set/replaces-a-relabelled-pod")
@@ -73,4 +73,4 @@ def expectations_outlive_their_owner_behind_a_slow_watch(monkeypatch):
 
     @wrap(monkeypatch, ReplicaLoop, "_pod_changed")
     def _(pod_changed, loop, change):
-        loop._clock.call_later(1, lambda: pod_changed(loop, change))
+        loop.families._clock.call_later(1, lambda: pod_changed(loop, change))

@@ -51,6 +51,18 @@ def status(controller: Object, old: Object) -> Problems:
         yield problems.invalid("status.availableReplicas", available, why)
 
 
+def pod_template(template: Object) -> Problems:
+    path, spec = "spec.template", template["spec"]
+    yield from metadata.labels(f"{path}.labels", template["metadata"].get("labels", {}))
+    annotations = template["metadata"].get("annotations", {})
+    yield from metadata.annotations(f"{path}.annotations", annotations)
+    yield from pod_specs.annotations(f"{path}.annotations", annotations, spec)
+    yield from pod_specs.validate(f"{path}.spec", spec)
+    if "ephemeralContainers" in spec:
+        why = "ephemeral containers not allowed in pod template"
+        yield problems.forbidden(f"{path}.spec.ephemeralContainers", why)
+
+
 def _counts(spec: Object) -> Problems:
     for name in ("replicas", "minReadySeconds"):
         yield from problems.non_negative(f"spec.{name}", spec.get(name, 0))
@@ -62,15 +74,9 @@ def _template(controller: Object, selector: Selector | None) -> Problems:
     if selector is None or not selector.matches(labels or {}):
         why = "`selector` does not match template `labels`"
         yield problems.invalid(f"{path}.metadata.labels", labels, why)
-    yield from metadata.labels(f"{path}.labels", labels or {})
-    annotations = template["metadata"].get("annotations", {})
-    yield from metadata.annotations(f"{path}.annotations", annotations)
-    yield from pod_specs.annotations(f"{path}.annotations", annotations, spec)
-    yield from pod_specs.validate(f"{path}.spec", spec)
-    if "ephemeralContainers" in spec:
-        why = "ephemeral containers not allowed in pod template"
-        yield problems.forbidden(f"{path}.spec.ephemeralContainers", why)
+    yield from pod_template(template)
     yield from problems.one_of(f"{path}.spec.restartPolicy", spec["restartPolicy"], ["Always"])
     if "activeDeadlineSeconds" in spec:
-        why = f"activeDeadlineSeconds in {controller['kind']} is not Supported"
+        kind = "ReplicaSet" if controller["kind"] == "Deployment" else controller["kind"]
+        why = f"activeDeadlineSeconds in {kind} is not Supported"
         yield problems.forbidden(f"{path}.spec.activeDeadlineSeconds", why)

@@ -1,0 +1,139 @@
+"""What a Job decides: which pods count, how many should run, when to retry and when it is over."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from podproof.kube.objects import Object, condition, condition_is_true, dig, is_deleting
+from podproof.kube.pods import container_statuses, is_finished, phase_of
+from podproof.kube.times import SECOND, parse_timestamp
+
+FINALIZER = "batch.kubernetes.io/job-tracking"
+SUCCESS = "SuccessCriteriaMet"
+FAILURE = "FailureTarget"
+FINAL_CONDITIONS = {SUCCESS: "Complete", FAILURE: "Failed"}
+
+_FIRST_DELAY_SECONDS = 10
+_LONGEST_DELAY_SECONDS = 600
+
+
+class Verdict(NamedTuple):
+    """A condition that seals the outcome. Its final twin follows once the pods have stopped."""
+
+    kind: str
+    reason: str
+    message: str
+
+
+_COMPLETED = Verdict(SUCCESS, "CompletionsReached", "Reached expected number of succeeded pods")
+_EXHAUSTED = Verdict(FAILURE, "BackoffLimitExceeded", "Job has reached the specified backoff limit")
+_OVERDUE = Verdict(FAILURE, "DeadlineExceeded", "Job was active longer than specified deadline")
+
+
+@dataclass(frozen=True)
+class BackOff:
+    """The failures since the last success. It lives in the controller's memory, not in the API."""
+
+    failures: int = 0
+    last_failure: int = 0
+
+    def after(self, ended: Iterable[Object]) -> "BackOff":
+        state = self
+        for pod in sorted(ended, key=lambda pod: (ended_at(pod), has_succeeded(pod))):
+            state = BackOff() if has_succeeded(pod) else BackOff(state.failures + 1, ended_at(pod))
+        return state
+
+    def seconds_left(self, now: int) -> float:
+        if not self.failures:
+            return 0
+        delay = min(_FIRST_DELAY_SECONDS << (self.failures - 1), _LONGEST_DELAY_SECONDS)
+        return max(0, delay - (now - self.last_failure) / SECOND)
+
+
+def is_tracked(pod: Object) -> bool:
+    return FINALIZER in pod["metadata"].get("finalizers", ())
+
+
+def is_terminating(pod: Object) -> bool:
+    return is_deleting(pod) and not is_finished(pod)
+
+
+def has_succeeded(pod: Object) -> bool:
+    return phase_of(pod) == "Succeeded"
+
+
+def waits_for_termination(job: Object) -> bool:
+    return bool(job["spec"]["podReplacementPolicy"] == "Failed")
+
+
+def has_ended(job: Object, pod: Object) -> bool:
+    """By default a deleted pod has failed at once, whatever its containers go on to do."""
+    return is_finished(pod) or (is_deleting(pod) and not waits_for_termination(job))
+
+
+def ended_at(pod: Object) -> int:
+    metadata = pod["metadata"]
+    exits = [dig(s, "state", "terminated", "finishedAt") for s in container_statuses(pod).values()]
+    if exits and all(exits):
+        return max(map(parse_timestamp, exits))
+    if is_deleting(pod):
+        grace: int = metadata.get("deletionGracePeriodSeconds", 0)
+        return parse_timestamp(metadata["deletionTimestamp"]) - grace * SECOND
+    unready = dig(condition(pod, "Ready"), "lastTransitionTime")
+    return parse_timestamp(unready or metadata["creationTimestamp"])
+
+
+def wanted_active(job: Object, succeeded: int, active: int) -> int:
+    """Without `completions` the pods share a queue, and one success means that it is empty."""
+    spec = job["spec"]
+    if spec["suspend"]:
+        return 0
+    if "completions" not in spec:
+        return active if succeeded else int(spec["parallelism"])
+    return int(max(0, min(spec["parallelism"], spec["completions"] - succeeded)))
+
+
+def verdict(job: Object, active: Sequence[Object], now: int) -> Verdict | None:
+    """`job` must have its newly ended pods counted. A failure outranks a success."""
+    for kind in FINAL_CONDITIONS:
+        if (entry := condition(job, kind)) and entry["status"] == "True":
+            return Verdict(kind, entry.get("reason", ""), entry.get("message", ""))
+    if has_failed_too_often(job) or has_restarted_too_often(job, active):
+        return _EXHAUSTED
+    if seconds_to_deadline(job, now) == 0:
+        return _OVERDUE
+    enough = job["status"].get("succeeded", 0) >= job["spec"].get("completions", 1)
+    return _COMPLETED if enough and not active else None
+
+
+def has_failed_too_often(job: Object) -> bool:
+    return bool(job["status"].get("failed", 0) > job["spec"]["backoffLimit"])
+
+
+def has_restarted_too_often(job: Object, active: Sequence[Object]) -> bool:
+    if job["spec"]["template"]["spec"]["restartPolicy"] != "OnFailure":
+        return False
+    restarts = sum(s["restartCount"] for pod in active for s in container_statuses(pod).values())
+    return bool(restarts >= max(1, job["spec"]["backoffLimit"]))
+
+
+def seconds_to_deadline(job: Object, now: int) -> float | None:
+    if job["spec"]["suspend"]:
+        return None
+    return _left(job["spec"].get("activeDeadlineSeconds"), job["status"].get("startTime"), now)
+
+
+def final_condition(job: Object) -> Object | None:
+    kinds = FINAL_CONDITIONS.values()
+    return next((condition(job, kind) for kind in kinds if condition_is_true(job, kind)), None)
+
+
+def seconds_to_expiry(job: Object, now: int) -> float | None:
+    finished = dig(final_condition(job), "lastTransitionTime")
+    return _left(job["spec"].get("ttlSecondsAfterFinished"), finished, now)
+
+
+def _left(seconds: int | None, since: str | None, now: int) -> float | None:
+    if seconds is None or since is None:
+        return None
+    return max(0, seconds - (now - parse_timestamp(since)) / SECOND)

@@ -1,0 +1,1 @@
+"""Deployments and Jobs: how they make, replace and count pods."""

@@ -1,0 +1,37 @@
+"""Ways to wait for a Job.
+
+No case asks for SuccessCriteriaMet or FailureTarget, or expects the pods to have stopped before
+the final condition: Kubernetes 1.31 brought both.
+"""
+
+from podproof.cluster import Cluster
+from podproof.kube.objects import Object, condition, condition_is_true, dig
+
+
+def wait_for_end(cluster: Cluster, work: Object, outcome: str, reason: str = "") -> Object:
+    __tracebackhide__ = True
+
+    def has_ended(seen: Object) -> bool:
+        return condition_is_true(seen, "Complete") or condition_is_true(seen, "Failed")
+
+    ended = cluster.wait_for(work, has_ended, "end")
+    assert condition_is_true(ended, outcome), f"not {outcome}: {ended['status']}"
+    if reason:
+        assert dig(condition(ended, outcome), "reason") == reason
+    return ended
+
+
+def wait_for_counts(cluster: Cluster, work: Object, **counts: int) -> Object:
+    """Until the Job reports these counts, with no pod left to be counted."""
+    __tracebackhide__ = True
+
+    def reported(seen: Object) -> bool:
+        status = seen["status"]
+        agrees = all(status.get(name, 0) == n for name, n in counts.items())
+        return agrees and not status.get("uncountedTerminatedPods")
+
+    return cluster.wait_for(work, reported, f"report {counts}")
+
+
+def pods_now(cluster: Cluster) -> list[Object]:
+    return cluster.wait_for_pods(lambda pods: True)

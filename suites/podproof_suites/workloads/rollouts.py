@@ -1,0 +1,99 @@
+"""Templates of a Deployment's versions, and ways to read how far its rollout has come."""
+
+from collections.abc import Callable
+from typing import Any
+
+from podproof import timeouts
+from podproof.cluster import Cluster, driver_of
+from podproof.kube.objects import Object, controller_of, dig, uid_of
+from podproof.kube.resources import REPLICA_SETS
+from podproof.waiting import follow
+from podproof_fixtures.pods import pod
+from podproof_suites.support.replicas import READY, inert_pod
+
+REVISION = "deployment.kubernetes.io/revision"
+
+
+def serving(version: str, *containers: Object) -> Object:
+    labels = {"labels": {"version": version}}
+    return pod("web", *containers, metadata=labels, terminationGracePeriodSeconds=10)
+
+
+def stuck(version: str, **spec: Any) -> Object:
+    """Its pods are ready only once `make_ready` says so."""
+    return inert_pod("web", metadata={"labels": {"version": version}}, **spec)
+
+
+def make_ready(cluster: Cluster, inert: Object) -> None:
+    status = {"phase": "Running", "conditions": [READY | {"lastTransitionTime": _born(inert)}]}
+    cluster.patch(inert, {"status": status}, "status")
+
+
+def change_to(cluster: Cluster, web: Object, template: Object) -> Object:
+    """The template is merged into the present one."""
+    changes = {"metadata": {"labels": template["metadata"]["labels"]}, "spec": template["spec"]}
+    return cluster.patch(web, {"spec": {"template": changes}})
+
+
+def wait_for_counts(cluster: Cluster, web: Object, **counts: int) -> Object:
+    """Until the controller reports these counts for the generation of `web`, or a later one."""
+    __tracebackhide__ = True
+
+    def reported(seen: Object) -> bool:
+        status = seen["status"]
+        is_current = status.get("observedGeneration", 0) >= web["metadata"]["generation"]
+        return is_current and all(status.get(name, 0) == n for name, n in counts.items())
+
+    return cluster.wait_for(web, reported, f"report {counts}")
+
+
+def rolled_out(cluster: Cluster, web: Object) -> Object:
+    """What `kubectl rollout status` waits for."""
+    __tracebackhide__ = True
+    n = web["spec"]["replicas"]
+    return wait_for_counts(cluster, web, replicas=n, updatedReplicas=n, availableReplicas=n)
+
+
+def replica_sets(
+    cluster: Cluster, web: Object, until: Callable[[dict[str, Object]], object] = bool
+) -> dict[str, Object]:
+    """The Deployment's ReplicaSets by version, once together they meet `until`."""
+    __tracebackhide__ = True
+
+    def by_version(sets: list[Object]) -> dict[str, Object]:
+        return {each["metadata"]["labels"]["version"]: each for each in sets}
+
+    held, sets = follow(
+        driver_of(cluster),
+        REPLICA_SETS,
+        cluster.namespace,
+        lambda each: dig(controller_of(each), "uid") == uid_of(web),
+        lambda sets: until(by_version(sets)),
+        timeouts.WAIT,
+    )
+    assert held, f"the ReplicaSets stayed at the sizes {_sizes(by_version(sets))}"
+    return by_version(sets)
+
+
+def assert_rests_at(cluster: Cluster, web: Object, **sizes: int) -> None:
+    """The ReplicaSets reach these sizes, and keep them through one more sync.
+
+    The sentinel is an annotation: it starts a generation, which the controller must report.
+    """
+    __tracebackhide__ = True
+    seen = replica_sets(cluster, web, lambda sets: _sizes(sets) == sizes)
+    mark = " ".join(each["metadata"]["resourceVersion"] for each in seen.values())
+    wait_for_counts(cluster, cluster.patch(web, {"metadata": {"annotations": {"sentinel": mark}}}))
+    assert _sizes(replica_sets(cluster, web)) == sizes
+
+
+def revision_of(obj: Object) -> str | None:
+    return dig(obj, "metadata", "annotations", REVISION)  # type: ignore[no-any-return]
+
+
+def _sizes(sets: dict[str, Object]) -> dict[str, int]:
+    return {version: each["spec"]["replicas"] for version, each in sets.items()}
+
+
+def _born(obj: Object) -> str:
+    return str(obj["metadata"]["creationTimestamp"])

@@ -1,0 +1,74 @@
+"""A Deployment's ReplicaSets: their names, their revisions and how many are kept."""
+
+from podproof.cases import cluster_case
+from podproof.kube.objects import controller_of, dig, labels_of, name_of, uid_of
+from podproof_fixtures.controllers import deployment
+from podproof_suites.workloads.rollouts import (
+    assert_rests_at,
+    change_to,
+    replica_sets,
+    revision_of,
+    stuck,
+    wait_for_counts,
+)
+
+HASH = "pod-template-hash"
+
+
+def go_through(cluster, *versions, **spec):
+    """A Deployment without pods that has had each version in turn."""
+    web = cluster.apply(deployment("web", 0, template=stuck(versions[0]), **spec))
+    for revision, version in enumerate(versions, 1):
+        change_to(cluster, web, stuck(version))
+        cluster.wait_for(
+            web, lambda seen, n=revision: revision_of(seen) == str(n), f"reach revision {revision}"
+        )
+    return web
+
+
+@cluster_case("workloads/deployment/template-hash-marks-the-pods", seconds=2)
+def test_the_hash_ties_pods_to_their_replica_set(cluster):
+    """One hash of the template is in the ReplicaSet's name, in its selector and on its pods."""
+    web = cluster.apply(deployment(template=stuck("v1")))
+
+    (replica,) = cluster.wait_for_pods(bool, "exist")
+
+    owner, digest = replica_sets(cluster, web)["v1"], labels_of(replica).get(HASH)
+    assert dig(controller_of(replica), "uid") == uid_of(owner)
+    assert name_of(owner) == f"web-{digest}"
+    assert owner["spec"]["selector"] == {"matchLabels": {"app": "web", HASH: digest}}
+    event = cluster.wait_for_event(web, "ScalingReplicaSet")
+    assert event["message"].startswith(f"Scaled up replica set web-{digest} ")
+
+
+@cluster_case("workloads/deployment/scaling-makes-no-revision", seconds=2)
+def test_the_scale_subresource_resizes_the_same_replica_set(cluster):
+    """Scaling, here through /scale, resizes the present ReplicaSet and starts no revision."""
+    web = go_through(cluster, "v1")
+
+    cluster.patch(web, {"spec": {"replicas": 2}}, "scale")
+
+    assert revision_of(wait_for_counts(cluster, web, replicas=2, updatedReplicas=2)) == "1"
+    assert_rests_at(cluster, web, v1=2)
+
+
+@cluster_case("workloads/deployment/rollback-reuses-the-replica-set", seconds=2)
+def test_an_old_template_becomes_the_newest_revision(cluster):
+    """Going back to an old template gives its ReplicaSet the next revision, and makes no other."""
+    web = go_through(cluster, "v1", "v2")
+    original = replica_sets(cluster, web)["v1"]
+
+    change_to(cluster, web, stuck("v1"))
+
+    cluster.wait_for(web, lambda seen: revision_of(seen) == "3", "reach revision 3")
+    reused = cluster.get(original)
+    assert revision_of(reused) == "3"
+    assert reused["metadata"]["annotations"]["deployment.kubernetes.io/revision-history"] == "1"
+
+
+@cluster_case("workloads/deployment/history-is-limited", seconds=2)
+def test_the_oldest_revisions_are_deleted(cluster):
+    """Beyond revisionHistoryLimit, old ReplicaSets are deleted, the lowest revision first."""
+    web = go_through(cluster, "v1", "v2", "v3", revisionHistoryLimit=1)
+
+    assert_rests_at(cluster, web, v2=0, v3=0)

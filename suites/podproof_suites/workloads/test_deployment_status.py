@@ -1,0 +1,60 @@
+"""What a Deployment says of its rollout, which is all that `kubectl rollout status` reads."""
+
+from podproof.cases import cluster_case
+from podproof.kube.objects import condition, dig
+from podproof.kube.times import SECOND, parse_timestamp
+from podproof_fixtures.controllers import deployment
+from podproof_suites.workloads.rollouts import (
+    make_ready,
+    rolled_out,
+    serving,
+    stuck,
+    wait_for_counts,
+)
+
+
+def verdicts(web):
+    return {c["type"]: (c["status"], c["reason"]) for c in web["status"]["conditions"]}
+
+
+@cluster_case("workloads/deployment/reports-a-complete-rollout", seconds=5)
+def test_a_complete_rollout_is_available_and_progressing(cluster):
+    """Once every replica is available, Available and Progressing are both True, and say why."""
+    web = rolled_out(cluster, cluster.apply(deployment("web", 2, template=serving("v1"))))
+
+    assert verdicts(web) == {
+        "Available": ("True", "MinimumReplicasAvailable"),
+        "Progressing": ("True", "NewReplicaSetAvailable"),
+    }
+    assert web["status"]["readyReplicas"] == 2
+    assert "unavailableReplicas" not in web["status"]
+
+
+@cluster_case("workloads/deployment/min-ready-seconds-delay-availability", seconds=4)
+def test_a_ready_pod_is_not_yet_available(cluster):
+    """A pod counts as available only once it has been ready for minReadySeconds."""
+    web = cluster.apply(deployment(template=stuck("v1"), minReadySeconds=500))
+    make_ready(cluster, *cluster.wait_for_pods(bool, "exist"))
+
+    seen = wait_for_counts(cluster, web, readyReplicas=1)
+    assert "availableReplicas" not in seen["status"]
+    assert verdicts(seen)["Available"] == ("False", "MinimumReplicasUnavailable")
+
+    rolled_out(cluster, cluster.patch(web, {"spec": {"minReadySeconds": 1}}))
+
+
+@cluster_case("workloads/deployment/progress-deadline-only-reports", seconds=6)
+def test_a_stalled_rollout_is_reported_and_carries_on(cluster):
+    """A rollout that stalls for progressDeadlineSeconds is reported, yet may still complete."""
+    web = cluster.apply(deployment(template=stuck("v1"), progressDeadlineSeconds=3))
+
+    seen = cluster.wait_for(
+        web, lambda seen: dig(condition(seen, "Progressing"), "status") == "False", "time out"
+    )
+    overdue = condition(seen, "Progressing") or {}
+    assert overdue["reason"] == "ProgressDeadlineExceeded"
+    created = parse_timestamp(web["metadata"]["creationTimestamp"])
+    assert parse_timestamp(overdue["lastTransitionTime"]) - created >= 2 * SECOND
+
+    make_ready(cluster, *cluster.wait_for_pods(bool, "exist"))
+    assert verdicts(rolled_out(cluster, web))["Progressing"] == ("True", "NewReplicaSetAvailable")

@@ -1,0 +1,54 @@
+from ipaddress import ip_address
+
+from podproof.cases import cluster_case
+from podproof.features import Feature
+from podproof.kube.errors import ApiError
+from podproof_suites.api.requests import parked, refused
+
+ADMISSION_ATTEMPTS = 60
+
+
+@cluster_case("workloads/stored/service-keeps-its-address", seconds=2)
+def test_service(cluster):
+    """A Service is given a cluster IP of its own, which it keeps."""
+
+    def service(name):
+        identity = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}}
+        return cluster.apply(identity | {"spec": {"ports": [{"port": 80}]}})
+
+    first, second = service("first"), service("second")
+
+    assert ip_address(first["spec"]["clusterIP"]) != ip_address(second["spec"]["clusterIP"])
+    assert first["spec"]["ports"] == [{"port": 80, "targetPort": 80, "protocol": "TCP"}]
+    blanked = cluster.patch(first, {"spec": {"clusterIP": None, "clusterIPs": None}})
+    assert blanked["spec"] == first["spec"]
+    with refused(422, "Invalid"):
+        cluster.patch(first, {"spec": {"clusterIP": "None", "clusterIPs": ["None"]}})
+
+
+@cluster_case(
+    "workloads/stored/priority-class-sets-the-priority",
+    needs=(Feature.CLUSTER_WIDE_OBJECTS,),
+    seconds=2,
+)
+def test_priority_class(cluster):
+    """A pod takes its priority and its preemption policy from the PriorityClass that it names."""
+    identity = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass"}
+    settings = {"value": -7, "preemptionPolicy": "Never"}
+    cluster.apply(identity | {"metadata": {"name": cluster.namespace}} | settings)
+
+    spec = _once_admitted(cluster, parked(priorityClassName=cluster.namespace))["spec"]
+
+    assert (spec["priority"], spec["preemptionPolicy"]) == (-7, "Never")
+
+
+def _once_admitted(cluster, pod):
+    """Admission reads the classes from a cache, which cannot be watched."""
+    for _ in range(ADMISSION_ATTEMPTS):
+        try:
+            return cluster.apply(pod)
+        except ApiError as error:
+            if "no PriorityClass" not in error.message:
+                raise
+            cluster.sleep(0.5)
+    raise AssertionError("admission never found the PriorityClass")

@@ -1,0 +1,68 @@
+"""A custom kind, Widget, in an API group that is the case's own."""
+
+from typing import Any
+
+from podproof.cases import unsupported
+from podproof.cluster import Cluster, driver_of
+from podproof.kube.definitions import served_resources
+from podproof.kube.discovery import resource_for
+from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object
+from podproof.kube.resources import Resource
+from podproof_suites.api.requests import Objects
+
+ANYTHING = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+_DISCOVERY_ATTEMPTS = 60
+
+
+def version(name: str = "v1", spec: Object = ANYTHING, **fields: Any) -> Object:
+    schema = {"type": "object", "properties": {"spec": spec, "status": ANYTHING}}
+    served = {"name": name, "served": True, "storage": name == "v1"}
+    return served | {"schema": {"openAPIV3Schema": schema}} | fields
+
+
+def definition(group: str, *versions: Object, scope: str = "Namespaced") -> Object:
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"widgets.{group}"},
+        "spec": {
+            "group": group,
+            "scope": scope,
+            "names": {"plural": "widgets", "kind": "Widget"},
+            "versions": list(versions or [version()]),
+        },
+    }
+
+
+class Widgets(Objects):
+    """Defines the kind, and sends requests for its first version."""
+
+    def __init__(self, cluster: Cluster, *versions: Object) -> None:
+        group = f"{cluster.namespace}.podproof.example"
+        self.definition = cluster.apply(definition(group, *versions))
+        self.versions = served_resources(self.definition)
+        super().__init__(cluster, self.versions[0])
+        _wait_for_discovery(cluster, self.versions[0])
+        try:
+            self.page()
+        except ApiError as error:
+            if error.code == 403:
+                unsupported(f"the context's user has no rights in the API group {group}")
+            raise
+
+    def manifest(self, name: str = "a", metadata: Object | None = None, **fields: Any) -> Object:
+        identity = {"apiVersion": self.versions[0].api_version, "kind": "Widget"}
+        return identity | {"metadata": {"name": name, **(metadata or {})}} | fields
+
+
+def _wait_for_discovery(cluster: Cluster, resource: Resource) -> None:
+    """Discovery follows the Established condition by a moment, and cannot be watched."""
+    for attempts_left in reversed(range(_DISCOVERY_ATTEMPTS)):
+        try:
+            resource_for(driver_of(cluster).http, resource.api_version, resource.kind)
+            return
+        except ApiError as error:
+            if error.code != 404 or not attempts_left:
+                raise
+            cluster.sleep(0.5)
