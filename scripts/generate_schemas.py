@@ -67,6 +67,11 @@ OMITTED = """
 """
 
 SCALARS = {"Quantity", "Time", "MicroTime", "IntOrString"}
+# Go's unions. A list of schemas for `items` is never valid in a definition.
+NESTED_SCHEMAS = {
+    "JSONSchemaPropsOrArray": "apiextensions.v1.JSONSchemaProps",
+    "JSONSchemaPropsOrBool": "bool|apiextensions.v1.JSONSchemaProps",
+}
 
 
 def short_name(reference: str) -> str:
@@ -80,6 +85,8 @@ def type_of(field: dict[str, Any], schemas: dict[str, Any], pending: list[str]) 
             pending.append(reference)
             return short_name(reference)
         name = reference.rpartition(".")[2]
+        if name in NESTED_SCHEMAS:
+            return NESTED_SCHEMAS[name]
         return name if name in SCALARS else "any"
     match field["type"]:
         case "array":
@@ -89,7 +96,7 @@ def type_of(field: dict[str, Any], schemas: dict[str, Any], pending: list[str]) 
         case "integer":
             return str(field["format"])
         case "number":
-            return "any"
+            return "float64"
         case "boolean":
             return "bool"
     return "bytes" if field.get("format") == "byte" else "string"

@@ -14,7 +14,7 @@ from podproof.kube.resources import PODS
 @pytest.mark.parametrize(
     ("method", "path", "content_type", "feature"),
     [
-        ("GET", "/apis/batch/v1/jobs", "", "the resource jobs in batch/v1"),
+        ("GET", "/api/v1/podtemplates", "", "the resource podtemplates in v1"),
         ("GET", PODS.path("ns", "a", "exec"), "", "pods/exec"),
         ("PATCH", PODS.path("ns", "a"), "application/apply-patch+yaml", "server-side apply"),
     ],

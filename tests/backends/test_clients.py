@@ -95,9 +95,9 @@ def test_server_side_apply_is_refused(fake, maps, tmp_path):
 
 def test_an_unserved_kind_is_refused(fake):
     with pytest.raises(
-        client.ApiException, match="podproof does not simulate the resource cronjobs"
+        client.ApiException, match="podproof does not simulate the resource podtemplates"
     ):
-        client.BatchV1Api(fake.api_client).list_namespaced_cron_job(fake.namespace)
+        client.CoreV1Api(fake.api_client).list_namespaced_pod_template(fake.namespace)
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,21 @@ from podproof.apiserver.validation import problems
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, dig, name_of, namespace_of
 from podproof.kube.pods import init_containers, regular_containers
-from podproof.kube.resources import NAMESPACES, NODES, PODS, SERVICE_ACCOUNTS, Resource
+from podproof.kube.resources import (
+    LIMIT_RANGES,
+    NAMESPACES,
+    NODES,
+    PODS,
+    PRIORITY_CLASSES,
+    RESOURCE_QUOTAS,
+    SERVICE_ACCOUNTS,
+    Resource,
+)
 
 _TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount"
 _TOKEN_VOLUME_PREFIX = "kube-api-access-"
 _NOT_READY = {"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}
-_PRIORITIES = {"": 0, "system-cluster-critical": 2000000000, "system-node-critical": 2000001000}
+_SYSTEM_PRIORITIES = {"system-cluster-critical": 2000000000, "system-node-critical": 2000001000}
 
 
 def admit(state: State, resource: Resource, obj: Object) -> None:
@@ -20,8 +29,9 @@ def admit(state: State, resource: Resource, obj: Object) -> None:
     if resource.namespaced:
         _namespace_lifecycle(state, resource, obj)
     if resource == PODS:
+        _refuse_limits(state, obj)
         _service_account(state, obj)
-        _priority(obj)
+        _priority(state, obj)
         _default_tolerations(obj["spec"])
         if runtime_class := obj["spec"].get("runtimeClassName"):
             raise _refusal(PODS, obj, f'pod rejected: RuntimeClass "{runtime_class}" not found')
@@ -40,6 +50,10 @@ def review(state: State, resource: Resource, new: Object, old: Object | None = N
     """The plugins that only judge. They see an object once it has passed validation."""
     if resource == NAMESPACES:
         problems.check(resource, name_of(new), pod_security.label_problems(new))
+    elif resource == PRIORITY_CLASSES and "globalDefault" in new:
+        if (holder := name_of(_default_priority_class(state) or new)) != name_of(new):
+            why = f"PriorityClass {holder} is already marked as default. Only one default can exist"
+            raise _refusal(resource, new, why)
     elif resource == PODS and (old is None or _images(new) != _images(old)):
         namespace = state.store.find(NAMESPACES, "", namespace_of(new))
         if namespace and (why := pod_security.violation(namespace, new)):
@@ -106,14 +120,31 @@ def _mount_token(state: State, spec: Object) -> None:
         spec.setdefault("volumes", []).append({"name": name, "projected": TOKEN_PROJECTION})
 
 
-def _priority(pod: Object) -> None:
+def _refuse_limits(state: State, pod: Object) -> None:
+    for resource in (LIMIT_RANGES, RESOURCE_QUOTAS):
+        for found in state.store.snapshot(resource, namespace_of(pod), state.store.revision):
+            feature = f"pods in a namespace with a {resource.kind} (here {name_of(found)})"
+            raise statuses.not_simulated(feature)
+
+
+def _default_priority_class(state: State) -> Object | None:
+    classes = state.store.snapshot(PRIORITY_CLASSES, "", state.store.revision)
+    return next((found for found in classes if "globalDefault" in found), None)
+
+
+def _priority(state: State, pod: Object) -> None:
     spec = pod["spec"]
+    if "priorityClassName" not in spec and (default := _default_priority_class(state)):
+        spec["priorityClassName"] = name_of(default)
     name = spec.get("priorityClassName", "")
-    if name not in _PRIORITIES:
+    chosen = state.store.find(PRIORITY_CLASSES, "", name) or {}
+    if name and not chosen and name not in _SYSTEM_PRIORITIES:
         raise _refusal(PODS, pod, f"no PriorityClass with name {name} was found")
+    value = chosen.get("value", _SYSTEM_PRIORITIES.get(name, 0))
+    policy = chosen.get("preemptionPolicy", "PreemptLowerPriority")
     for field, label, computed in (
-        ("priority", "integer value of priority", _PRIORITIES[name]),
-        ("preemptionPolicy", "string value of PreemptionPolicy", "PreemptLowerPriority"),
+        ("priority", "integer value of priority", value),
+        ("preemptionPolicy", "string value of PreemptionPolicy", policy),
     ):
         if spec.setdefault(field, computed) != computed:
             why = (

@@ -4,7 +4,7 @@ from typing import Any
 
 from podproof.apiserver import statuses, syntax
 from podproof.apiserver.scalars import WrongType
-from podproof.apiserver.schema import type_named
+from podproof.apiserver.schema import Type, resolve
 from podproof.apiserver.strategy import State
 from podproof.kube.client import JSON, Call
 from podproof.kube.errors import ApiError
@@ -27,7 +27,7 @@ _REGISTERED = {
 
 
 def read(
-    state: State, call: Call, resource: Resource, schema: str, previous: Object | None = None
+    state: State, call: Call, resource: Resource, schema: str | Type, previous: Object | None = None
 ) -> Object:
     """The object of kind `resource` that a POST or PUT carries."""
     kind = resource.kind
@@ -72,21 +72,21 @@ def _as_object(value: Any) -> Object:
 
 
 def check_fields(
-    state: State, call: Call, value: Object, schema: str, previous: Object | None
+    state: State, call: Call, value: Object, schema: str | Type, previous: Object | None
 ) -> None:
     """Warns of unknown fields or, with `fieldValidation=Strict`, raises `ValueError`."""
     mode = call.query.get("fieldValidation")
     if mode == "Ignore":
         return
-    found = [f'unknown field "{path[1:]}"' for path in type_named(schema).unknown(value, previous)]
+    found = [f'unknown field "{path[1:]}"' for path in resolve(schema).unknown(value, previous)]
     if found and mode == "Strict":
         raise ValueError(f"strict decoding error: {', '.join(found)}")
     state.warnings += found
 
 
-def decode(value: Any, resource: Resource, schema: str, previous: Object | None) -> Object:
+def decode(value: Any, resource: Resource, schema: str | Type, previous: Object | None) -> Object:
     identity = {"kind": resource.kind, "apiVersion": resource.api_version}
-    obj: Object = identity | type_named(schema).decode(value, previous)
+    obj: Object = identity | resolve(schema).decode(value, previous)
     kind, api_version = obj["kind"], obj["apiVersion"]
     # DeleteOptions belongs to every group.
     if kind == resource.kind and (api_version == resource.api_version or kind == "DeleteOptions"):

@@ -6,7 +6,7 @@ A function may change the dict that it is given but nothing inside it, which may
 import base64
 from collections.abc import Callable
 
-from podproof.apiserver import quantities
+from podproof.apiserver import quantities, stored_defaults
 from podproof.kube.objects import Object, clone, dig, labels_of
 from podproof.kube.pods import init_containers, regular_containers
 
@@ -18,6 +18,7 @@ _FILE_MODE = 0o644
 _GATED_FIELDS = {
     "Container": ("restartPolicyRules",),
     "ContainerStatus": ("allocatedResourcesStatus", "stopSignal"),
+    "DeploymentStatus": ("terminatingReplicas",),
     "EnvVarSource": ("fileKeyRef",),
     "NodeSpec": ("configSource",),
     "PodSpec": ("hostnameOverride",),
@@ -179,6 +180,27 @@ def _replication_controller(controller: Object) -> None:
         controller["metadata"] = {"labels": labels} | controller["metadata"]
 
 
+def _deployment_strategy(strategy: Object) -> None:
+    if strategy.setdefault("type", "RollingUpdate") == "RollingUpdate":
+        limits = {"maxUnavailable": "25%", "maxSurge": "25%"}
+        strategy["rollingUpdate"] = limits | strategy.get("rollingUpdate", {})
+
+
+def _job(job: Object) -> None:
+    """What a Job gets and a CronJob's template does not."""
+    defaults = {
+        "parallelism": 1,
+        **({} if "parallelism" in job["spec"] else {"completions": 1}),
+        "backoffLimit": 6,
+        "manualSelector": False,
+        "completionMode": "NonIndexed",
+        "suspend": False,
+        "podReplacementPolicy": "TerminatingOrFailed",
+    }
+    if not defaults.keys() <= job["spec"].keys():
+        job["spec"] = defaults | job["spec"]
+
+
 def _namespace(namespace: Object) -> None:
     metadata = namespace["metadata"]
     if "name" in metadata:
@@ -229,10 +251,13 @@ DEFAULTS: dict[str, Callable[[Object], None]] = {
     "ConfigMapVolumeSource": _values(defaultMode=_FILE_MODE),
     "Container": _container,
     "ContainerPort": _values(protocol="TCP"),
+    "DeploymentSpec": _values(replicas=1, revisionHistoryLimit=10, progressDeadlineSeconds=600),
+    "DeploymentStrategy": _deployment_strategy,
     "DownwardAPIVolumeSource": _values(defaultMode=_FILE_MODE),
     "GRPCAction": _values(service=""),
     "HTTPGetAction": _values(path="/", scheme="HTTP"),
     "HostPathVolumeSource": _values(type=""),
+    "Job": _job,
     "Namespace": _namespace,
     "NamespaceStatus": _values(phase="Active"),
     "NodeSpec": _node_spec,
@@ -254,4 +279,6 @@ DEFAULTS: dict[str, Callable[[Object], None]] = {
     "ServiceAccountTokenProjection": _values(expirationSeconds=3600),
     "Volume": _volume,
 }
+DEFAULTS |= {kind: _values(**values) for kind, values in stored_defaults.VALUES.items()}
+DEFAULTS |= stored_defaults.RULES
 DEFAULTS |= {kind: _dropping(names, DEFAULTS.get(kind)) for kind, names in _GATED_FIELDS.items()}

@@ -1,5 +1,6 @@
 """`/version` and the discovery documents, derived from the kinds that are served."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from podproof.apiserver.strategy import Strategy
@@ -23,17 +24,16 @@ _VERSION = {
 
 
 def document(strategies: Collection[Strategy], path: list[str]) -> Object | None:
-    groups = {s.resource.group: s.resource.api_version for s in strategies if s.resource.group}
     match path:
         case ["version"]:
             return _VERSION
         case ["api"]:
             return {"kind": "APIVersions", "versions": ["v1"], "serverAddressByClientCIDRs": []}
         case ["apis"]:
-            entries = [_group(name, version) for name, version in groups.items()]
+            entries = list(_groups(strategies).values())
             return {"kind": "APIGroupList", "apiVersion": "v1", "groups": entries}
-        case ["apis", name] if name in groups:
-            return {"kind": "APIGroup", "apiVersion": "v1", **_group(name, groups[name])}
+        case ["apis", name] if name in (groups := _groups(strategies)):
+            return {"kind": "APIGroup", "apiVersion": "v1", **groups[name]}
         case ["api", _] | ["apis", _, _]:
             version = "/".join(path[1:])
             served = (s for s in strategies if s.resource.api_version == version)
@@ -43,9 +43,24 @@ def document(strategies: Collection[Strategy], path: list[str]) -> Object | None
     return None
 
 
-def _group(name: str, api_version: str) -> Object:
-    version = {"groupVersion": api_version, "version": api_version.partition("/")[2]}
-    return {"name": name, "versions": [version], "preferredVersion": version}
+def _groups(strategies: Collection[Strategy]) -> dict[str, Object]:
+    served: dict[str, set[str]] = {}
+    for resource in (s.resource for s in strategies if s.resource.group):
+        served.setdefault(resource.group, set()).add(resource.api_version.partition("/")[2])
+    groups = {}
+    for name, versions in served.items():
+        entries = [
+            {"groupVersion": f"{name}/{v}", "version": v} for v in sorted(versions, key=_rank)
+        ]
+        groups[name] = {"name": name, "versions": entries, "preferredVersion": entries[0]}
+    return groups
+
+
+def _rank(version: str) -> tuple[int, int, int, str]:
+    """Stable before beta before alpha, the newest of each first, and other names last."""
+    if not (parts := re.fullmatch(r"v(\d+)(?:(alpha|beta)(\d+))?", version)):
+        return 3, 0, 0, version
+    return (None, "beta", "alpha").index(parts[2]), -int(parts[1]), -int(parts[3] or 0), ""
 
 
 def _resources(strategy: Strategy) -> Iterator[Object]:
@@ -54,7 +69,7 @@ def _resources(strategy: Strategy) -> Iterator[Object]:
         speaks = endpoint.speaks or resource
         entry: Object = {
             "name": f"{resource.plural}/{subresource}".rstrip("/"),
-            "singularName": "" if subresource else resource.kind.lower(),
+            "singularName": "" if subresource else strategy.singular or resource.kind.lower(),
             "namespaced": resource.namespaced,
             "kind": speaks.kind,
             "verbs": sorted(endpoint.verbs),

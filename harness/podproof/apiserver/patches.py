@@ -8,7 +8,7 @@ import jsonpointer
 
 from podproof.apiserver import bodies, statuses, strategic, syntax
 from podproof.apiserver.scalars import WrongType
-from podproof.apiserver.schema import type_named
+from podproof.apiserver.schema import Type, resolve
 from podproof.apiserver.strategy import State
 from podproof.apiserver.validation import problems
 from podproof.apiserver.wire import to_json
@@ -18,15 +18,24 @@ from podproof.kube.objects import Object, clone
 from podproof.kube.resources import Resource
 
 
-def check_media_type(media_type: str) -> None:
+def check_media_type(media_type: str, *, is_custom: bool) -> None:
+    if is_custom and media_type == STRATEGIC_PATCH:
+        raise ApiError(
+            415,
+            "UnsupportedMediaType",
+            "the body of the request was in an unknown format - accepted media types include: "
+            f"{JSON_PATCH}, {MERGE_PATCH}, application/apply-patch+yaml",
+        )
     if media_type not in (JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH):
         raise ApiError(415, "UnsupportedMediaType", "415: Unsupported Media Type", {})
 
 
-def apply(state: State, call: Call, current: Object, resource: Resource, schema: str) -> Object:
+def apply(
+    state: State, call: Call, current: Object, resource: Resource, schema: str | Type
+) -> Object:
     patch = _parse(call)
     if is_strategic := call.content_type == STRATEGIC_PATCH:
-        patched = strategic.merge(current, patch, type_named(schema))
+        patched = strategic.merge(current, patch, resolve(schema))
     elif call.content_type == MERGE_PATCH:
         patched = _merge(current, patch)
     else:

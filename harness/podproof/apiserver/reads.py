@@ -37,7 +37,10 @@ def select(state: State, strategy: Strategy, call: Call) -> Object:
         if not call.query.get("labelSelector") and not call.query.get("fieldSelector"):
             metadata["remainingItemCount"] = len(items) - limit
         items = items[:limit]
-    identity = {"kind": f"{resource.kind}List", "apiVersion": resource.api_version}
+    identity = {
+        "kind": strategy.list_kind or f"{resource.kind}List",
+        "apiVersion": resource.api_version,
+    }
     return {**identity, "metadata": metadata, "items": items}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 from urllib.parse import unquote
 
-from podproof.apiserver import statuses
+from podproof.apiserver import catalogue, statuses
 from podproof.apiserver.wire import Request, Response, to_line
 from podproof.kube.client import JSON, Call
 from podproof.kube.errors import ApiError
@@ -29,14 +29,14 @@ def route(request: Request, resources: Iterable[Resource]) -> Call:
         case ["apis", group, version, *rest] if rest:
             api_version = f"{group}/{version}"
         case _:
-            raise statuses.not_simulated(f"the path {request.path}")
+            raise catalogue.missing_document(segments(request))
     namespace = ""
     if len(rest) > 2 and rest[0] == "namespaces" and rest[2] not in ("status", "finalize"):
         _, namespace, *rest = rest
     plural, name, subresource = [*rest, "", ""][:3]
     served = (r for r in resources if r.plural == plural and r.api_version == api_version)
     if (resource := next(served, None)) is None:
-        raise statuses.not_simulated(f"the resource {plural} in {api_version}")
+        raise catalogue.missing_resource(api_version, plural)
     if (namespace and not resource.namespaced) or (len(rest) > 3 and subresource != "proxy"):
         raise statuses.no_such_path()
     media_type = request.header("content-type").partition(";")[0].strip() or JSON
@@ -52,8 +52,8 @@ def wants_table(request: Request, call: Call) -> bool:
 
 
 def respond(code: int, obj: Object, warnings: Iterable[str] = ()) -> Response:
-    if "items" in obj:
-        # On the wire only the list says what its items are.
+    if "items" in obj and catalogue.is_stock(obj["apiVersion"]):
+        # On the wire only the list says what its items are, unless they are custom resources.
         items = [
             {key: value for key, value in item.items() if key not in ("kind", "apiVersion")}
             for item in obj["items"]

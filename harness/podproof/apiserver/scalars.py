@@ -73,6 +73,10 @@ SCALARS: dict[str, tuple[Callable[[Any], Any], Any]] = {
     "any": (clone, None),
     "bool": (partial(_exactly, bool, "bool"), False),
     "bytes": (_bytes, ""),
+    "float64": (
+        lambda value: value if type(value) is int else _exactly(float, "float64", value),
+        0,
+    ),
     "int32": (partial(_integer, 32), 0),
     "int64": (partial(_integer, 64), 0),
     "string": (partial(_exactly, str, "string"), ""),

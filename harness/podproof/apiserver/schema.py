@@ -98,6 +98,15 @@ class MapOf(Type):
         }
 
 
+class BoolOr(Type):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._other = type_named(name.removeprefix("bool|"))
+
+    def decode(self, value: Any, previous: Any = None) -> Any:
+        return value if type(value) is bool else self._other.decode(value)
+
+
 class Struct(Type):
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -169,6 +178,11 @@ def _structs() -> Object:
     return structs
 
 
+def resolve(schema: str | Type) -> Type:
+    """A built-in type goes by its name, so that nothing is loaded until it is needed."""
+    return type_named(schema) if isinstance(schema, str) else schema
+
+
 @cache
 def type_named(name: str) -> Type:
     """By Go's notation: `int32`, `core.v1.Pod`, `[]core.v1.Container`, `map[string]string`."""
@@ -176,4 +190,6 @@ def type_named(name: str) -> Type:
         return ListOf(name)
     if name.startswith("map["):
         return MapOf(name)
+    if name.startswith("bool|"):
+        return BoolOr(name)
     return Type(name) if name in SCALARS else Struct(name)

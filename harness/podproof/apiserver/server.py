@@ -9,6 +9,7 @@ from typing import Any
 
 from podproof.apiserver import (
     bodies,
+    catalogue,
     discovery,
     openapi,
     options,
@@ -17,15 +18,17 @@ from podproof.apiserver import (
     statuses,
     syntax,
 )
+from podproof.apiserver.custom import strategies as custom
 from podproof.apiserver.kinds import BUILT_IN
 from podproof.apiserver.store import Change
 from podproof.apiserver.strategy import Reply, State
 from podproof.apiserver.tables.table import Tabulator
 from podproof.apiserver.wire import LogSource, Request, Response, Stream
 from podproof.kube.client import Call, Client
+from podproof.kube.definitions import served_resources
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import Object, clone, dig
-from podproof.kube.resources import Resource
+from podproof.kube.objects import Object, clone, dig, name_of
+from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS, Resource
 
 ACTION_LOG_LENGTH = 10_000
 
@@ -57,6 +60,7 @@ class ApiServer:
         """Sees each HTTP request first. It may raise ApiError, or say that the reply gets lost."""
         self._state = State(now, rng)
         self._strategies = dict(BUILT_IN)
+        self.subscribe(CUSTOM_RESOURCE_DEFINITIONS, self._redefine)
 
     @property
     def resources(self) -> list[Resource]:
@@ -125,6 +129,15 @@ class ApiServer:
             return routing.respond(200, document)
         return openapi.document(self._strategies, path)
 
+    def _redefine(self, change: Change) -> None:
+        definition = change.object
+        for resource in served_resources(change.previous) if change.previous else ():
+            del self._strategies[resource]
+        served = [] if change.type == "DELETED" else served_resources(definition)
+        self._strategies |= {resource: custom.strategy(definition, resource) for resource in served}
+        views = {resource: custom.view(definition, resource) for resource in served}
+        self._state.store.serve_versions(name_of(definition), views)
+
     def _meet_interference(self, call: Call, actor: str) -> bool:
         if self.interfere is None:
             return False
@@ -154,12 +167,12 @@ class ApiServer:
     def _dispatch(self, call: Call, verb: str) -> Reply:
         resource = call.resource
         if (strategy := self._strategies.get(resource)) is None:
-            raise statuses.not_simulated(
-                f"the resource {resource.plural} in {resource.api_version}"
-            )
+            raise catalogue.missing_resource(resource.api_version, resource.plural)
         if (endpoint := strategy.endpoints.get(call.subresource)) is None:
             if call.subresource in strategy.refused_subresources:
                 raise statuses.not_simulated(f"{resource.plural}/{call.subresource}")
+            if strategy.is_custom:
+                raise statuses.not_found(resource, call.name)
             raise statuses.no_such_path()
         if resource.namespaced and not call.namespace and verb not in ("list", "watch"):
             raise statuses.no_such_path() if call.name else statuses.method_not_allowed()
@@ -171,7 +184,7 @@ class ApiServer:
             bodies.check_media_type(call.content_type)
             options.check_write(call)
         elif verb == "patch":
-            patches.check_media_type(call.content_type)
+            patches.check_media_type(call.content_type, is_custom=strategy.is_custom)
             options.check_write(call)
         return handler(self._state, strategy, call)
 

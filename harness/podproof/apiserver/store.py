@@ -1,16 +1,18 @@
 """The objects, one revision counter for them all, and a bounded history of each kind's changes."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from podproof.apiserver import statuses
 from podproof.kube.objects import Object, key_of, name_of, namespace_of
 from podproof.kube.resources import Resource
 
 HISTORY_LENGTH = 2048
+
+View: TypeAlias = Callable[[Object], Object]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,16 @@ class _Table:
         self.namespaces: dict[str, dict[str, Object]] = {}
         self.history: deque[Change] = deque()
         self.forgotten_up_to = 0
+        self.views: Mapping[Resource, View] | None = None  # Only a custom resource has versions.
+
+    def seen_as(self, resource: Resource, obj: Object) -> Object:
+        return self.views[resource](obj) if self.views else obj
+
+    def change_seen_as(self, resource: Resource, change: Change) -> Change:
+        if not self.views:
+            return change
+        previous = change.previous and self.seen_as(resource, change.previous)
+        return Change(change.type, resource, self.seen_as(resource, change.object), previous)
 
 
 class Store:
@@ -45,10 +57,22 @@ class Store:
         self._tables: defaultdict[Resource, _Table] = defaultdict(_Table)
         self._handlers: defaultdict[Resource | None, dict[object, Callable[[Change], None]]]
         self._handlers = defaultdict(dict)
+        self._custom_tables: defaultdict[str, _Table] = defaultdict(_Table)
+
+    def serve_versions(self, definition_name: str, views: Mapping[Resource, View]) -> None:
+        """Let the versions of a custom resource share their objects, each through its view."""
+        table = self._custom_tables[definition_name]
+        table.views = views
+        self._tables.update(dict.fromkeys(views, table))
+
+    def is_withdrawn(self, resource: Resource) -> bool:
+        views = self._tables[resource].views
+        return views is not None and resource not in views
 
     def find(self, resource: Resource, namespace: str, name: str) -> Object | None:
-        objects = self._tables[resource].namespaces.get(namespace)
-        return objects.get(name) if objects else None
+        table = self._tables[resource]
+        objects = table.namespaces.get(namespace)
+        return table.seen_as(resource, objects[name]) if objects and name in objects else None
 
     def get(self, resource: Resource, namespace: str, name: str) -> Object:
         if (obj := self.find(resource, namespace, name)) is None:
@@ -57,7 +81,8 @@ class Store:
 
     def snapshot(self, resource: Resource, namespace: str, revision: int) -> list[Object]:
         """The objects of one namespace, or with none of all, as of `revision`, in key order."""
-        namespaces = self._tables[resource].namespaces
+        table = self._tables[resource]
+        namespaces = table.namespaces
         scope = [namespaces.get(namespace, {})] if namespace else namespaces.values()
         objects = {key_of(obj): obj for names in scope for obj in names.values()}
         for change in reversed(self.changes_since(resource, revision)):
@@ -67,7 +92,7 @@ class Store:
                 del objects[key_of(change.object)]
             else:
                 objects[key_of(change.object)] = change.previous
-        return [objects[key] for key in sorted(objects)]
+        return [table.seen_as(resource, objects[key]) for key in sorted(objects)]
 
     def changes_since(self, resource: Resource, revision: int) -> list[Change]:
         table = self._tables[resource]
@@ -75,7 +100,8 @@ class Store:
             message = f"too old resource version: {revision} ({table.forgotten_up_to})"
             raise statuses.expired(message)
         newest_first = reversed(table.history)
-        return list(takewhile(lambda c: revision_of(c.object) > revision, newest_first))[::-1]
+        recent = takewhile(lambda change: revision_of(change.object) > revision, newest_first)
+        return [table.change_seen_as(resource, change) for change in recent][::-1]
 
     def forget_history(self, resource: Resource) -> None:
         self.revision += 1  # So that even the newest version seen so far is too old.
@@ -88,7 +114,7 @@ class Store:
         name = name_of(obj)
         previous = objects.get(name)
         self.revision += 1
-        stored = objects[name] = at_revision(obj, self.revision)
+        stored = objects[name] = at_revision(table.seen_as(resource, obj), self.revision)
         self._announce(
             table, Change("MODIFIED" if previous else "ADDED", resource, stored, previous)
         )
@@ -101,7 +127,7 @@ class Store:
         if not table.namespaces[namespace]:
             del table.namespaces[namespace]
         self.revision += 1
-        last = at_revision(previous, self.revision)
+        last = at_revision(table.seen_as(resource, previous), self.revision)
         self._announce(table, Change("DELETED", resource, last, previous))
         return last
 
@@ -120,6 +146,9 @@ class Store:
         table.history.append(change)
         if len(table.history) > HISTORY_LENGTH:
             table.forgotten_up_to = revision_of(table.history.popleft().object)
-        # A copy, since a handler may unsubscribe.
-        for handler in (*self._handlers[change.resource].values(), *self._handlers[None].values()):
+        # Copies, since a handler may unsubscribe.
+        for resource in table.views or (change.resource,):
+            for handler in tuple(self._handlers[resource].values()):
+                handler(table.change_seen_as(resource, change))
+        for handler in tuple(self._handlers[None].values()):
             handler(change)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from podproof.apiserver.schema import Type
 from podproof.apiserver.store import Store
 from podproof.apiserver.validation import names
 from podproof.apiserver.validation.problems import Problems
@@ -50,9 +51,12 @@ class Strategy:
     """Hooks that return None may change the top level of the new object, and its metadata."""
 
     resource: Resource
-    schema: str
+    schema: str | Type
     endpoints: Mapping[str, Endpoint]  # By subresource; "" is the resource itself.
     refused_subresources: tuple[str, ...] = ()  # The real server has them and this one does not.
+    is_custom: bool = False
+    singular: str = ""  # This and the next follow from the kind, unless a definition names them.
+    list_kind: str = ""
     short_names: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     printer_columns: tuple[Object, ...] = ()  # A custom resource's `additionalPrinterColumns`.
@@ -61,10 +65,14 @@ class Strategy:
 
     counts_generations: bool = False
     creates_on_update: bool = False
+    requires_version: bool = False  # In the body of an update.
     prepare_create: Callable[[State, Object], None] = lambda state, new: None
     # Given the new object, the old one and the subresource.
     prepare_update: Callable[[Object, Object, str], None] = lambda new, old, subresource: None
+    # Hands out what is scarce, once the object is prepared. On creation there is no old object.
+    allocate: Callable[[State, Object, Object | None], None] = lambda state, new, old: None
 
+    checks_finalizer_names: bool = True
     name_rule: Callable[[str], list[str]] = names.dns_subdomain
     validates_metadata_last: bool = False  # On creation, and only if all else is valid.
     validate: Callable[[Object], Problems] = lambda new: ()

@@ -45,7 +45,7 @@ class Watch:
 
     def poll(self) -> bytes:
         now = self._state.now()
-        if now >= self._deadline:
+        if now >= self._deadline or self._state.store.is_withdrawn(self._resource):
             self._end()
         elif self._open and now >= self._bookmark_at:
             self._bookmark_at = now + _BOOKMARK_PERIOD

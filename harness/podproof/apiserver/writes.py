@@ -35,6 +35,9 @@ def update(state: State, strategy: Strategy, call: Call) -> Reply:
         new["metadata"].pop("resourceVersion", None)
         return 201, _insert(state, strategy, call, new)
     check_stored(resource, call, {"uid": uid_of(new)}, old)
+    if strategy.requires_version and new["metadata"].get("resourceVersion", "0") == "0":
+        problem = problems.invalid("metadata.resourceVersion", 0, "must be specified for an update")
+        raise problems.rejection(resource.plural, resource.group, call.name, [problem])
     return 200, replace(state, strategy, call, new, old)
 
 
@@ -53,10 +56,14 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
     owns_status = call.subresource == "status"
     if "status" in strategy.endpoints:
         protected = "spec" if owns_status else "status"
-        new[protected] = old[protected]
+        if protected in old:
+            new[protected] = old[protected]
+        else:
+            new.pop(protected, None)
     admission.admit_update(resource, new, old)
     strategy.prepare_update(new, old, call.subresource)
-    if strategy.counts_generations and new["spec"] != old["spec"]:
+    strategy.allocate(state, new, old)
+    if strategy.counts_generations and not owns_status and _content(new) != _content(old):
         metadata["generation"] += 1
     if new == old:
         return old
@@ -64,7 +71,7 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
     found: problems.Problems = ()
     if metadata != old["metadata"]:
         found = chain(
-            metadata_rules.validate(metadata, strategy.name_rule),
+            _metadata_problems(strategy, metadata),
             metadata_rules.validate_update(metadata, old["metadata"]),
         )
     if owns_status:
@@ -105,6 +112,14 @@ def failed_precondition(expected: Object, stored: Object) -> str:
                 f"{label} in object meta: {actual}"
             )
     return ""
+
+
+def _metadata_problems(strategy: Strategy, metadata: Object) -> problems.Problems:
+    return metadata_rules.validate(metadata, strategy.name_rule, strategy.checks_finalizer_names)
+
+
+def _content(obj: Object) -> Object:
+    return {key: value for key, value in obj.items() if key != "metadata"}
 
 
 def _place(state: State, strategy: Strategy, call: Call, obj: Object) -> None:
@@ -157,14 +172,13 @@ def _insert(state: State, strategy: Strategy, call: Call, obj: Object) -> Object
         if state.store.find(resource, call.namespace, name) is None:
             metadata["name"] = name
     strategy.prepare_create(state, obj)
+    strategy.allocate(state, obj, None)
 
     name = name_of(obj)
     own = chain(strategy.validate(obj), strategy.validate_create(obj))
     if strategy.validates_metadata_last:
         problems.check(resource, name, own)
-    problems.check(
-        resource, name, chain(metadata_rules.validate(metadata, strategy.name_rule), own)
-    )
+    problems.check(resource, name, chain(_metadata_problems(strategy, metadata), own))
     admission.review(state, resource, obj)
     version = metadata.get("resourceVersion", "0")
     if version.isdecimal() and version != "0" and not dry_run:

@@ -1,12 +1,24 @@
 """The kinds that a new server serves. To add one, write its `Strategy` and list it here."""
 
-from podproof.apiserver.kinds import controllers, namespaces, plain, pods
+from podproof.apiserver.kinds import (
+    controllers,
+    definitions,
+    deployments,
+    jobs,
+    namespaces,
+    plain,
+    pods,
+    services,
+    stored,
+)
 
 BUILT_IN = {
     strategy.resource: strategy
     for strategy in (
         plain.CONFIG_MAP,
+        deployments.DEPLOYMENT,
         plain.EVENT,
+        jobs.JOB,
         namespaces.NAMESPACE,
         plain.NODE,
         pods.POD,
@@ -14,5 +26,8 @@ BUILT_IN = {
         controllers.REPLICATION_CONTROLLER,
         plain.SECRET,
         plain.SERVICE_ACCOUNT,
+        services.SERVICE,
+        definitions.DEFINITION,
+        *stored.STRATEGIES,
     )
 }

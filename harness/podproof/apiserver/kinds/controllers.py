@@ -19,17 +19,32 @@ _SCALE_METADATA = ("name", "namespace", "uid", "resourceVersion", "creationTimes
 def scale_endpoint(
     as_label_selector: Callable[[Object], Object] = lambda selector: selector,
 ) -> Endpoint:
+    def counts(obj: Object) -> tuple[int, Object]:
+        selector = selectors.format_labels(as_label_selector(obj["spec"]["selector"]))
+        status = {"replicas": obj["status"].get("replicas", 0), "selector": selector}
+        return obj["spec"]["replicas"], status
+
+    def resized(obj: Object, replicas: int) -> Object:
+        return obj | {"spec": obj["spec"] | {"replicas": replicas}}
+
+    return scale_view_endpoint(counts, resized)
+
+
+def scale_view_endpoint(
+    counts: Callable[[Object], tuple[int, Object]], resized: Callable[[Object, int], Object]
+) -> Endpoint:
+    """`counts` gives an object's wanted replicas and the status of its Scale."""
+
     def view(obj: Object) -> Object:
-        spec, metadata = obj["spec"], obj["metadata"]
+        wanted, status = counts(obj)
         return {
             "kind": _SCALE.kind,
             "apiVersion": _SCALE.api_version,
-            "metadata": {key: metadata[key] for key in _SCALE_METADATA},
-            "spec": {"replicas": spec["replicas"]} if spec["replicas"] else {},
-            "status": {
-                "replicas": obj["status"].get("replicas", 0),
-                "selector": selectors.format_labels(as_label_selector(spec["selector"])),
+            "metadata": {
+                key: obj["metadata"][key] for key in _SCALE_METADATA if key in obj["metadata"]
             },
+            "spec": {"replicas": wanted} if wanted else {},
+            "status": status,
         }
 
     def get(state: State, strategy: Strategy, call: Call) -> Reply:
@@ -47,8 +62,7 @@ def scale_endpoint(
         replicas = scale["spec"].get("replicas", 0)
         problems.check(_SCALE, call.name, problems.non_negative("spec.replicas", replicas))
         version = {"resourceVersion": scale["metadata"].get("resourceVersion", "0")}
-        new = old | {"metadata": old["metadata"] | version}
-        new["spec"] = old["spec"] | {"replicas": replicas}
+        new = resized(old, replicas) | {"metadata": old["metadata"] | version}
         return 200, view(writes.replace(state, strategy, call, new, old))
 
     return Endpoint({"get": get, "patch": write, "update": write}, speaks=_SCALE)

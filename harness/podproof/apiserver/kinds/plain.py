@@ -69,6 +69,7 @@ EVENT = Strategy(
         "source": lambda event: _source_component(event) or event["reportingComponent"],
     },
     creates_on_update=True,
+    checks_finalizer_names=False,
     name_rule=names.path_segment,
     validates_metadata_last=True,
     validate=events.validate,

@@ -7,9 +7,10 @@ from podproof.apiserver.strategy import Endpoint, Reply, State, Strategy
 from podproof.apiserver.validation import pod_statuses, problems
 from podproof.apiserver.validation import pods as rules
 from podproof.kube.client import Call
-from podproof.kube.objects import Object, condition, is_deleting, name_of
+from podproof.kube.labels import Selector
+from podproof.kube.objects import Object, condition, is_deleting, labels_of, name_of, namespace_of
 from podproof.kube.pods import init_containers, is_finished, node_of, regular_containers
-from podproof.kube.resources import PODS, Resource
+from podproof.kube.resources import POD_DISRUPTION_BUDGETS, PODS, Resource
 from podproof.kube.times import timestamp
 
 _BINDING = Resource("v1", "Binding", "pods/binding")
@@ -107,8 +108,19 @@ def _obstacle_to_binding(pod: Object) -> str:
     return ""
 
 
+def _refuse_disruption_budgets(state: State, pod: Object) -> None:
+    # The real server consults no budget for a pod that is not running anyway.
+    if is_finished(pod) or is_deleting(pod) or pod["status"].get("phase") == "Pending":
+        return
+    store = state.store
+    for budget in store.snapshot(POD_DISRUPTION_BUDGETS, namespace_of(pod), store.revision):
+        selector = budget["spec"].get("selector")
+        if selector is not None and Selector.from_object(selector).matches(labels_of(pod)):
+            feature = f"evictions that a PodDisruptionBudget covers (here {name_of(budget)})"
+            raise statuses.not_simulated(feature)
+
+
 def _evict(state: State, strategy: Strategy, call: Call) -> Reply:
-    """No disruption budget can exist here, so every eviction is allowed."""
     eviction = bodies.read(state, call, _EVICTION, "policy.v1.Eviction")
     if name_of(eviction) != call.name:
         raise statuses.bad_request("name in URL does not match name in Eviction object")
@@ -117,6 +129,7 @@ def _evict(state: State, strategy: Strategy, call: Call) -> Reply:
         wishes["dryRun"] = ["All"]
     pod = state.store.get(PODS, call.namespace, call.name)
     deletion.check_preconditions(PODS, pod, wishes)
+    _refuse_disruption_budgets(state, pod)
     if "dryRun" not in wishes:
         why = {"reason": "EvictionByEvictionAPI", "message": "Eviction API: evicting"}
         if (marked := _with_condition(state, pod, "DisruptionTarget", "True", **why)) != pod:

@@ -11,7 +11,9 @@ _MAX_ANNOTATION_BYTES = 256 * 1024
 _STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
 
 
-def validate(metadata: Object, name_rule: Callable[[str], list[str]]) -> Problems:
+def validate(
+    metadata: Object, name_rule: Callable[[str], list[str]], checks_finalizer_names: bool
+) -> Problems:
     if prefix := metadata.get("generateName"):
         yield from problems.well_formed("metadata.generateName", prefix, names.as_prefix(name_rule))
     if "name" in metadata:
@@ -25,8 +27,7 @@ def validate(metadata: Object, name_rule: Callable[[str], list[str]]) -> Problem
         yield from _owners("metadata.ownerReferences", metadata["ownerReferences"])
     if "finalizers" in metadata:
         yield from _finalizers("metadata.finalizers", metadata["finalizers"])
-        # The kinds with free-form names, such as Events, have free-form finalizers too.
-        if name_rule is not names.path_segment:
+        if checks_finalizer_names:
             for at, name in problems.each("metadata", metadata, "finalizers"):
                 yield from finalizer_domain(at, name)
 

@@ -37,6 +37,14 @@ _dns_label = _format(
     "my-name",
     "123-abc",
 )
+dns_1035_label = _format(
+    "[a-z]([-a-z0-9]*[a-z0-9])?",
+    63,
+    "a DNS-1035 label must consist of lower case alphanumeric characters or '-', start with an "
+    "alphabetic character, and end with an alphanumeric character",
+    "my-name",
+    "abc-123",
+)
 label_value = _format(
     f"({_NAME_PART})?",
     63,

@@ -72,8 +72,8 @@ class RealBackend(ABC):
             home = open_namespace(self.driver, self._labels(baseline=for_cases))
             threading.Thread(target=self._beat, args=(home,), daemon=True).start()
             if for_cases:
-                node_rights = preflight.NODE_RIGHTS if self.may_create_nodes() else []
-                preflight.check_rights(http, node_rights)
+                wide_rights = preflight.CLUSTER_WIDE_RIGHTS if self.may_create_nodes() else []
+                preflight.check_rights(http, wide_rights)
                 preflight.check_rights(http, preflight.CASE_RIGHTS, home)
                 say(f"checking that a pod of {self.options.workload_image} runs")
                 self._note_runtime(preflight.check_workload(self.driver, home))

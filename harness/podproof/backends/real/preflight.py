@@ -29,16 +29,20 @@ Right = tuple[Resource, str, tuple[str, ...]]
 Rights = list[Right]
 
 NAMESPACE_RIGHTS: Rights = [(resources.NAMESPACES, "", (*_READ, "create", "patch", "delete"))]
-NODE_RIGHTS: Rights = [
+CLUSTER_WIDE_RIGHTS: Rights = [
     (resources.NODES, "", (*_READ, "create", "patch", "delete")),
     (resources.NODES, "status", ("patch",)),
+    (resources.CUSTOM_RESOURCE_DEFINITIONS, "", (*_READ, "create", "patch", "delete")),
+    (resources.PRIORITY_CLASSES, "", ("list", "create", "delete")),
 ]
 CASE_RIGHTS: Rights = [
     *((resource, "", _WRITE) for resource in resources.BUILT_IN if resource.namespaced),
+    (resources.SERVICES, "", ("create", "patch")),
     (PODS, "status", ("get", "patch", "update")),
     (PODS, "log", ("get",)),
     (PODS, "eviction", ("create",)),
     (PODS, "binding", ("create",)),
+    (resources.DEPLOYMENTS, "scale", ("get", "patch", "update")),
     (resources.REPLICA_SETS, "scale", ("get", "patch", "update")),
     (resources.REPLICA_SETS, "status", ("get", "patch", "update")),
     (resources.REPLICATION_CONTROLLERS, "scale", ("get", "patch", "update")),

@@ -8,11 +8,12 @@ from podproof import timeouts
 from podproof.backends.backend import Say
 from podproof.errors import SetupError
 from podproof.kube.client import MERGE_PATCH, Client
+from podproof.kube.definitions import CLEANUP_FINALIZER, served_resources
 from podproof.kube.discovery import listable_resources
 from podproof.kube.errors import ApiError
 from podproof.kube.http import HttpApi
 from podproof.kube.objects import Object, is_deleting, labels_of, name_of, namespace_of
-from podproof.kube.resources import NAMESPACES, NODES, PODS, Resource
+from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS, NAMESPACES, NODES, PODS, Resource
 
 _SECONDS_BEFORE_DIGGING = 8
 """How long the cluster's own controllers get to lift their finalizers."""
@@ -32,9 +33,10 @@ def sweep(http: HttpApi, label: str, value: str, say: Say) -> None:
     """After a run: remove everything, whatever its kind, and wait until it is gone."""
     client, began = http.client, time.monotonic()
     release(client, label, value)
+    _remove_definitions(client, label, value)
     resources = list(listable_resources(http))
     for resource in resources:
-        if not resource.namespaced:
+        if not resource.namespaced and resource != CUSTOM_RESOURCE_DEFINITIONS:
             _delete_all(client, resource, label, value)
     dug_at = began
     while left := _labelled(client, NAMESPACES, label, value):
@@ -49,6 +51,27 @@ def sweep(http: HttpApi, label: str, value: str, say: Say) -> None:
                 for resource in (found for found in resources if found.namespaced):
                     _lift_finalizers(client, resource, _items(client, resource, namespace))
             dug_at = time.monotonic()
+        time.sleep(_POLL_SECONDS)
+
+
+def _remove_definitions(client: Client, label: str, value: str) -> None:
+    """The server's own finalizer is left alone: without it the objects would stay in storage."""
+    began, definitions = time.monotonic(), CUSTOM_RESOURCE_DEFINITIONS
+    while left := _labelled(client, definitions, label, value):
+        if time.monotonic() - began > timeouts.CLEAN_UP:
+            names = ", ".join(map(name_of, left))
+            raise SetupError(f"these CustomResourceDefinitions are still terminating: {names}")
+        for definition in left:
+            name, metadata = name_of(definition), definition["metadata"]
+            finalizers = metadata.get("finalizers", [])
+            with _tolerating(404, 409):
+                if not is_deleting(definition):
+                    client.delete(definitions, "", name)
+                elif (own := [f for f in finalizers if f == CLEANUP_FINALIZER]) != finalizers:
+                    patch = {"finalizers": own, "resourceVersion": metadata["resourceVersion"]}
+                    client.patch(definitions, "", name, {"metadata": patch}, "", MERGE_PATCH)
+            for resource in served_resources(definition)[:1]:
+                _lift_finalizers(client, resource, _items(client, resource))
         time.sleep(_POLL_SECONDS)
 
 

@@ -1,6 +1,9 @@
 """The control loops of the fake cluster. Each wakes on a change and reads only what it concerns."""
 
 from podproof.kube.resources import REPLICA_SETS, REPLICATION_CONTROLLERS
+from podproof.simulation.controllers.definitions import DefinitionController
+from podproof.simulation.controllers.deployments import DeploymentLoop
+from podproof.simulation.controllers.jobs import JobLoop
 from podproof.simulation.controllers.namespaces import NamespaceDefaults, NamespaceDeleter
 from podproof.simulation.controllers.node_health import NodeHealth
 from podproof.simulation.controllers.node_taints import NodeTaints
@@ -19,11 +22,14 @@ class ControllerManager:
     def __init__(self, world: World) -> None:
         NamespaceDefaults(world)
         NamespaceDeleter(world)
+        DefinitionController(world)
         self.node_health = NodeHealth(world)
         NodeTaints(world)
         TaintEviction(world)
         OwnerCollector(world)
-        ReplicaLoop(world, REPLICA_SETS, "replicaset-controller")
+        replica_sets = ReplicaLoop(world, REPLICA_SETS, "replicaset-controller")
+        DeploymentLoop(world, replica_sets.families)
+        JobLoop(world)
         ReplicaLoop(world, REPLICATION_CONTROLLERS, "replication-controller")
         self._pod_gc = PodGCLoop(world)
 

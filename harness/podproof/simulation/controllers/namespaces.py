@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from podproof.apiserver import Change
 from podproof.kube.objects import Object, condition, dig, is_deleting, name_of, namespace_of
 from podproof.kube.resources import (
-    BUILT_IN,
     CONFIG_MAPS,
     NAMESPACES,
     PODS,
@@ -30,7 +29,6 @@ _ROOT_CA_ANNOTATIONS = {
 
 _DELETION_DELAY_SECONDS = 5
 _FINALIZER = "kubernetes"
-_CONTENT = tuple(resource for resource in BUILT_IN if resource.namespaced)
 _ALL_CLEAR = {
     "NamespaceDeletionDiscoveryFailure": (
         "ResourcesDiscovered",
@@ -95,13 +93,13 @@ class NamespaceDeleter:
 
     def __init__(self, world: World) -> None:
         self._clock = world.clock
+        self._server = world.server
         self._client = world.client("namespace-controller")
         self._namespaces = world.informer(NAMESPACES)
         self._emptying: set[str] = set()
         self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)
         self._namespaces.on_change(self._namespace_changed)
-        for resource in _CONTENT:
-            world.informer(resource).on_change(self._content_changed)
+        world.server.subscribe(None, self._content_changed)
 
     def _namespace_changed(self, change: Change) -> None:
         name = name_of(change.object)
@@ -124,7 +122,10 @@ class NamespaceDeleter:
             # Kubernetes 1.34, too, reports nothing as remaining while it waits for pods.
             self._report(namespace, {})
             return
-        remaining = {kind: left for kind in _CONTENT if (left := self._empty(kind, name))}
+        one_version_each = {(r.group, r.plural): r for r in self._server.resources if r.namespaced}
+        remaining = {
+            kind: left for kind in one_version_each.values() if (left := self._empty(kind, name))
+        }
         namespace = self._report(namespace, _obstacles(remaining))
         if not remaining:
             spec = {"finalizers": [entry for entry in finalizers if entry != _FINALIZER]}

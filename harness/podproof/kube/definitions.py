@@ -1,0 +1,20 @@
+"""Reads a CustomResourceDefinition."""
+
+from podproof.kube.objects import Object, condition_is_true
+from podproof.kube.resources import Resource
+
+CLEANUP_FINALIZER = "customresourcecleanup.apiextensions.k8s.io"
+"""Keeps a deleted definition until its objects have gone."""
+
+
+def served_resources(definition: Object) -> list[Resource]:
+    """One for each served version, once the definition is established."""
+    if not condition_is_true(definition, "Established"):
+        return []
+    spec, names = definition["spec"], definition["status"]["acceptedNames"]
+    namespaced = spec["scope"] == "Namespaced"
+    return [
+        Resource(f"{spec['group']}/{version['name']}", names["kind"], names["plural"], namespaced)
+        for version in spec["versions"]
+        if version["served"]
+    ]

@@ -1,0 +1,95 @@
+from pathlib import Path
+
+import pytest
+from kubernetes import client
+
+from podproof.backends.fake import FakeCluster
+from podproof.kube.errors import ApiError
+from podproof.kube.resources import (
+    LIMIT_RANGES,
+    POD_DISRUPTION_BUDGETS,
+    PODS,
+    PRIORITY_CLASSES,
+    RESOURCE_QUOTAS,
+    SERVICES,
+)
+
+EVERYDAY = Path(__file__).with_name("everyday.yaml")
+
+
+def test_everyday_manifests_apply_twice_and_go_with_their_namespace():
+    with FakeCluster() as fake:
+        applied = fake.apply(EVERYDAY)
+        assert fake.apply(EVERYDAY) == applied
+
+        namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": fake.namespace}}
+        fake.delete(namespace)
+        fake.wait_until_gone(namespace)
+
+        left = [obj for obj in applied if fake.get(obj)]
+        assert left == [obj for obj in applied if "namespace" not in obj["metadata"]]
+
+
+def test_the_official_client_scales_a_stateful_set():
+    with FakeCluster() as fake:
+        fake.apply(EVERYDAY)
+        apps = client.AppsV1Api(fake.api_client)
+        apps.patch_namespaced_stateful_set_scale("a", fake.namespace, {"spec": {"replicas": 3}})
+        assert apps.read_namespaced_stateful_set("a", fake.namespace).spec.replicas == 3
+
+
+@pytest.mark.parametrize("resource", [LIMIT_RANGES, RESOURCE_QUOTAS])
+def test_a_pod_is_refused_where_limits_would_apply(api, pod, resource):
+    api.create(resource, "ns", {"metadata": {"name": "tight"}})
+    with pytest.raises(ApiError, match=f"does not simulate .*{resource.kind} .here tight"):
+        api.create(PODS, "ns", pod())
+    api.create(PODS, "other", pod())
+
+
+@pytest.mark.parametrize(("app", "code"), [("covered", 501), ("free", 201)])
+def test_only_an_eviction_under_a_budget_is_refused(api, http, pod, app, code):
+    spec = {"selector": {"matchLabels": {"app": "covered"}}}
+    api.create(POD_DISRUPTION_BUDGETS, "ns", {"metadata": {"name": "b"}, "spec": spec})
+    api.create(PODS, "ns", pod(metadata={"labels": {"app": app}}))
+    api.patch(PODS, "ns", "a", {"status": {"phase": "Running"}}, "status")
+
+    assert (
+        http("POST", PODS.path("ns", "a", "eviction"), {"metadata": {"name": "a"}}).status == code
+    )
+
+
+def test_there_is_one_default_priority_class(api, pod):
+    default = {"value": 9, "globalDefault": True}
+    api.create(PRIORITY_CLASSES, "", {"metadata": {"name": "usual"}} | default)
+
+    spec = api.create(PODS, "ns", pod())["spec"]
+    assert (spec["priorityClassName"], spec["priority"]) == ("usual", 9)
+    with pytest.raises(ApiError, match="usual is already marked as default"):
+        api.create(PRIORITY_CLASSES, "", {"metadata": {"name": "second"}} | default)
+
+
+def test_a_node_port_is_held_until_the_type_changes(api):
+    spec = {"type": "NodePort", "ports": [{"port": 80, "nodePort": 30001}]}
+    api.create(SERVICES, "ns", {"metadata": {"name": "a"}, "spec": spec})
+    with pytest.raises(ApiError, match="already allocated"):
+        api.create(SERVICES, "other", {"metadata": {"name": "a"}, "spec": spec})
+
+    api.patch(SERVICES, "ns", "a", {"spec": {"type": "ClusterIP"}})
+    api.create(SERVICES, "other", {"metadata": {"name": "a"}, "spec": spec})
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("/apis/example.com", 404),
+        ("/apis/example.com/v1", 404),
+        ("/apis/example.com/v1/widgets", 404),
+        ("/apis/batch/v1beta1/cronjobs", 404),
+        ("/api/v1/widgets", 404),
+        ("/api/v1/podtemplates", 501),
+        ("/apis/admissionregistration.k8s.io/v1", 501),
+        ("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations", 501),
+    ],
+)
+def test_only_what_a_real_cluster_lacks_is_not_found(http, path, code):
+    assert http("GET", path).status == code
