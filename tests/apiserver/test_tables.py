@@ -92,3 +92,11 @@ def test_a_declared_column_reads_its_path(path, kind, cell):
         "since": timestamp(0),
     }
     assert custom.declared({"name": "X", "type": kind, "jsonPath": path}).cell(obj, NOW) == cell
+
+
+@pytest.mark.parametrize(
+    ("states", "text"),
+    [((DONE, ended(1, "Error"), RUNNING), "NotReady"), ((DONE, ended(1, "Error")), "Completed")],
+)
+def test_a_pods_status_comes_from_its_first_container_that_is_not_running(states, text):
+    assert POD[2].cell({"metadata": {}, "status": {"containerStatuses": states}}, NOW) == text

@@ -68,13 +68,9 @@ def _status(pod: Object) -> str:
 def _status_of_containers(pod: Object) -> str:
     statuses = _statuses(pod)
     reason = next(filter(None, map(_why_not_running, statuses)), "")
-    if reason != "Completed":
-        return reason
-    any_serving = any(map(_is_serving, statuses))
-    if any_serving and pods.is_ready(pod):
-        return "Running"
-    failed = (s for s in statuses if dig(s, "state", "terminated", "exitCode"))
-    return next(map(_why_not_running, failed), "NotReady" if any_serving else reason)
+    if reason == "Completed" and any(map(_is_serving, statuses)):
+        return "Running" if pods.is_ready(pod) else "NotReady"
+    return reason
 
 
 def _restarts(pod: Object, now: int) -> str:
