@@ -5,6 +5,7 @@ import json
 import pytest
 
 from podproof.kube.client import JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
+from podproof.kube.errors import ApiError
 from podproof.kube.resources import (
     EVENTS,
     NAMESPACES,
@@ -194,7 +195,7 @@ def test_a_json_patch_names_the_step_of_the_wrong_type(http):
 
 def test_a_full_page_goes_on_even_if_nothing_further_matches(api, http, pod):
     api.create(PODS, "ns", pod("b"))
-    page = body_of(http("GET", ALL_PODS, fieldSelector="metadata.name=a", limit="1"))
+    page = body_of(http("GET", ALL_PODS, fieldSelector="metadata.name!=b", limit="1"))
     assert "continue" in page["metadata"]
 
 
@@ -217,3 +218,24 @@ def test_a_policy_that_takes_the_last_finalizer_deletes_in_one_write(api, http, 
 def test_a_patch_whose_outcome_cannot_be_decoded(api, http, content_type, patch, text):
     api.create(SECRETS, "ns", named())
     assert text in body_of(http("PATCH", SECRETS.path("ns", "a"), patch, content_type))["message"]
+
+
+@pytest.mark.parametrize("selector", ["metadata.name=a", "spec.nodeName="])
+def test_a_lookup_by_name_or_node_has_no_empty_last_page(api, pod, selector):
+    later = pod(metadata={"name": "z"})
+    api.create(PODS, "ns", later | {"spec": later["spec"] | {"nodeName": "elsewhere"}})
+    assert "continue" not in api.list(PODS, "ns", fieldSelector=selector, limit="1")["metadata"]
+
+
+def test_even_an_empty_patch_removes_a_deleted_namespace_that_nothing_holds(api):
+    api.update(NAMESPACES, "", named("ns") | {"spec": {}}, "finalize")
+    api.delete(NAMESPACES, "", "ns")
+    assert len(api.list(NAMESPACES, fieldSelector="metadata.name=ns")["items"]) == 1
+    api.patch(NAMESPACES, "", "ns", {})
+    assert api.list(NAMESPACES, fieldSelector="metadata.name=ns")["items"] == []
+
+
+def test_an_owner_is_quoted_in_gos_order_of_fields(api):
+    owners = [{"controller": True} | OWNER | {"uid": uid} for uid in ("u1", "u2")]
+    with pytest.raises(ApiError, match='"uid":"u1","controller":true'):
+        api.patch(PODS, "ns", "a", {"metadata": {"ownerReferences": owners}})

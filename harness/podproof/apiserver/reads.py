@@ -31,7 +31,8 @@ def select(state: State, strategy: Strategy, call: Call) -> Object:
     # At version 0 the real server answers from its cache, whole.
     is_full = 0 < limit <= len(items) and call.query.get("resourceVersion") != "0"
     # It does not look ahead for a match, so the last page may be empty.
-    if is_full and items[limit - 1] is not candidates[-1]:
+    scanned = items if is_full and selectors.narrows_the_scan(call) else candidates
+    if is_full and items[limit - 1] is not scanned[-1]:
         token = json.dumps([revision, key_of(items[limit - 1])])
         metadata["continue"] = base64.urlsafe_b64encode(token.encode()).decode()
         if not call.query.get("labelSelector") and not call.query.get("fieldSelector"):

@@ -40,6 +40,15 @@ def matcher(strategy: Strategy, call: Call) -> Callable[[Object], bool]:
     return lambda obj: labels.matches(labels_of(obj)) and all(test(obj) for test in fields)
 
 
+def narrows_the_scan(call: Call) -> bool:
+    """Whether the real server looks the objects up by name or node, and so sees no others."""
+    terms = _FIELD_TERM.findall(call.query.get("fieldSelector", ""))
+    from_storage = call.query.get("continue") or call.query.get("resourceVersionMatch") == "Exact"
+    keys = [] if from_storage else ["spec.nodeName"]
+    keys += ["metadata.name"] if call.namespace or not call.resource.namespaced else []
+    return any(term.startswith(f"{key}=") for term in terms for key in keys)
+
+
 def format_labels(selector: Object) -> str:
     """A LabelSelector as a query would give it."""
     terms = [(key, f"{key}={value}") for key, value in selector.get("matchLabels", {}).items()]

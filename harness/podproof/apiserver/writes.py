@@ -65,7 +65,9 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
     strategy.allocate(state, new, old)
     if strategy.counts_generations and not owns_status and _content(new) != _content(old):
         metadata["generation"] += 1
-    if new == old:
+    waiting = metadata.get("finalizers") or metadata.get("deletionGracePeriodSeconds")
+    releases = is_deleting(old) and not waiting and not strategy.is_held(new)
+    if new == old and not releases:
         return old
 
     found: problems.Problems = ()
@@ -83,8 +85,7 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
 
     if dry_run:
         return new
-    waiting = metadata.get("finalizers") or metadata.get("deletionGracePeriodSeconds")
-    if is_deleting(old) and not waiting and not strategy.is_held(new):
+    if releases:
         state.store.remove(resource, old)
         return new
     return state.store.put(resource, new)

@@ -32,6 +32,7 @@ class Run:
         self._id = getattr(config, "workerinput", {}).get(_NAME) or secrets.token_hex(4)
         self._interrupts = Interrupts()
         self._begun = False
+        self._workers_ready = 0
         config.add_cleanup(self._interrupts.restore)
 
     @classmethod
@@ -102,7 +103,9 @@ class Run:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
-        if ids:
+        # Not while other workers are still loading: a starved node misses kind's boot deadline.
+        self._workers_ready += 1
+        if ids and self._workers_ready >= len(self._config.option.tx):
             self._start()
 
     @pytest.hookimpl(tryfirst=True)

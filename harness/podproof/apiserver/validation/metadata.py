@@ -92,7 +92,7 @@ def _owners(path: str, owners: list[Object]) -> Problems:
                 yield problems.invalid(f"{path}.{name}", "", "must not be empty")
         if (owner["apiVersion"], owner["kind"]) == ("v1", "Event"):
             why = "/v1, Kind=Event is disallowed from being an owner"
-            yield problems.invalid(path, owner, why)
+            yield problems.invalid(path, _in_go_order(owner), why)
         if owner.get("controller"):
             this = f"{owner['kind']}/{owner['name']}"
             if first_controller:
@@ -100,8 +100,13 @@ def _owners(path: str, owners: list[Object]) -> Problems:
                     "Only one reference can have Controller set to true. "
                     f'Found "true" in references for {first_controller} and {this}'
                 )
-                yield problems.invalid(path, owners, why)
+                yield problems.invalid(path, list(map(_in_go_order, owners)), why)
             first_controller = first_controller or this
+
+
+def _in_go_order(owner: Object) -> Object:
+    fields = ("apiVersion", "kind", "name", "uid", "controller", "blockOwnerDeletion")
+    return {field: owner[field] for field in fields if field in owner}
 
 
 def _finalizers(path: str, finalizers: list[str]) -> Problems:
