@@ -46,11 +46,13 @@ def not_found(path: str, value: object) -> Problem:
 
 
 def too_long(path: str, limit: int) -> Problem:
-    return Problem("FieldValueTooLong", path, f"Too long: may not be more than {limit} bytes")
+    unit = "byte" if limit == 1 else "bytes"
+    return Problem("FieldValueTooLong", path, f"Too long: may not be more than {limit} {unit}")
 
 
 def too_many(path: str, count: int, limit: int) -> Problem:
-    return Problem("FieldValueTooMany", path, f"Too many: {count}: must have at most {limit} items")
+    most = "1 item" if limit == 1 else f"{limit} items"
+    return Problem("FieldValueTooMany", path, f"Too many: {count}: must have at most {most}")
 
 
 def unsupported(path: str, value: object, supported: Sequence[str]) -> Problem:
