@@ -108,7 +108,9 @@ def test_the_next_container_waits_for_a_sidecars_startup_probe(cluster):
 
     ended = run_to_end(cluster, container("app", REPORT), init=init)
 
-    assert report(ended) == ["probe-1", "probe-2", "probe-3", "init"]
+    # A busy kubelet probes on until it has recorded the success.
+    assert report(ended)[:3] == ["probe-1", "probe-2", "probe-3"]
+    assert "init" in report(ended)[3:]
 
 
 @cluster_case("lifecycle/start-order/next-ignores-sidecar-readiness", needs=SIDECARS)

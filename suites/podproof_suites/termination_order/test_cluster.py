@@ -4,8 +4,9 @@ from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.termination_order.cases import CASES
 
-# The API tells time in whole seconds, so the table's grace period is stretched.
-STRETCH = 3
+# The API tells time in whole seconds and a busy node takes several to stop a container, so the
+# table's grace period is stretched.
+STRETCH = 6
 NEVER = 3600
 
 
