@@ -10,11 +10,11 @@ from benchmarks.row import Row, in_ms, seconds_for
 from podproof import FakeCluster
 from podproof.kube.objects import Object, dig
 from podproof.kube.resources import PODS
-from podproof_fixtures.controllers import replica_set
+from podproof_fixtures.controllers import deployment
 
 
 def _start(cluster: FakeCluster, pods: int) -> Object:
-    manifest = replica_set("web", pods) | {"kind": "Deployment"}
+    manifest = deployment("web", pods)
     return cluster.wait_for(
         cluster.apply(manifest), lambda seen: dig(seen, "status", "readyReplicas") == pods
     )
@@ -25,9 +25,9 @@ def _up_and_down(pods: int) -> tuple[float, int]:
 
     def run(count: int) -> None:
         with FakeCluster() as cluster:
-            deployment = _start(cluster, count)
-            cluster.delete(deployment, propagation="Foreground")
-            cluster.wait_until_gone(deployment)
+            web = _start(cluster, count)
+            cluster.delete(web, propagation="Foreground")
+            cluster.wait_until_gone(web)
             assert not cluster._client.list(PODS, cluster.namespace)["items"]
 
     def peak() -> int:

@@ -65,13 +65,12 @@ def test_a_bad_pod_is_refused_and_not_stored(api, pod, spec, code, ending):
     assert api.list(PODS)["items"] == []
 
 
-def test_the_callers_body_is_neither_changed_nor_kept(server, api, pod):
+def test_the_callers_body_is_neither_changed_nor_stored(api, pod):
     body = pod(metadata={"labels": {"a": "b"}})
     sent = clone(body)
     stored = clone(api.create(PODS, "ns", body))
     assert body == sent
     body["metadata"]["labels"]["a"] = body["spec"]["containers"][0]["image"] = "changed"
-    assert server.actions[-1].body == sent
     assert api.get(PODS, "ns", "a") == stored
 
 

@@ -219,6 +219,14 @@ def test_threads_lose_no_update(maps):
     assert (len(versions), maps.get("a")["data"]) == (200, {"count": "200"})
 
 
+def test_changing_a_controllers_logged_request_leaves_the_store_alone(fake):
+    web = fake.start(pod("web"))
+    for action in fake.actions:
+        if action.actor == "kubelet" and action.name == "web":
+            action.body["spec"]["containers"].clear()
+    assert fake.get(web)["spec"] == web["spec"]
+
+
 def test_changing_a_returned_object_leaves_the_store_alone(fake):
     created = fake.apply(config_map())
     logged = next(action.body for action in fake.actions if action.name == "a")

@@ -154,7 +154,8 @@ class Struct(Type):
                 error.path.insert(0, name)
                 raise
             if decoded or field.zero:
-                result[name] = decoded
+                # Successive versions share what did not change.
+                result[name] = stored if decoded == stored else decoded
         for name, kind in self._always_written:
             if name not in result:
                 result[name] = kind.zero()

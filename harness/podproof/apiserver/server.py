@@ -27,7 +27,7 @@ from podproof.apiserver.wire import LogSource, Request, Response, Stream
 from podproof.kube.client import Call, Client
 from podproof.kube.definitions import served_resources
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import Object, clone, dig, name_of
+from podproof.kube.objects import Object, dig, name_of
 from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS, Resource
 
 ACTION_LOG_LENGTH = 10_000
@@ -88,7 +88,7 @@ class ApiServer:
             end(expired)
 
     def client(self, actor: str) -> Client:
-        """A client that skips JSON. It returns the stored objects themselves: never change one."""
+        """A client that skips JSON and copying: never change what it returned or was sent."""
 
         def send(call: Call) -> Object:
             self._state.warnings = []
@@ -152,7 +152,7 @@ class ApiServer:
     def _serve(self, call: Call, actor: str) -> Reply:
         if call.namespace and not call.resource.namespaced:
             call = replace(call, namespace="")
-        verb, body = _verb(call), clone(call.body)
+        verb, body = _verb(call), call.body
         # A handler reports malformed JSON itself, since the wording depends on the verb.
         with suppress(ValueError):
             body = syntax.parse(body)

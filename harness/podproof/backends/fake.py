@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -17,7 +18,7 @@ from podproof.cluster import Cluster
 from podproof.driver import WatchHandler
 from podproof.features import Feature, why_too_old
 from podproof.kube.http import HttpApi
-from podproof.kube.objects import Object, namespace_of
+from podproof.kube.objects import Object, clone, namespace_of
 from podproof.kube.resources import Resource
 from podproof.kube.times import SECOND
 from podproof.options import Options
@@ -88,7 +89,9 @@ class FakeCluster(Cluster):
     def actions(self) -> Sequence[Action]:
         """The latest requests to the API server, oldest first, each with who made it."""
         with self._fake.time.lock:
-            return list(self._fake.world.server.actions)
+            logged = list(self._fake.world.server.actions)
+        # A controller's request shares its parts with stored objects.
+        return [replace(action, body=clone(action.body)) for action in logged]
 
     @cached_property
     def faults(self) -> Faults:
