@@ -72,6 +72,7 @@ def test_a_folder_gives_its_yaml_and_json_files_at_any_depth(tmp_path):
     [
         ("kind: Pod\n\tspec: {}", "line 6: not valid YAML"),
         ("kind: Pod\nmetadata: {name: x}", "line 5: apiVersion is missing"),
+        ("kind: List\nitems: 5", "line 5: items is not a list"),
         ("just words", "line 5: expected an object"),
         ("kind: Pod\nmetadata:\n  name: {{ .Release.Name }}", "line 7: this looks like a template"),
         (BOMB, "line 5: its aliases expand"),
@@ -97,3 +98,14 @@ def test_the_servers_refusal_says_which_document_it_means(cluster, tmp_path):
 def test_an_empty_folder_is_no_silent_success(cluster, tmp_path):
     with pytest.raises(UsageError, match="holds no manifest"):
         cluster.apply(tmp_path)
+
+
+def test_an_empty_namespace_means_the_tests_own(cluster, tmp_path):
+    (tmp_path / "app.yaml").write_text(CONFIG_MAP.replace("first", "first, namespace: "))
+    (applied,) = cluster.apply(tmp_path)
+    assert applied["metadata"]["namespace"] == cluster.namespace
+
+
+def test_both_spellings_of_an_octal_mode_are_numbers(tmp_path):
+    (tmp_path / "app.yaml").write_text("modes: [0644, 0o644, '0o644']\n" + CONFIG_MAP)
+    assert read_manifests(tmp_path)[0].object["modes"] == [420, 420, "0o644"]

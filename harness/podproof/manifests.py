@@ -18,6 +18,7 @@ _MOST_VALUES = 500_000
 _FIRST = ("Namespace", "CustomResourceDefinition", "ServiceAccount")
 _TAG = "tag:yaml.org,2002:"
 _EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
+_OCTAL = re.compile(r"0o[0-7]+")
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ def _unpacked(value: Any, origin: str) -> Iterator[Document]:
     if not isinstance(value, dict):
         raise UsageError(f"{origin}: expected an object with apiVersion, kind and metadata")
     if str(value.get("kind")).endswith("List") and "items" in value and "spec" not in value:
+        if not isinstance(value["items"], list | None):
+            raise UsageError(f"{origin}: items is not a list")
         for index, item in enumerate(value["items"] or ()):
             yield from _unpacked(item, f"{origin}, item {index + 1}")
         return
@@ -98,4 +101,6 @@ def _go_tag(node: yaml.ScalarNode) -> str:
         return f"{_TAG}str"
     if kind == "str" and node.style is None and _EXPONENT.fullmatch(node.value):
         return f"{_TAG}float"
+    if kind == "str" and node.style is None and _OCTAL.fullmatch(node.value):
+        return f"{_TAG}int"
     return str(node.tag)

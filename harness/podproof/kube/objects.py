@@ -27,15 +27,15 @@ def dig(value: Any, *path: str, default: Any = None) -> Any:
 
 
 def name_of(obj: Object) -> str:
-    return str(obj["metadata"].get("name", ""))
+    return str(obj["metadata"].get("name") or "")
 
 
 def namespace_of(obj: Object) -> str:
-    return str(obj["metadata"].get("namespace", ""))
+    return str(obj["metadata"].get("namespace") or "")
 
 
 def uid_of(obj: Object) -> str:
-    return str(obj["metadata"].get("uid", ""))
+    return str(obj["metadata"].get("uid") or "")
 
 
 def key_of(obj: Object) -> str:
