@@ -4,12 +4,16 @@ from kubernetes import client
 from podproof import ApiError
 from podproof.kube.objects import name_of
 from podproof.kube.pods import is_finished, is_ready, phase_of
-from podproof_fixtures.controllers import replica_set
+from podproof_fixtures.controllers import deployment, job, replica_set
 from podproof_fixtures.pods import container, pod
 
 
 def config_map(**data):
     return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "cm"}, "data": data}
+
+
+def bare(api_version, kind, **fields):
+    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": "x"}} | fields
 
 
 def test_the_official_client_sees_what_the_cluster_started(cluster):
@@ -31,6 +35,50 @@ def test_a_listed_model_is_accepted_although_it_has_no_kind(cluster):
     assert is_ready(cluster.wait_for(model, is_ready))
 
 
+@pytest.mark.parametrize(
+    ("manifest", "api", "lister"),
+    [
+        (deployment("web", 1), client.AppsV1Api, "deployment"),
+        (job("once"), client.BatchV1Api, "job"),
+        (bare("v1", "Service", spec={"ports": [{"port": 80}]}), client.CoreV1Api, "service"),
+        (bare("coordination.k8s.io/v1", "Lease"), client.CoordinationV1Api, "lease"),
+    ],
+)
+def test_a_listed_model_of_any_kind_can_be_changed_and_applied(cluster, manifest, api, lister):
+    cluster.apply(manifest)
+    (model,) = getattr(api(cluster.api_client), f"list_namespaced_{lister}")(
+        cluster.namespace
+    ).items
+    cluster.sleep(5)  # Its controller writes a status, so the model is stale.
+    model.metadata.annotations = {"changed": "yes"}
+    assert cluster.apply(model)["metadata"]["annotations"]["changed"] == "yes"
+    cluster.delete(model)
+    cluster.wait_until_gone(model)
+
+
+def test_models_serve_as_a_patch_and_as_parts_of_a_dict(cluster):
+    spec = client.V1PodSpec(containers=[client.V1Container(name="app", image="nginx")])
+    web = cluster.apply(bare("v1", "Pod", spec=spec))
+    labelled = client.V1Pod(metadata=client.V1ObjectMeta(labels={"a": "b"}))
+    assert cluster.patch(web, labelled)["metadata"]["labels"] == {"a": "b"}
+    assert cluster.get(bare("v1", "Pod", metadata=client.V1ObjectMeta(name="x")))
+
+
+def test_apply_removes_only_what_is_none_and_leaves_the_status(cluster):
+    cluster.apply(config_map(a="1", b="2"))
+    assert cluster.apply(config_map(a=None))["data"] == {"b": "2"}
+    assert phase_of(cluster.apply(pod("web") | {"status": {"phase": "Failed"}})) == "Pending"
+
+
+def test_deleting_a_manifest_without_a_name_spares_the_others(cluster):
+    bystander = cluster.apply(config_map())
+    generated = config_map() | {"metadata": {"generateName": "cm-"}}
+    cluster.apply(generated)
+    with pytest.raises(ValueError, match="has no name"):
+        cluster.delete(generated)
+    assert cluster.get(bystander)
+
+
 def test_a_refusal_is_an_api_error_with_its_causes(cluster):
     with pytest.raises(ApiError) as refusal:
         cluster.apply(pod("Not_Valid"))
@@ -40,6 +88,7 @@ def test_a_refusal_is_an_api_error_with_its_causes(cluster):
 @pytest.mark.parametrize(
     ("manifest", "error", "message"),
     [
+        ("kind: Pod\n", ValueError, "must name a file or a folder"),
         (7, TypeError, "expected a Kubernetes object"),
         ({"metadata": {"name": "x"}}, ValueError, "x needs both apiVersion and kind"),
     ],

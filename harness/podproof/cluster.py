@@ -1,7 +1,7 @@
 """What a test holds: a namespace on some cluster, and ways to act and wait there."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, overload
@@ -12,6 +12,7 @@ from podproof.kube.client import MERGE_PATCH
 from podproof.kube.discovery import resource_for
 from podproof.kube.errors import ApiError
 from podproof.kube.labels import Selector
+from podproof.kube.models import Model, as_object
 from podproof.kube.objects import (
     Object,
     condition_is_true,
@@ -22,14 +23,14 @@ from podproof.kube.objects import (
     uid_of,
 )
 from podproof.kube.pods import is_finished, is_ready
-from podproof.kube.resources import BUILT_IN, EVENTS, PODS, Resource
+from podproof.kube.resources import EVENTS, PODS, Resource
 from podproof.manifests import read_manifests
 from podproof.timeline.observer import Observer
 from podproof.timeline.timeline import Timeline
 from podproof.waiting import follow
 
 Manifest = Any
-"""A dict, or one of the official client's models with its `api_version` and `kind` set."""
+"""A dict, or one of the official client's models."""
 
 
 class Cluster:
@@ -54,22 +55,26 @@ class Cluster:
         self._driver.sleep(seconds)
 
     @overload
-    def apply(self, manifest: Object) -> Object: ...
+    def apply(self, manifest: Object | Model) -> Object: ...
     @overload
-    def apply(self, manifest: str | PathLike[str] | list[Any]) -> list[Object]: ...
-    @overload
-    def apply(self, manifest: Manifest) -> Any: ...
+    def apply(self, manifest: str | PathLike[str] | Sequence[Manifest]) -> list[Object]: ...
     def apply(self, manifest: Manifest) -> Object | list[Object]:
         """Create an object, in `namespace` unless it names one, or patch it if it exists.
 
         A list, a YAML or JSON file or a folder of them gives a list. If a file cannot be read,
         nothing is applied.
+
+        Unlike `kubectl apply`, this keeps a field that the manifest has dropped: set it to None in
+        a dict to remove it. A `resourceVersion` is ignored, and so is a `status` that the server
+        keeps in a subresource: write that with `patch(obj, changes, "status")`.
         """
         __tracebackhide__ = True
-        if isinstance(manifest, list | tuple):
+        if isinstance(manifest, Sequence) and not isinstance(manifest, str):
             return [self._apply_one(self._as_dict(item)) for item in manifest]
         if not isinstance(manifest, str | PathLike):
             return self._apply_one(self._as_dict(manifest))
+        if isinstance(manifest, str) and (not manifest or "\n" in manifest):
+            raise ValueError("a string must name a file or a folder; parse YAML text first")
         applied = []
         for document in read_manifests(Path(manifest)):
             try:
@@ -92,15 +97,15 @@ class Cluster:
     def get(self, obj: Manifest) -> Object | None:
         """The object as it is now, or None if it is gone."""
         try:
-            return self._client.get(*self._address(self._as_dict(obj)))
+            return self._client.get(*self._address(obj))
         except ApiError as error:
             if error.code != 404:
                 raise
             return None
 
-    def patch(self, obj: Manifest, changes: Object, subresource: str = "") -> Object:
+    def patch(self, obj: Manifest, changes: Object | Model, subresource: str = "") -> Object:
         """A strategic merge patch, or a merge patch for a kind that takes no other."""
-        resource, namespace, name = self._address(self._as_dict(obj))
+        resource, namespace, name = self._address(obj)
         try:
             return self._client.patch(resource, namespace, name, changes, subresource)
         except ApiError as error:
@@ -114,7 +119,7 @@ class Cluster:
         """Ask for deletion and return at once: see `wait_until_gone`."""
         options = {"gracePeriodSeconds": grace, "propagationPolicy": propagation}
         given = {key: value for key, value in options.items() if value is not None}
-        self._client.delete(*self._address(self._as_dict(obj)), given or None)
+        self._client.delete(*self._address(obj), given or None)
 
     def wait_for(
         self,
@@ -129,9 +134,8 @@ class Cluster:
         """
         __tracebackhide__ = True
         what = what or _in_words(condition)
-        return self._wait_for_one(obj, lambda found: found and condition(found[0]), what, timeout)[
-            0
-        ]
+        (met,) = self._wait_for_one(obj, lambda seen: seen and condition(seen[0]), what, timeout)
+        return met
 
     def wait_until_gone(self, obj: Manifest, timeout: float = timeouts.WAIT) -> None:
         __tracebackhide__ = True
@@ -174,7 +178,7 @@ class Cluster:
         return events[0]
 
     def logs(self, pod: Manifest, container: str = "", *, previous: bool = False) -> str:
-        resource, namespace, name = self._address(self._as_dict(pod))
+        resource, namespace, name = self._address(pod)
         query = {"container": container, "previous": str(previous).lower()}
         path = resource.path(namespace, name, "log")
         return self._driver.http.read(path, query).decode(errors="replace")
@@ -204,20 +208,27 @@ class Cluster:
         self._driver.load_image(image)
 
     def _apply_one(self, obj: Object) -> Object:
-        resource, namespace, name = self._address(obj)
+        # What was read from a server, such as a Job with its selector, may be invalid as a new one.
+        exists = uid_of(obj) and self.get(obj)
+        metadata = {k: v for k, v in obj["metadata"].items() if k not in ("resourceVersion", "uid")}
+        obj = obj | {"metadata": metadata}
+        stored = self.patch(obj, obj) if exists else self._create_or_patch(obj)
+        if obj["kind"] == "CustomResourceDefinition":
+            return self.wait_for(stored, lambda d: condition_is_true(d, "Established"), "be served")
+        return stored
+
+    def _create_or_patch(self, obj: Object) -> Object:
+        resource, namespace = self._collection(obj)
         marked = obj
         if not resource.namespaced and self._marks:
             marked = obj | {"metadata": obj["metadata"] | {"labels": labels_of(obj) | self._marks}}
         try:
-            stored = self._client.create(resource, namespace, marked)
+            return self._client.create(resource, namespace, marked)
         except ApiError as error:
-            if error.reason != "AlreadyExists" or not name:
+            if error.reason != "AlreadyExists" or not name_of(obj):
                 raise
-            # Not marked as the run's own, or teardown would delete what the test only changed.
-            stored = self.patch(obj, obj)
-        if resource.kind == "CustomResourceDefinition":
-            return self.wait_for(stored, lambda d: condition_is_true(d, "Established"), "be served")
-        return stored
+        # Not marked as the run's own, or teardown would delete what the test only changed.
+        return self.patch(obj, obj)
 
     def _wait_for_one(
         self, obj: Manifest, until: Callable[[list[Object]], object], what: str, timeout: float
@@ -241,21 +252,20 @@ class Cluster:
         return found
 
     def _as_dict(self, manifest: Manifest) -> Object:
-        is_dict = isinstance(manifest, dict)
-        obj = manifest if is_dict else self.api_client.sanitize_for_serialization(manifest)
-        if not isinstance(obj, dict) or not isinstance(obj.get("metadata"), dict):
-            raise TypeError(f"expected a Kubernetes object with metadata, got {type(manifest)}")
-        if not is_dict and "kind" not in obj:  # The items of a list come without their type.
-            named = (r for r in BUILT_IN if type(manifest).__name__.endswith(f"V1{r.kind}"))
-            obj |= next(({"apiVersion": r.api_version, "kind": r.kind} for r in named), {})
-        return obj
+        return as_object(self._driver.http, manifest)
 
-    def _address(self, obj: Object) -> tuple[Resource, str, str]:
+    def _address(self, manifest: Manifest) -> tuple[Resource, str, str]:
+        obj = self._as_dict(manifest)
+        if not name_of(obj):  # The request would go to the collection, and a delete empty it.
+            raise ValueError("the object has no name; pass the one that the cluster returned")
+        return *self._collection(obj), name_of(obj)
+
+    def _collection(self, obj: Object) -> tuple[Resource, str]:
         if not obj.get("apiVersion") or not obj.get("kind"):
             raise ValueError(f"{name_of(obj) or 'the object'} needs both apiVersion and kind")
         resource = resource_for(self._driver.http, obj["apiVersion"], obj["kind"])
         namespace = (namespace_of(obj) or self.namespace) if resource.namespaced else ""
-        return resource, namespace, name_of(obj)
+        return resource, namespace
 
 
 def driver_of(cluster: Cluster) -> Driver:

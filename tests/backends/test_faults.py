@@ -127,3 +127,10 @@ def test_a_fault_that_could_never_happen_is_refused(cluster, inject, message):
     web = cluster.start(pod("web", container("a"), container("b")))
     with pytest.raises(ValueError, match=message):
         inject(cluster.faults, web)
+
+
+def test_a_model_can_be_crashed(cluster, core):
+    web = cluster.start(pod("web", restartPolicy="Never"))
+    cluster.faults.crash(core.list_namespaced_pod(cluster.namespace).items[0], exit_code=3)
+    ended = container_statuses(cluster.wait_for(web, is_finished))["app"]["state"]["terminated"]
+    assert ended["exitCode"] == 3

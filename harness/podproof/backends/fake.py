@@ -95,7 +95,8 @@ class FakeCluster(Cluster):
 
     @cached_property
     def faults(self) -> Faults:
-        return Faults(self._fake.world.server, self._fake.time, self._fake.simulation)
+        fake = self._fake
+        return Faults(fake.world.server, fake.time, fake.simulation, fake.http)
 
     def close(self) -> None:
         """End every watch and stop the simulation."""

@@ -6,7 +6,8 @@ from http import HTTPStatus
 from podproof.apiserver import Action, ApiServer
 from podproof.backends.virtual_time import VirtualTime
 from podproof.kube.errors import ApiError
-from podproof.kube.http import USER_AGENT
+from podproof.kube.http import USER_AGENT, HttpApi
+from podproof.kube.models import Model, as_object
 from podproof.kube.objects import Object, uid_of
 from podproof.kube.resources import Resource
 from podproof.simulation.control_plane import Simulation
@@ -31,8 +32,10 @@ class Faults:
     A verb is one of RBAC's, or `*`. A resource is a plural such as `pods` or `pods/status`.
     """
 
-    def __init__(self, server: ApiServer, time: VirtualTime, simulation: Simulation) -> None:
-        self._server, self._time, self._simulation = server, time, simulation
+    def __init__(
+        self, server: ApiServer, time: VirtualTime, simulation: Simulation, http: HttpApi
+    ) -> None:
+        self._server, self._time, self._simulation, self._http = server, time, simulation, http
         self._rules: list[_Rule] = []
         server.interfere = self._interfere
 
@@ -65,19 +68,22 @@ class Faults:
         with self._time.changing():
             self._server.end_watches(self._served(resource), expired=True)
 
-    def crash(self, pod: Object, container: str = "", *, exit_code: int = 1) -> None:
+    def crash(self, pod: Object | Model, container: str = "", *, exit_code: int = 1) -> None:
         """End a running container at once. Its name may be left out if the pod has only one."""
-        with self._time.changing():
-            self._simulation.end_container(uid_of(pod), container, exit_code, "")
+        self._end_container(pod, container, exit_code, "")
 
-    def oom_kill(self, pod: Object, container: str = "") -> None:
-        with self._time.changing():
-            self._simulation.end_container(uid_of(pod), container, 137, "OOMKilled")
+    def oom_kill(self, pod: Object | Model, container: str = "") -> None:
+        self._end_container(pod, container, 137, "OOMKilled")
 
     def lose_node(self, name: str) -> None:
         """Silence a node for good. It turns Unknown in 50 s, and its pods are evicted in 5 min."""
         with self._time.changing():
             self._simulation.lose_node(name)
+
+    def _end_container(self, pod: Object | Model, name: str, exit_code: int, reason: str) -> None:
+        uid = uid_of(as_object(self._http, pod))
+        with self._time.changing():
+            self._simulation.end_container(uid, name, exit_code, reason)
 
     def _add(self, verb: str, resource: str, times: int, error: ApiError | None) -> None:
         if verb not in (*_VERBS, "*"):

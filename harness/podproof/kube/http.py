@@ -58,8 +58,12 @@ class HttpApi:
         reply: Object = json.loads(body_or_error(response))
         return reply
 
+    def serialize(self, value: Any) -> Any:
+        """As a JSON value, from one that is or holds the client's models or dates."""
+        return self._api_client.sanitize_for_serialization(value)
+
     def _encode(self, body: Any) -> bytes:
-        text = json.dumps(body)
+        text = json.dumps(body, default=self.serialize)
         for old, new in self._replacements:
             text = text.replace(old, new)
         return text.encode()
