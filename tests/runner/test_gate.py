@@ -15,7 +15,7 @@ FAILS = "termination_order/sidecars-stop-in-reverse"
 CASES = f'''
 import os, pathlib, time
 import pytest
-from podproof.cases import cluster_case
+from podproof.cases import cluster_case, unsupported
 from podproof.features import Feature
 from podproof_fixtures.pods import container, pod
 
@@ -45,6 +45,14 @@ def test_flakes(cluster):
     again = tried.exists()
     tried.touch()
     assert again is True
+
+@cluster_case("demo/fails-then-skips")
+def test_fails_then_skips(cluster):
+    """Its retry is unsupported."""
+    if pathlib.Path("failed").exists():
+        unsupported("no longer")
+    pathlib.Path("failed").touch()
+    assert False
 
 @pytest.fixture
 def broken():
@@ -116,6 +124,18 @@ def test_outcomes_are_told_apart_and_no_report_holds_a_secret(gate, pytester, mo
 def test_a_broken_set_up_or_a_dead_worker_is_no_verdict(gate, pytester, tests, flags):
     assert gate(tests, *flags).ret == 3
     assert sorted(outcomes(pytester).values()) == ["error", "passed"]
+
+
+def test_a_file_that_workers_cannot_load_is_no_verdict(gate, pytester):
+    pytester.makepyfile(test_unloadable="import no_such_module")
+    result = gate("", "-k", "test_passes", "-n", "1")
+    assert result.ret == 3
+    assert result.outlines[-1].startswith("NO VERDICT: cannot load test_unloadable.py")
+
+
+def test_only_a_pass_undoes_a_failure(gate, pytester):
+    assert gate("passes fails_then_skips", "--podproof-retries=1").ret == 1
+    assert outcomes(pytester)["demo/fails-then-skips"] == "failed"
 
 
 def test_a_run_writes_known_failures_that_turn_it_green(gate, pytester):

@@ -94,7 +94,7 @@ class Gate:
             session.exitstatus = session.exitstatus or NO_VERDICT
 
     def _report(self, session: pytest.Session) -> Report:
-        problems = list(self._run.problems)
+        problems = [*self._run.problems, *(f"cannot load {n}" for n in self._tally.uncollected)]
         if not problems and session.exitstatus == pytest.ExitCode.INTERRUPTED:
             problems.append("the run was interrupted")
         if not problems and session.exitstatus == pytest.ExitCode.INTERNAL_ERROR:

@@ -54,6 +54,8 @@ class Judge:
             failure = result
         if failure and result.outcome is Outcome.PASSED:
             result, result.outcome = failure, Outcome.FLAKY
+        elif failure:
+            result = failure  # A retry that broke or was skipped does not undo it.
         vars(reports[-1])["podproof_result"] = msgspec.to_builtins(result)
         for report in reports:
             item.ihook.pytest_runtest_logreport(report=report)

@@ -24,10 +24,16 @@ _Selection = dict[str, Result | None]
 class Tally:
     def __init__(self, config: pytest.Config, run: Run) -> None:
         self.results: dict[str, Result] = {}
-        self.has_other_tests = self.other_tests_failed = False
+        self.uncollected: list[str] = []
+        self.other_tests_failed = self._has_other_tests = False
         self._config, self._run = config, run
         self._done = 0
         self._folder = ""
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        """Under xdist the run goes on without the file, and what remains may well pass."""
+        if report.failed:
+            self.uncollected.append(report.nodeid)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         checks = {item.nodeid: check_of(item) for item in session.items}
@@ -75,7 +81,7 @@ class Tally:
     @property
     def _lists_cases(self) -> bool:
         """A real run is slow, and a pipeline's log shows nothing of an unfinished line of dots."""
-        return self._run.is_real and not self.has_other_tests and self._config.option.verbose <= 0
+        return self._run.is_real and not self._has_other_tests and self._config.option.verbose <= 0
 
     def _show(self, result: Result) -> None:
         self._done += 1
@@ -87,4 +93,4 @@ class Tally:
 
     def _adopt(self, selection: _Selection) -> None:
         self.results = {node: result for node, result in selection.items() if result}
-        self.has_other_tests = len(selection) > len(self.results)
+        self._has_other_tests = len(selection) > len(self.results)
