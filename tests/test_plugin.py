@@ -51,3 +51,27 @@ def test_a_project_that_does_not_use_the_plugin_is_unaffected(pytester):
     )
     result = pytester.runpytest_subprocess("--backend", "mine", "--seed", "abc")
     result.assert_outcomes(passed=1)
+
+
+def test_a_cluster_that_cannot_explain_a_failure_does_not_end_the_session(pytester):
+    pytester.makepyfile(
+        """
+        from podproof.cases import cluster_case
+        from podproof_fixtures.pods import container, pod
+
+        def test_refused_twice(cluster):
+            for name in "ab":
+                cluster.apply(pod(name, container(script="sleep 5; echo ~")))
+            cluster.sleep(60)
+
+        @cluster_case("demo/closed")
+        def test_closed(cluster):
+            cluster.close()
+            assert False
+
+        def test_next(cluster):
+            pass
+        """
+    )
+    result = pytester.runpytest_subprocess("-p", "podproof.runner.gate")
+    result.assert_outcomes(failed=2, passed=1)

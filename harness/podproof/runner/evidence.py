@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from podproof.cluster import Cluster, driver_of, observer_of
-from podproof.errors import SetupError
 from podproof.kube.errors import ApiError
 from podproof.kube.resources import PODS, SECRETS
 from podproof.reporting.results import Result
@@ -24,13 +23,15 @@ def add_timelines(result: Result, cluster: Cluster) -> None:
 
 def explain_failure(result: Result, cluster: Cluster) -> None:
     """Add events and logs, and take the namespace's Secrets out of everything."""
-    try:
-        redact = redactor(_secret_values(cluster))
+    api_keys = cluster.api_client.configuration.api_key.values()
+    tokens = [credential.rpartition(" ")[2] for credential in api_keys]
+    result.message = redactor(tokens)(result.message)
+    # This runs in a hook, where an error from a lost cluster or from the fake ends the session.
+    with suppress(Exception):
+        redact = redactor([*tokens, *_secret_values(cluster)])
+        result.message = redact(result.message)
         result.events = [redact(describe_event(event)) for event in observer_of(cluster).events()]
-    except (ApiError, SetupError):
-        return
-    result.message = redact(result.message)
-    _add_logs(result, cluster, redact)
+        _add_logs(result, cluster, redact)
 
 
 def _add_logs(result: Result, cluster: Cluster, redact: Callable[[str], str]) -> None:
@@ -38,7 +39,7 @@ def _add_logs(result: Result, cluster: Cluster, redact: Callable[[str], str]) ->
         path = PODS.path(cluster.namespace, pod.name, "log")
         for container in pod.containers:
             if any(moment.name == f"{container.name} started" for moment in pod.timeline):
-                with suppress(ApiError, SetupError):  # Logs go with a deleted pod's containers.
+                with suppress(ApiError):  # Logs go with a deleted pod's containers.
                     log = driver_of(cluster).http.read(
                         path, _LOG_QUERY | {"container": container.name}
                     )
@@ -46,8 +47,6 @@ def _add_logs(result: Result, cluster: Cluster, redact: Callable[[str], str]) ->
 
 
 def _secret_values(cluster: Cluster) -> Iterator[str]:
-    for credential in cluster.api_client.configuration.api_key.values():
-        yield credential.rpartition(" ")[2]
     for secret in driver_of(cluster).http.client.list(SECRETS, cluster.namespace)["items"]:
         for encoded in (secret.get("data") or {}).values():
             plain = base64.b64decode(encoded or "").decode(errors="replace")

@@ -13,7 +13,6 @@ from podproof.cases import check_of, unsupported
 from podproof.cluster import Cluster, observer_of
 from podproof.errors import SetupError, UsageError
 from podproof.exit_status import NO_VERDICT
-from podproof.kube.errors import ApiError
 from podproof.options import Options
 from podproof.runner.signals import Interrupts
 
@@ -124,7 +123,8 @@ class Run:
             vars(report)["podproof_problem"] = report.longrepr
         elif report.failed and call.excinfo and CLUSTER in item.stash:
             if "\nEvents:\n" not in str(call.excinfo.value):
-                with suppress(ApiError, SetupError):
+                # Asking lets the fake run on, and whatever it raises here would end the session.
+                with suppress(Exception):
                     report.sections.append(("cluster", observer_of(item.stash[CLUSTER]).explain()))
             if self.options.seed is not None:
                 report.sections.append(("seed", f"This replays with seed {self.options.seed}."))
