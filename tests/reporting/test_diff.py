@@ -86,3 +86,10 @@ def test_a_file_that_is_no_report_is_named(tmp_path, capsys, content, message):
         (tmp_path / "report.json").write_text(content)
     assert main(["diff", str(tmp_path), str(tmp_path)]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_second_run_that_did_not_finish_is_no_verdict(tmp_path, capsys):
+    unfinished = report(result(), result("not_run", id="suite/other"))
+    (tmp_path / "report.json").write_text(json_report.render(unfinished))
+    assert main(["diff", str(tmp_path), str(tmp_path)]) == 3
+    assert "B did not finish" in capsys.readouterr().out

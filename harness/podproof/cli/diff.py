@@ -36,6 +36,8 @@ def _lines(comparison: Comparison) -> Iterator[str]:
     yield ""
     if comparison.only_before or comparison.only_after:
         yield f"Not compared: {comparison.only_before} only in A, {comparison.only_after} only in B"
+    if not comparison.after_finished:
+        yield "B did not finish, so it may hide a regression"
     regressions = sum(change.is_regression for change in comparison.changes)
     if not comparison.compared:
         yield "No case ran in both, so nothing was compared"

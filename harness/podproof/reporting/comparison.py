@@ -36,18 +36,20 @@ class Comparison:
     only_before: int = 0
     only_after: int = 0
     changes: list[Change] = field(default_factory=list)
+    after_finished: bool = True
 
     @property
     def exit_status(self) -> int:
         if any(change.is_regression for change in self.changes):
             return DOES_NOT_CONFORM
-        unfinished = (c.after.outcome in (Outcome.ERROR, Outcome.NOT_RUN) for c in self.changes)
-        return NO_VERDICT if not self.compared or any(unfinished) else CONFORMS
+        return CONFORMS if self.compared and self.after_finished else NO_VERDICT
 
 
 def compare(before: Report, after: Report) -> Comparison:
     old, new = ({(c.id, c.level): c for c in report.cases} for report in (before, after))
     comparison = Comparison(0, len(old.keys() - new.keys()), len(new.keys() - old.keys()))
+    cut_short = any(case.outcome in (Outcome.ERROR, Outcome.NOT_RUN) for case in after.cases)
+    comparison.after_finished = not (cut_short or after.problems)
     for key in sorted(old.keys() & new.keys()):
         a, b = old[key], new[key]
         both_ran = {a.outcome, b.outcome} <= HELD | BROKE
