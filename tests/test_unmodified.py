@@ -1,3 +1,4 @@
+import socket
 import threading
 import time
 from time import monotonic, sleep
@@ -5,6 +6,7 @@ from time import monotonic, sleep
 import pytest
 from kubernetes import client, config
 from kubernetes.config import load_incluster_config, load_kube_config
+from kubernetes.stream import stream
 
 from podproof import FakeCluster
 from podproof.unmodified.default_client import as_default
@@ -47,6 +49,16 @@ def test_a_client_built_earlier_is_redirected_only_meanwhile(cluster):
             assert pod_names(cluster, elsewhere.api_client) == ["web"]
         assert pod_names(cluster, elsewhere.api_client) == []
     assert client.Configuration.get_default_copy().host == default
+
+
+def test_a_websocket_does_not_escape_to_the_clients_own_server(cluster_as_default):
+    with socket.socket() as own_server:
+        own_server.bind(("127.0.0.1", 0))
+        own = client.Configuration(host=f"http://127.0.0.1:{own_server.getsockname()[1]}")
+        own.proxy = None
+        core = client.CoreV1Api(client.ApiClient(own))
+        with pytest.raises(Exception, match="does not simulate exec"):
+            stream(core.connect_get_namespaced_pod_exec, "web", "default", stdout=True)
 
 
 @pytest.mark.usefixtures("cluster_time")

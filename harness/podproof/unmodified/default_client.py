@@ -14,7 +14,10 @@ import pytest
 from kubernetes.client import ApiClient, Configuration
 from kubernetes.client.rest import RESTClientObject
 from kubernetes.config import incluster_config, kube_config
+from kubernetes.stream import ws_client
+from urllib3 import PoolManager
 
+from podproof.kube.errors import NotSimulated
 from podproof.kube.http import credentials
 from podproof.kube.kubeconfigs import single_context
 
@@ -23,6 +26,8 @@ from podproof.kube.kubeconfigs import single_context
 def as_default(api_client: Any, namespace: str) -> Iterator[None]:
     target = api_client.configuration
     redirect = _Redirect(api_client.rest_client.pool_manager, target)
+    has_sockets = isinstance(api_client.rest_client.pool_manager, PoolManager)
+    open_websocket = ws_client.create_websocket
     document = single_context({"server": target.host}, {}, namespace)
 
     def load_and_set(_: object, configuration: Any = None) -> None:
@@ -35,11 +40,20 @@ def as_default(api_client: Any, namespace: str) -> Iterator[None]:
     def keep_own_pool(rest_client: Any, pool: object) -> None:
         vars(rest_client)["pool_manager"] = pool
 
+    def create_websocket(configuration: Any, *rest: Any, **named: Any) -> Any:
+        """`kubernetes.stream` goes round the pool, with the address that its client was given."""
+        if not has_sockets:
+            raise NotSimulated("exec, attach or port-forward")
+        if configuration.host != target.host:
+            raise ValueError(f"this client is for {configuration.host}; build it during the test")
+        return open_websocket(configuration, *rest, **named)
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Configuration, "_default", copy.deepcopy(target))
         patch.setattr(ApiClient, "_default", None, raising=False)
         patch.setattr(kube_config, "_get_kube_config_loader", lambda *_, **__: Loader(document))
         patch.setattr(incluster_config.InClusterConfigLoader, "load_and_set", load_and_set)
+        patch.setattr(ws_client, "create_websocket", create_websocket)
         pool = property(lambda _: redirect, keep_own_pool)
         patch.setattr(RESTClientObject, "pool_manager", pool, raising=False)
         yield
