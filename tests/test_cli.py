@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from podproof import catalogue
-from podproof.cli import main
+from podproof.cli import main, parser
 
 
 def podproof(folder, *arguments):
@@ -76,3 +76,31 @@ def test_a_run_in_which_nothing_ran_is_never_green(tmp_path, arguments, status):
     done = podproof(tmp_path, "run", "termination_order", *arguments)
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("selection", "workers"),
+    [
+        ([], ["-n16"]),
+        (["termination_order"], ["-n3"]),
+        (["termination_order", "-k", "reverse or after-main"], ["-n2"]),
+    ],
+)
+def test_a_real_run_starts_no_more_workers_than_cases(monkeypatch, selection, workers):
+    words = []
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # So that it is undone afterwards.
+    monkeypatch.setattr(pytest, "main", lambda given: words.extend(given) or 0)
+    assert main(["run", "--backend=kind", *selection]) == 0
+    assert [word for word in words if word.startswith("-n")] == workers
+
+
+def test_a_crash_of_podproofs_own_is_no_verdict(monkeypatch, capsys):
+    monkeypatch.setattr(catalogue, "entries", lambda: 1 / 0)
+    assert main(["list"]) == 3
+    assert "ZeroDivisionError" in capsys.readouterr().err
+
+
+def test_serve_refuses_a_speed_that_it_could_not_keep(capsys):
+    with pytest.raises(SystemExit):
+        parser().parse_args(["serve", "--kubeconfig=fake.conf", "--speed=1e9"])
+    assert "up to 1000" in capsys.readouterr().err

@@ -26,6 +26,8 @@ from podproof.kube.objects import Object
 
 _ADDRESS = "127.0.0.1"
 _TICK_SECONDS = 0.01
+_LONGEST_TICK_SECONDS = 1
+"""A simulation that cannot keep up falls behind, or each tick would take longer than the last."""
 
 
 @contextmanager
@@ -70,7 +72,7 @@ class _Server:
         while not self.stopping.is_set():
             await asyncio.sleep(_TICK_SECONDS)
             now = time.monotonic()
-            self._time.tick((now - last) * self._speed)
+            self._time.tick(min(now - last, _LONGEST_TICK_SECONDS) * self._speed)
             last = now
         await runner.cleanup()
 

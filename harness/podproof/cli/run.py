@@ -3,6 +3,8 @@
 import argparse
 import difflib
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -26,7 +28,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "-n",
         type=count,
         metavar="N",
-        help=f"cases to run at once (default: {_REAL_WORKERS} on a real cluster, 1 on the fake)",
+        help=f"cases to run at once (default: up to {_REAL_WORKERS}, but 1 on the fake)",
     )
     parser.add_argument("-v", "--verbose", action="store_true", help="a line for each case")
     add_flags(parser.add_argument, FLAGS + GATE_FLAGS)
@@ -38,22 +40,31 @@ def execute(arguments: argparse.Namespace) -> int:
     words = ["-c", str(Path(__file__).parent.parent / "runner" / "pytest.ini")]
     words += [f"--rootdir={folder}", f"--confcutdir={folder}", *_flags(arguments)]
     words += [str(folder / suite) for suite in _suites(arguments.suites)]
-    workers = arguments.n
-    if workers is None and options.backend != "fake":
-        workers = _REAL_WORKERS
-    words += [f"-n{workers}", "--maxschedchunk=1"] if workers and workers > 1 else []
     words += [f"-k={arguments.k}"] if arguments.k else []
-    words += ["-vv"] if arguments.verbose else []
 
     # The user's own pytest settings and plugins must not change a verdict.
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     os.environ.pop("PYTEST_ADDOPTS", None)
     os.environ.pop("PYTEST_PLUGINS", None)
+
+    workers = arguments.n
+    if workers is None and options.backend != "fake":
+        is_filtered = arguments.suites or arguments.k
+        workers = min(_REAL_WORKERS, _count_selected(words)) if is_filtered else _REAL_WORKERS
+    words += [f"-n{workers}", "--maxschedchunk=1"] if workers and workers > 1 else []
+    words += ["-vv"] if arguments.verbose else []
     status = pytest.main(words)
     if status == pytest.ExitCode.NO_TESTS_COLLECTED:
         raise SetupError("no verdict: no case was selected; `podproof list` shows their ids")
     unusual = {pytest.ExitCode.USAGE_ERROR: BAD_USAGE, pytest.ExitCode.INTERRUPTED: NO_VERDICT}
     return next((ours for theirs, ours in unusual.items() if status == theirs), int(status))
+
+
+def _count_selected(words: list[str]) -> int:
+    """Only pytest knows what `-k` selects. If it fails here, the run itself will say why."""
+    command = [sys.executable, "-P", "-m", "pytest", *words, "--collect-only"]
+    listing = subprocess.run(command, capture_output=True, check=False).stdout
+    return sum(b".py::" in line for line in listing.splitlines())
 
 
 def _suites(asked: list[str]) -> list[str]:

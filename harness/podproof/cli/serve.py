@@ -1,7 +1,6 @@
 """Serve a fake cluster over HTTPS on loopback, for kubectl or any other client."""
 
 import argparse
-import math
 import os
 import shlex
 from contextlib import suppress
@@ -15,6 +14,7 @@ from podproof.options import count
 from podproof.runner.signals import Interrupts
 
 _MARK = b"# Written by `podproof serve`, which will overwrite it.\n"
+_TOP_SPEED = 1000
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -82,9 +82,9 @@ def _write_privately(path: Path, content: bytes) -> None:
 
 def _speed(text: str) -> float:
     with suppress(ValueError):
-        if 0 < float(text) < math.inf:
+        if 0 < float(text) <= _TOP_SPEED:
             return float(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0 and up to {_TOP_SPEED}")
 
 
 def _say(line: str) -> None:
