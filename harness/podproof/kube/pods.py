@@ -43,3 +43,9 @@ def container_statuses(pod: Object) -> dict[str, Object]:
     status = pod.get("status") or {}
     entries = (status.get("initContainerStatuses") or []) + (status.get("containerStatuses") or [])
     return {entry["name"]: entry for entry in entries}
+
+
+def has_stopped(pod: Object) -> bool:
+    """A real kubelet can publish the final phase ahead of its containers' last statuses."""
+    states = (status.get("state", {}) for status in container_statuses(pod).values())
+    return is_finished(pod) and not any("running" in state for state in states)

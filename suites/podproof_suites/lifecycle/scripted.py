@@ -11,7 +11,7 @@ from typing import Any
 from podproof import timeouts
 from podproof.cluster import Cluster, driver_of, observer_of
 from podproof.kube.objects import Object, dig
-from podproof.kube.pods import container_statuses, is_finished, is_ready
+from podproof.kube.pods import container_statuses, has_stopped, is_ready
 from podproof.kube.resources import EVENTS
 from podproof.waiting import follow
 from podproof_fixtures.pods import pod
@@ -102,7 +102,7 @@ def run_to_end(cluster: Cluster, *containers: Object, **options: Any) -> Object:
     """Run a scripted pod that restarts nothing, and return it in its final phase."""
     __tracebackhide__ = True
     created = cluster.apply(scripted_pod(*containers, restartPolicy="Never", **options))
-    return cluster.wait_for(created, is_finished, "finish")
+    return cluster.wait_for(created, has_stopped, "finish")
 
 
 def wait_until_running(cluster: Cluster, pod: Object, *names: str) -> Object:

@@ -2,7 +2,7 @@
 
 from podproof import Cluster
 from podproof.kube.objects import Object, dig, is_deleting
-from podproof.kube.pods import container_statuses, is_finished
+from podproof.kube.pods import container_statuses, has_stopped
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.scripts import IDLE, NOTE_SIGTERM
 
@@ -21,12 +21,12 @@ def stop(cluster: Cluster, pod: Object, grace: int | None = None) -> Object:
     """Delete a held pod, and return it in its final phase."""
     __tracebackhide__ = True
     cluster.delete(pod, grace=grace)
-    return cluster.wait_for(pod, is_finished, "stop")
+    return cluster.wait_for(pod, has_stopped, "stop")
 
 
 def run_to_end(cluster: Cluster, pod: Object) -> Object:
     __tracebackhide__ = True
-    return cluster.wait_for(cluster.apply(pod), is_finished, "reach a final phase")
+    return cluster.wait_for(cluster.apply(pod), has_stopped, "reach a final phase")
 
 
 def wait_until_running(cluster: Cluster, pod: Object, name: str, restarts: int = 0) -> Object:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from podproof.cases import cluster_case
 from podproof.cluster import driver_of
-from podproof.kube.pods import is_finished, is_ready, phase_of
+from podproof.kube.pods import has_stopped, is_ready, phase_of
 from podproof.kube.resources import EVENTS
 from podproof_fixtures.pods import container
 from podproof_fixtures.scripts import SERVE
@@ -51,7 +51,7 @@ def test_the_back_off_doubles(cluster):
     script = f"{count('runs')}; {note('$(date +%s)')}; {REPORT}; [ $n = 4 ]"
     created = cluster.apply(scripted_pod(container("app", script), restartPolicy="OnFailure"))
 
-    ended = cluster.wait_for(created, is_finished, "succeed at the fourth run", timeout=180)
+    ended = cluster.wait_for(created, has_stopped, "succeed at the fourth run", timeout=180)
 
     _, second, third = (int(later) - int(earlier) for earlier, later in pairwise(report(ended)))
     assert second >= 10

@@ -2,16 +2,11 @@
 
 from podproof.cases import cluster_case
 from podproof.kube.objects import is_deleting
-from podproof.kube.pods import container_statuses, is_finished
+from podproof.kube.pods import has_stopped
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.lifecycle.stopping import ending, run_to_end
-
-
-def has_stopped(seen):
-    """After a deadline the final phase can arrive ahead of the container's last status."""
-    return is_finished(seen) and "terminated" in container_statuses(seen)["app"]["state"]
 
 
 def verdict(ended):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from podproof.cases import Case, cluster_case, on_cluster
 from podproof.kube.objects import Object, uid_of
-from podproof.kube.pods import is_finished, node_of, phase_of
+from podproof.kube.pods import has_stopped, node_of, phase_of
 from podproof_fixtures.pods import container
 from podproof_suites.lifecycle.scripted import (
     report,
@@ -77,7 +77,7 @@ def test_a_container_waits_for_what_its_environment_lacks(cluster, case):
     assert phase_of(waiting) == "Pending"
 
     cluster.apply(case.remedy)
-    ended = cluster.wait_for(created, is_finished, "finish")
+    ended = cluster.wait_for(created, has_stopped, "finish")
     assert (report(ended), status(ended)["restartCount"]) == (["blue"], 0)
 
 

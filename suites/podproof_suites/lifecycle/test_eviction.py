@@ -5,7 +5,7 @@ from kubernetes.client import CoreV1Api
 from podproof.cases import cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import condition, is_deleting, name_of
-from podproof.kube.pods import is_finished
+from podproof.kube.pods import has_stopped
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.lifecycle.stopping import LONG_GRACE, OUTLIVES_SIGTERM, ending, stop
@@ -27,7 +27,7 @@ def test_eviction_marks_the_pod(cluster):
     running = cluster.start(pod("pod", container("app", stops_after(1)), held=True))
 
     evict(cluster, running)
-    ended = cluster.wait_for(running, is_finished, "stop")
+    ended = cluster.wait_for(running, has_stopped, "stop")
 
     cluster.timeline(ended).assert_order("DisruptionTarget=True", "deleted", "app SIGTERM")
     mark = condition(ended, "DisruptionTarget") or {}
@@ -49,7 +49,7 @@ def test_eviction_passes_on_its_grace(cluster):
     running = cluster.start(pod("pod", app, held=True, terminationGracePeriodSeconds=LONG_GRACE))
 
     evict(cluster, running, gracePeriodSeconds=3)
-    ended = cluster.wait_for(running, is_finished, "be killed")
+    ended = cluster.wait_for(running, has_stopped, "be killed")
 
     assert ending(ended)["exitCode"] == 137
 

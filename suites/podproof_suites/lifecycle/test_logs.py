@@ -5,7 +5,7 @@ from kubernetes.client import CoreV1Api
 
 from podproof import ApiError
 from podproof.cases import cluster_case
-from podproof.kube.pods import is_finished
+from podproof.kube.pods import has_stopped
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import IDLE, SERVE
 from podproof_suites.lifecycle.shared_journal import sharing_pod
@@ -106,6 +106,6 @@ def test_a_hook_does_not_write_to_the_log(cluster):
     # A deleted pod's logs go with its containers, so a deadline stops this one.
     running = cluster.start(pod("pod", app))
     cluster.patch(running, {"spec": {"activeDeadlineSeconds": 1}})
-    ended = cluster.wait_for(running, is_finished, "stop")
+    ended = cluster.wait_for(running, has_stopped, "stop")
 
     assert cluster.logs(ended) == "ran\n"

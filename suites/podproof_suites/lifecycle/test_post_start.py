@@ -2,7 +2,7 @@
 
 from podproof.cases import cluster_case
 from podproof.features import Feature
-from podproof.kube.pods import is_finished, is_ready, phase_of
+from podproof.kube.pods import has_stopped, is_ready, phase_of
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import IDLE, SERVE
 from podproof_suites.lifecycle.scripted import (
@@ -90,4 +90,4 @@ def test_the_hook_runs_again_after_a_restart(cluster):
     app = container("app", script, **hooked(f"{note('hook')}; touch /tmp/hooked"))
     created = cluster.apply(scripted_pod(app, restartPolicy="OnFailure"))
 
-    assert report(cluster.wait_for(created, is_finished, "finish")) == ["hook", "hook"]
+    assert report(cluster.wait_for(created, has_stopped, "finish")) == ["hook", "hook"]

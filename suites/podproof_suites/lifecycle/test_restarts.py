@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from podproof.cases import Case, cluster_case, on_cluster
 from podproof.features import Feature
 from podproof.kube.objects import dig
-from podproof.kube.pods import is_finished, is_ready, phase_of
+from podproof.kube.pods import has_stopped, is_finished, is_ready, phase_of
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import SERVE
 from podproof_suites.lifecycle.scripted import (
@@ -110,7 +110,7 @@ def test_a_restart_keeps_volumes_and_loses_other_files(cluster):
     app = container("app", first_run(f"touch {files}; exit 1", then=survivors))
     created = cluster.apply(scripted_pod(app, restartPolicy="OnFailure"))
 
-    assert report(cluster.wait_for(created, is_finished, "finish")) == ["/shared/kept"]
+    assert report(cluster.wait_for(created, has_stopped, "finish")) == ["/shared/kept"]
 
 
 @cluster_case("lifecycle/restart/neighbour-outlives-a-failure")

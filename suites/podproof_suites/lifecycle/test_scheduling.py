@@ -7,7 +7,7 @@ off, and its only resource is one that nobody else asks for.
 from podproof.cases import cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import condition, dig, name_of
-from podproof.kube.pods import is_finished, node_of, phase_of
+from podproof.kube.pods import has_stopped, node_of, phase_of
 from podproof_fixtures.nodes import node
 from podproof_fixtures.pods import container, pod, sidecar
 
@@ -184,7 +184,7 @@ def test_a_sidecar_needs_room_beside_the_regular_containers(cluster):
 def rejection_of(cluster, *containers, **spec):
     working_node = wait_for_node(cluster, cluster.apply(pod("scout")))
     bound = cluster.apply(pod("pod", *containers, nodeName=working_node, **spec))
-    ended = cluster.wait_for(bound, is_finished, "be rejected")
+    ended = cluster.wait_for(bound, has_stopped, "be rejected")
     return phase_of(ended), ended["status"].get("reason")
 
 

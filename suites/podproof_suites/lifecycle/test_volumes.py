@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from podproof.cases import Case, cluster_case, on_cluster
 from podproof.kube.objects import Object
-from podproof.kube.pods import is_finished, phase_of
+from podproof.kube.pods import has_stopped, phase_of
 from podproof_fixtures.pods import container
 from podproof_suites.lifecycle.scripted import (
     ever,
@@ -85,7 +85,7 @@ def test_a_pod_waits_for_what_its_volume_lacks(cluster, case):
     assert (phase_of(waiting), waiting_reason(waiting)) == ("Pending", "ContainerCreating")
 
     cluster.apply(case.remedy)
-    ended = cluster.wait_for(created, is_finished, "finish")
+    ended = cluster.wait_for(created, has_stopped, "finish")
     assert (report(ended), status(ended)["restartCount"]) == (["blue"], 0)
 
 

@@ -1,5 +1,5 @@
 from podproof.cases import on_cluster
-from podproof.kube.pods import is_finished
+from podproof.kube.pods import has_stopped
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.termination_order.cases import CASES
@@ -19,7 +19,7 @@ def test_containers_are_signalled_in_order(cluster, case):
     running = cluster.start(pod("pod", main, init=sidecars, held=True))
 
     cluster.delete(running, grace=case.grace * STRETCH)
-    cluster.wait_for(running, is_finished, "stop")
+    cluster.wait_for(running, has_stopped, "stop")
 
     timeline = cluster.timeline(running)
     for first, second in case.after:
