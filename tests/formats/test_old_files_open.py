@@ -1,0 +1,36 @@
+"""The samples here are what releases wrote. Never edit one: every later release must open it."""
+
+import json
+from pathlib import Path
+
+from podproof import catalogue
+from podproof.cli import main
+from podproof.reporting import files, json_report, known_failures
+
+FORMAT_1 = Path(__file__).parent / "1"
+BUG = "lifecycle/sidecars/stop-promptly-when-deleted-during-init"
+
+
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+def test_a_report_of_schema_1_opens_whole(tmp_path, monkeypatch):
+    monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+    files.write_report(json_report.load(FORMAT_1), tmp_path)
+    saved, again = (json.loads((f / "report.json").read_bytes()) for f in (FORMAT_1, tmp_path))
+    assert holds(again["cases"], saved["cases"])
+    assert holds(again, {key: saved[key] for key in ("backend", "versions", "exit_status")})
+    assert "early-sidecar" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert main(["diff", str(FORMAT_1), str(tmp_path)]) == 0
+
+
+def test_known_failures_of_format_1_open():
+    ids = [entry.case.id for entry in catalogue.entries()]
+    entries = known_failures.load(FORMAT_1 / "known-failures.yaml", ids)
+    assert "#125880" in known_failures.reason_for(entries, BUG, "v1.29.4")
+    assert not known_failures.reason_for(entries, BUG, "v1.31.4")
