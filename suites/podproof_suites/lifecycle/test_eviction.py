@@ -1,6 +1,6 @@
 """The Eviction API: a deletion that marks the pod as disrupted."""
 
-from kubernetes.client import CoreV1Api
+from kubernetes import client
 
 from podproof.cases import cluster_case
 from podproof.features import Feature
@@ -16,7 +16,7 @@ DISRUPTIONS = (Feature.DISRUPTION_CONDITIONS,)
 def evict(cluster, victim, **delete_options):
     name = name_of(victim)
     eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
-    CoreV1Api(cluster.api_client).create_namespaced_pod_eviction(
+    client.CoreV1Api(cluster.api_client).create_namespaced_pod_eviction(
         name, cluster.namespace, eviction | {"deleteOptions": delete_options}
     )
 

@@ -1,7 +1,7 @@
 """`pods/log`: whose output it holds, and which part of it a request gets."""
 
 import pytest
-from kubernetes.client import CoreV1Api
+from kubernetes import client
 
 from podproof import ApiError
 from podproof.cases import cluster_case
@@ -17,7 +17,7 @@ def job(cluster, script):
 
 
 def read_log(cluster, **options):
-    api = CoreV1Api(cluster.api_client)
+    api = client.CoreV1Api(cluster.api_client)
     reply = api.read_namespaced_pod_log("pod", cluster.namespace, _preload_content=False, **options)
     return reply.data.decode()
 
