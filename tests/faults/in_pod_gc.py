@@ -137,8 +137,9 @@ def a_ready_node_can_be_out_of_service(monkeypatch):
 def only_a_no_execute_taint_counts(monkeypatch):
     @wrap(monkeypatch, pod_gc, "is_out_of_service")
     def _(is_out_of_service, node):
-        effects = [taint["effect"] for taint in dig(node, "spec", "taints", default=())]
-        return is_out_of_service(node) and "NoExecute" in effects
+        taints = dig(node, "spec", "taints", default=())
+        evicting = [taint for taint in taints if taint["effect"] == "NoExecute"]
+        return is_out_of_service(node | {"spec": {"taints": evicting}})
 
 
 @fault("pod_gc/out-of-service/mixed-nodes")

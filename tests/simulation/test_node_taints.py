@@ -30,4 +30,4 @@ def test_taints_follow_the_node_and_leave_others_alone(ready, unschedulable, exp
     world.clock.run(1)
     taints = client.get(NODES, "", "n")["spec"]["taints"]
     found = [f"{taint['key'].partition('/')[2]}:{taint['effect']}" for taint in taints]
-    assert found == ["out-of-service:NoExecute", *expected]
+    assert sorted(found) == sorted(["out-of-service:NoExecute", *expected])

@@ -22,7 +22,7 @@ def test_a_run_names_its_server_and_sets_aside_absent_features(machine, existing
     assert run.finish() == 0
     assert f"testing {served.url} (context test)" in run.output
     assert f"1 unsupported: {absent} was declared absent" in run.output
-    assert "CONFORMS: 1 passed" in run.output
+    assert "CONFORMS: 1 unsupported, 1 passed" in run.output
     pods = [r.body for r in served.requests if r.method == "POST" and r.path.endswith("/pods")]
     assert [MIRROR.encode() in pod for pod in pods] == [True, True]
     as_found()
