@@ -2,6 +2,7 @@ import socket
 import threading
 import time
 from time import monotonic, sleep
+from traceback import format_exception
 
 import pytest
 from kubernetes import client, config
@@ -57,8 +58,10 @@ def test_a_websocket_does_not_escape_to_the_clients_own_server(cluster_as_defaul
         own = client.Configuration(host=f"http://127.0.0.1:{own_server.getsockname()[1]}")
         own.proxy = None
         core = client.CoreV1Api(client.ApiClient(own))
-        with pytest.raises(Exception, match="does not simulate exec"):
+        # Client 36 trips over any failed WebSocket, which leaves the refusal as the cause.
+        with pytest.raises((client.ApiException, AttributeError)) as failure:
             stream(core.connect_get_namespaced_pod_exec, "web", "default", stdout=True)
+    assert "podproof does not simulate exec" in "".join(format_exception(failure.value))
 
 
 @pytest.mark.usefixtures("cluster_time")

@@ -15,7 +15,7 @@ _PATCH_TYPES = (JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH)
 class Steps:
     def __init__(self, world, rng):
         self.world, self.rng = world, rng
-        self.resource = rng.choice([*tuple(objects.EDITS), *_CONTROLLERS, *[resources.PODS] * 4])
+        self.resource = rng.choice([*objects.EDITS, *_CONTROLLERS, *[resources.PODS] * 4])
         self._names = [world.name(self.resource, short) for short in "abc"]
         self._states = {}  # By name, as replies showed them, oldest first.
         for name in self._names:
