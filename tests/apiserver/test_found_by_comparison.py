@@ -15,6 +15,7 @@ from podproof.kube.resources import (
     SECRETS,
     SERVICE_ACCOUNTS,
 )
+from podproof_fixtures.controllers import replica_set
 
 ALL_PODS, POD = PODS.path("ns"), PODS.path("ns", "a")
 OWNER = {"apiVersion": "v1", "kind": "ConfigMap", "name": "o", "uid": "u1"}
@@ -239,3 +240,17 @@ def test_an_owner_is_quoted_in_gos_order_of_fields(api):
     owners = [{"controller": True} | OWNER | {"uid": uid} for uid in ("u1", "u2")]
     with pytest.raises(ApiError, match='"uid":"u1","controller":true'):
         api.patch(PODS, "ns", "a", {"metadata": {"ownerReferences": owners}})
+
+
+def test_an_update_that_would_create_still_checks_its_version(http):
+    assert http("PUT", EVENTS.path("ns", "e"), named("e", resourceVersion="x")).status == 500
+
+
+def test_a_strategic_patch_cannot_change_the_kind(api):
+    assert api.patch(PODS, "ns", "a", {"kind": "Other"})["kind"] == "Pod"
+
+
+def test_a_scales_uid_is_a_precondition(api):
+    api.create(REPLICA_SETS, "ns", replica_set("a"))
+    with pytest.raises(ApiError, match="UID in precondition: other"):
+        api.update(REPLICA_SETS, "ns", named(uid="other") | {"spec": {"replicas": 2}}, "scale")

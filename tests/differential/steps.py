@@ -17,6 +17,7 @@ class Steps:
         self.world, self.rng = world, rng
         self.resource = rng.choice([*objects.EDITS, *_CONTROLLERS, *[resources.PODS] * 4])
         self._names = [world.name(self.resource, short) for short in "abc"]
+        self._evicted = set()
         self._states = {}  # By name, as replies showed them, oldest first.
         for name in self._names:
             if self._create(name)["code"] != 201:
@@ -118,6 +119,9 @@ class Steps:
             wishes = self._delete_options(name)
             # The real server retries an eviction with the wrong UID for ten seconds.
             wishes["preconditions"] = wishes.get("preconditions", {}) | {"uid": None}
+            if name in self._evicted:  # It would refuse even the right version.
+                wishes["preconditions"].pop("resourceVersion", None)
+            self._evicted.add(name)
             body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": metadata}
             self._write("POST", name, "eviction", body | {"deleteOptions": wishes})
 

@@ -43,6 +43,8 @@ def apply(
     try:
         if not is_strategic:
             patched = bodies.parse_object(patched)
+        elif isinstance(patched.get("kind"), str):
+            patched = patched | {"kind": resource.kind}  # The real server goes by its Go type.
         obj = bodies.decode(patched, resource, schema, current)
         bodies.check_fields(state, call, patched, schema, current)
     except ValueError as error:

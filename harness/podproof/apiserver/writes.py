@@ -32,7 +32,7 @@ def update(state: State, strategy: Strategy, call: Call) -> Reply:
         if not strategy.creates_on_update:
             raise statuses.not_found(resource, call.name)
         check_stored(resource, call, {"uid": uid_of(new)}, {"metadata": {}})
-        new["metadata"].pop("resourceVersion", None)
+        _check_version_syntax(new["metadata"].pop("resourceVersion", "0"))
         return 201, _insert(state, strategy, call, new)
     check_stored(resource, call, {"uid": uid_of(new)}, old)
     if strategy.requires_version and new["metadata"].get("resourceVersion", "0") == "0":
@@ -189,9 +189,13 @@ def _insert(state: State, strategy: Strategy, call: Call, obj: Object) -> Object
     return obj if dry_run else state.store.put(resource, obj)
 
 
-def _inherit_metadata(strategy: Strategy, new: Object, old: Object) -> None:
-    if not (version := new.get("resourceVersion", "0")).isdecimal():
+def _check_version_syntax(version: str) -> None:
+    if not version.isdecimal():
         raise statuses.unclassified(f'strconv.ParseUint: parsing "{version}": invalid syntax')
+
+
+def _inherit_metadata(strategy: Strategy, new: Object, old: Object) -> None:
+    _check_version_syntax(version := new.get("resourceVersion", "0"))
     if version not in ("0", old["resourceVersion"]):
         raise statuses.conflict(
             strategy.resource,

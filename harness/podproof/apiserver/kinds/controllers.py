@@ -8,7 +8,7 @@ from podproof.apiserver.strategy import Endpoint, Reply, State, Strategy
 from podproof.apiserver.validation import controllers as rules
 from podproof.apiserver.validation import problems
 from podproof.kube.client import Call
-from podproof.kube.objects import Object, name_of
+from podproof.kube.objects import Object, name_of, uid_of
 from podproof.kube.resources import REPLICA_SETS, REPLICATION_CONTROLLERS, Resource
 
 _SCALE = Resource("autoscaling/v1", "Scale", "scale")
@@ -59,6 +59,8 @@ def scale_view_endpoint(
         if name_of(scale) != call.name:
             raise statuses.name_mismatch(name_of(scale), call.name)
         old = state.store.get(strategy.resource, call.namespace, call.name)
+        if call.method == "PUT":
+            writes.check_stored(strategy.resource, call, {"uid": uid_of(scale)}, old)
         replicas = scale["spec"].get("replicas", 0)
         problems.check(_SCALE, call.name, problems.non_negative("spec.replicas", replicas))
         version = {"resourceVersion": scale["metadata"].get("resourceVersion", "0")}
