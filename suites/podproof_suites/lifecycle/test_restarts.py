@@ -73,15 +73,16 @@ def test_an_exit_leads_to_a_restart_or_not(cluster, case):
     created = cluster.apply(scripted_pod(regular, init=init, restartPolicy=case.policy))
 
     def has_settled(pod):
-        return is_finished(pod) or (is_ready(pod) and exit_codes(pod))
+        # Not by lastState alone: it goes when the kubelet removes the dead container.
+        exited = exit_codes(pod) or status(pod, "subject").get("restartCount")
+        return is_finished(pod) or (is_ready(pod) and exited)
 
     settled = cluster.wait_for(created, has_settled, "finish, or be Ready after the exit")
 
     assert status(settled, "subject")["restartCount"] == case.restarts
     assert phase_of(settled) == case.phase
-    # The kubelet removes an init container's failed run, often before it has reported it.
-    redone = case.kind == "init" and case.restarts
-    assert exit_codes(settled)[-1] == (0 if redone else case.code)
+    if not case.restarts:
+        assert exit_codes(settled) == [case.code]
 
 
 def exit_codes(pod):
