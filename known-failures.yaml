@@ -4,3 +4,6 @@ known_failures:
   - id: lifecycle/sidecars/stop-promptly-when-deleted-during-init
     reason: "kubernetes/kubernetes#125880: a sidecar waits for containers that never started"
     versions: "1.29"
+  - id: workloads/job/suspension-is-not-failure
+    reason: "kubernetes/kubernetes#134521: a resumed Job's status is no longer updated"
+    versions: "1.33.4"
