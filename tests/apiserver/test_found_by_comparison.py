@@ -247,7 +247,8 @@ def test_an_update_that_would_create_still_checks_its_version(http):
 
 
 def test_a_strategic_patch_cannot_change_the_kind(api):
-    assert api.patch(PODS, "ns", "a", {"kind": "Other"})["kind"] == "Pod"
+    patched = api.patch(PODS, "ns", "a", {"kind": "Other", "apiVersion": "v2"})
+    assert (patched["kind"], patched["apiVersion"]) == ("Pod", "v1")
 
 
 def test_a_scales_uid_is_a_precondition(api):

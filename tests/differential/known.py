@@ -26,6 +26,7 @@ def pod_spec_diff(reply):
 
 
 def wrong_type_wording(reply):
+    _rewrite(reply, "(list element types are not identical).*", r"\1")
     if 'Invalid value: \\"map[' in json.dumps(_causes(reply)):
         wordings = "cannot restore|unrecognized type|cannot convert|can't convert|json: cannot unm"
         _rewrite(reply, f"({wordings}).*", "WRONG TYPE")

@@ -199,12 +199,13 @@ class Steps:
             # The real server would shuffle the finalizers.
             wishes = {key: wishes[key] for key in wishes if key not in _POLICY_OPTIONS}
         held = set(latest["metadata"].get("finalizers", ()))
-        if "dryRun" in wishes and held and held <= {"orphan", "foregroundDeletion"}:
-            # If the policy took the last finalizer, the real server would send an empty object.
-            wishes = {key: wishes[key] for key in wishes if key not in _POLICY_OPTIONS}
         if self.rng.random() < 0.15:
             key = self.rng.choice(["uid", "resourceVersion"])
             wishes["preconditions"] = {key: self._recall(name)["metadata"].get(key)}
+        is_checked = "dryRun" in wishes or "resourceVersion" in wishes.get("preconditions", ())
+        if is_checked and held and held <= {"orphan", "foregroundDeletion"}:
+            # If the policy took the last finalizer, the real server would lose the object.
+            wishes = {key: wishes[key] for key in wishes if key not in _POLICY_OPTIONS}
         return wishes
 
     def _write(self, method, name, subresource, body, content_type=JSON):

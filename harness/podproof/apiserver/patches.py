@@ -43,8 +43,9 @@ def apply(
     try:
         if not is_strategic:
             patched = bodies.parse_object(patched)
-        elif isinstance(patched.get("kind"), str):
-            patched = patched | {"kind": resource.kind}  # The real server goes by its Go type.
+        else:  # The real server goes by its Go type, whatever kind and version the patch names.
+            named = (key for key in ("kind", "apiVersion") if isinstance(patched.get(key), str))
+            patched = patched | {key: current[key] for key in named}
         obj = bodies.decode(patched, resource, schema, current)
         bodies.check_fields(state, call, patched, schema, current)
     except ValueError as error:
