@@ -255,3 +255,9 @@ def test_a_scales_uid_is_a_precondition(api):
     api.create(REPLICA_SETS, "ns", replica_set("a"))
     with pytest.raises(ApiError, match="UID in precondition: other"):
         api.update(REPLICA_SETS, "ns", named(uid="other") | {"spec": {"replicas": 2}}, "scale")
+
+
+def test_an_update_that_creates_keeps_a_deletion_timestamp(http):
+    event = named("e", deletionTimestamp="2001-02-03T04:05:06Z")
+    reply = http("PUT", EVENTS.path("ns", "e"), event | {"involvedObject": {"namespace": "ns"}})
+    assert body_of(reply)["metadata"]["deletionTimestamp"] == "2001-02-03T04:05:06Z"

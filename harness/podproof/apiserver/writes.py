@@ -162,8 +162,9 @@ def _drop_repeated_owners(state: State, call: Call, metadata: Object) -> None:
 def _insert(state: State, strategy: Strategy, call: Call, obj: Object) -> Object:
     resource, metadata, dry_run = strategy.resource, obj["metadata"], options.is_dry_run(call)
     admission.admit(state, resource, obj)
-    for name in _SET_BY_DELETION:
-        metadata.pop(name, None)
+    if call.method == "POST":  # An update that creates keeps them.
+        for name in _SET_BY_DELETION:
+            metadata.pop(name, None)
     metadata["uid"] = str(UUID(int=state.rng.getrandbits(128), version=4))
     metadata["creationTimestamp"] = timestamp(state.now())
     if strategy.counts_generations:
