@@ -8,18 +8,11 @@ from podproof import FakeCluster, NotSimulated
 from podproof.kube.pods import is_finished, phase_of
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import SERVE
-from podproof_suites.lifecycle.scripted import (
-    probe,
-    report,
-    run_to_end,
-    scripted_pod,
-    status,
-    until,
-    wait_for_reason,
-    wait_for_restart,
-    waiting_reason,
-)
+from podproof_suites.lifecycle.notes import until
+from podproof_suites.lifecycle.scripted import probe, scripted_pod
 from podproof_suites.lifecycle.sources import SOURCE, config_map
+from podproof_suites.lifecycle.statuses import report, status, waiting_reason
+from podproof_suites.lifecycle.waits import run_once, wait_for_reason, wait_for_restart
 
 
 @pytest.fixture
@@ -118,7 +111,7 @@ def test_an_untagged_image_is_pulled_at_every_start(cluster):
 def test_probes_keep_their_period(cluster):
     ticking = probe("date +%s >> /dev/termination-log", periodSeconds=7)
 
-    ticks = report(run_to_end(cluster, container("app", "sleep 30", livenessProbe=ticking)))
+    ticks = report(run_once(cluster, container("app", "sleep 30", livenessProbe=ticking)))
 
     assert [int(later) - int(earlier) for earlier, later in pairwise(ticks)] == [7, 7, 7]
 
@@ -147,4 +140,4 @@ def test_a_sub_path_expression_chooses_the_directory(cluster):
     writer |= {"name": "init", "env": [{"name": "DIR", "value": "inner"}]}
     app = container("app", "cat /shared/inner/file > /dev/termination-log")
 
-    assert report(run_to_end(cluster, app, init=[writer])) == ["found"]
+    assert report(run_once(cluster, app, init=[writer])) == ["found"]

@@ -8,16 +8,9 @@ from podproof.kube.pods import container_statuses, is_finished, is_ready
 from podproof.simulation.clock import Clock
 from podproof.simulation.kubelet import log
 from podproof_fixtures.pods import container, pod, sidecar
-from podproof_suites.lifecycle.shared_journal import sharing_pod
-from podproof_suites.lifecycle.stopping import (
-    OUTLIVES_SIGTERM,
-    ending,
-    pre_stop,
-    run_to_end,
-    seconds_from_deletion,
-    stop,
-    wait_until_running,
-)
+from podproof_suites.lifecycle.scripted import OUTLIVES_SIGTERM, pre_stop, sharing_pod
+from podproof_suites.lifecycle.statuses import ending, seconds_from_deletion
+from podproof_suites.lifecycle.waits import run_to_end, stop, wait_until_running
 
 
 @pytest.fixture

@@ -8,20 +8,10 @@ from podproof.kube.pods import has_stopped, is_ready, phase_of
 from podproof.kube.resources import EVENTS
 from podproof_fixtures.pods import container
 from podproof_fixtures.scripts import SERVE
-from podproof_suites.lifecycle.scripted import (
-    REPORT,
-    count,
-    cue,
-    ever,
-    first_run,
-    note,
-    report,
-    scripted_pod,
-    status,
-    wait_for_reason,
-    wait_for_restart,
-    waiting_reason,
-)
+from podproof_suites.lifecycle.notes import REPORT, count, first_run, note
+from podproof_suites.lifecycle.scripted import cue, scripted_pod
+from podproof_suites.lifecycle.statuses import ever, report, status, waiting_reason
+from podproof_suites.lifecycle.waits import wait_for_reason, wait_for_restart
 
 
 def wait_for_crash_loop(cluster, pod, name):

@@ -6,7 +6,8 @@ from podproof.kube.pods import has_stopped
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
-from podproof_suites.lifecycle.stopping import ending, run_to_end
+from podproof_suites.lifecycle.statuses import ending
+from podproof_suites.lifecycle.waits import run_to_end
 
 
 def verdict(ended):

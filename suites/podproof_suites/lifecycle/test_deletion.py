@@ -5,14 +5,9 @@ from podproof.kube.objects import dig, uid_of
 from podproof.kube.pods import container_statuses
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
-from podproof_suites.lifecycle.stopping import (
-    LONG_GRACE,
-    OUTLIVES_SIGTERM,
-    ending,
-    run_to_end,
-    stop,
-    wait_until_running,
-)
+from podproof_suites.lifecycle.scripted import LONG_GRACE, OUTLIVES_SIGTERM
+from podproof_suites.lifecycle.statuses import ending
+from podproof_suites.lifecycle.waits import run_to_end, stop, wait_until_running
 
 
 @cluster_case("lifecycle/deletion/removed-once-stopped", seconds=10)

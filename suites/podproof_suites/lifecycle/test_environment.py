@@ -6,16 +6,15 @@ from podproof.cases import Case, cluster_case, on_cluster
 from podproof.kube.objects import Object, uid_of
 from podproof.kube.pods import has_stopped, node_of, phase_of
 from podproof_fixtures.pods import container
-from podproof_suites.lifecycle.scripted import (
-    report,
-    run_to_end,
-    scripted_pod,
-    status,
+from podproof_suites.lifecycle.scripted import scripted_pod
+from podproof_suites.lifecycle.sources import SOURCE, config_map, secret
+from podproof_suites.lifecycle.statuses import report, status
+from podproof_suites.lifecycle.waits import (
+    run_once,
     wait_for_complaint,
     wait_for_reason,
     wait_until_running,
 )
-from podproof_suites.lifecycle.sources import SOURCE, config_map, secret
 
 
 def printer(*names, **fields):
@@ -139,7 +138,7 @@ def test_variables_get_their_values(cluster, case):
     cluster.apply(config_map(colour="red", size="large"))
     cluster.apply(secret(colour="blue"))
 
-    ended = run_to_end(cluster, printer(*case.expected, env=case.env, envFrom=case.env_from))
+    ended = run_once(cluster, printer(*case.expected, env=case.env, envFrom=case.env_from))
 
     assert report(ended) == list(case.expected.values())
 
@@ -150,7 +149,7 @@ def test_the_command_line_is_expanded(cluster):
     script = """echo '$(colour)' "$1" > /dev/termination-log"""
     app = container("app", script, args=["sh", "$(thing)"], env=literal(colour="red", thing="hat"))
 
-    assert report(run_to_end(cluster, app)) == ["red hat"]
+    assert report(run_once(cluster, app)) == ["red hat"]
 
 
 @cluster_case("lifecycle/environment/downward-api")
@@ -159,7 +158,7 @@ def test_variables_can_hold_the_pods_own_fields(cluster):
     paths = {"uid": "metadata.uid", "node": "spec.nodeName", "ip": "status.podIP"}
     env = [{"name": n, "valueFrom": {"fieldRef": {"fieldPath": path}}} for n, path in paths.items()]
 
-    ended = run_to_end(cluster, printer(*paths, env=env))
+    ended = run_once(cluster, printer(*paths, env=env))
 
     assert report(ended) == [uid_of(ended), node_of(ended), ended["status"]["podIP"]]
 

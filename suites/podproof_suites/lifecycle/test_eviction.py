@@ -8,7 +8,9 @@ from podproof.kube.objects import condition, is_deleting, name_of
 from podproof.kube.pods import has_stopped
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
-from podproof_suites.lifecycle.stopping import LONG_GRACE, OUTLIVES_SIGTERM, ending, stop
+from podproof_suites.lifecycle.scripted import LONG_GRACE, OUTLIVES_SIGTERM
+from podproof_suites.lifecycle.statuses import ending
+from podproof_suites.lifecycle.waits import stop
 
 DISRUPTIONS = (Feature.DISRUPTION_CONDITIONS,)
 

@@ -2,8 +2,8 @@
 
 from podproof.cases import cluster_case
 from podproof_fixtures.pods import container
-from podproof_suites.lifecycle.shared_journal import sharing_pod
-from podproof_suites.lifecycle.stopping import run_to_end
+from podproof_suites.lifecycle.scripted import sharing_pod
+from podproof_suites.lifecycle.waits import run_to_end
 
 
 def list_existing(*paths):

@@ -4,13 +4,9 @@ from podproof.cases import cluster_case
 from podproof.kube.objects import condition, condition_is_true, dig
 from podproof.kube.pods import is_ready, node_of
 from podproof_fixtures.pods import container, pod
-from podproof_suites.lifecycle.scripted import (
-    ever,
-    probe,
-    scripted_pod,
-    wait_for_readiness,
-    wait_until_running,
-)
+from podproof_suites.lifecycle.scripted import probe, scripted_pod
+from podproof_suites.lifecycle.statuses import ever
+from podproof_suites.lifecycle.waits import wait_for_readiness, wait_until_running
 
 FIRST, SECOND = "podproof.dev/first", "podproof.dev/second"
 

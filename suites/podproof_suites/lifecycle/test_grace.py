@@ -8,14 +8,9 @@ from podproof.kube.objects import dig
 from podproof.kube.pods import container_statuses
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import stops_after
-from podproof_suites.lifecycle.stopping import (
-    LONG_GRACE,
-    OUTLIVES_SIGTERM,
-    ending,
-    pre_stop,
-    seconds_from_deletion,
-    stop,
-)
+from podproof_suites.lifecycle.scripted import LONG_GRACE, OUTLIVES_SIGTERM, pre_stop, probe
+from podproof_suites.lifecycle.statuses import ending, seconds_from_deletion
+from podproof_suites.lifecycle.waits import stop
 
 # How much later than due a busy node may kill.
 SLACK = 20
@@ -95,9 +90,8 @@ def was_killed(seen):
 @cluster_case("lifecycle/grace/probe-has-its-own", seconds=12)
 def test_a_failed_probe_uses_its_own_grace(cluster):
     """A liveness probe's terminationGracePeriodSeconds override the pod's when it fails."""
-    probe = {"exec": {"command": ["false"]}, "periodSeconds": 1, "timeoutSeconds": 20}
-    probe["terminationGracePeriodSeconds"] = 2
-    app = container("app", OUTLIVES_SIGTERM, livenessProbe=probe)
+    failing = probe("false", terminationGracePeriodSeconds=2)
+    app = container("app", OUTLIVES_SIGTERM, livenessProbe=failing)
     created = cluster.apply(pod("pod", app, terminationGracePeriodSeconds=LONG_GRACE))
 
     cluster.wait_for(created, was_killed, "have app killed after the probe's 2 s")

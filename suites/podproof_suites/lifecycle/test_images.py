@@ -8,18 +8,14 @@ from podproof.cases import cluster_case
 from podproof.kube.objects import dig
 from podproof.kube.pods import phase_of
 from podproof_fixtures.pods import IMAGE, container
-from podproof_suites.lifecycle.scripted import (
-    CUED,
-    cue,
-    is_running,
-    scripted_pod,
-    status,
-    until,
+from podproof_suites.lifecycle.notes import until
+from podproof_suites.lifecycle.scripted import CUED, cue, scripted_pod
+from podproof_suites.lifecycle.statuses import is_running, status, waiting_reason
+from podproof_suites.lifecycle.waits import (
     wait_for_readiness,
     wait_for_reason,
     wait_for_restart,
     wait_until_running,
-    waiting_reason,
 )
 
 UNREACHABLE = "registry.podproof.invalid/absent:1"

@@ -2,25 +2,14 @@
 
 from podproof.cases import cluster_case
 from podproof.features import Feature
-from podproof.kube.pods import is_finished, phase_of
+from podproof.kube.pods import is_finished, is_ready, phase_of
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import IDLE
-from podproof_suites.lifecycle.scripted import (
-    REPORT,
-    count,
-    ever,
-    note,
-    noted,
-    probe,
-    report,
-    run_to_end,
-    scripted_pod,
-    status,
-    until,
-    wait_for_restart,
-    wait_until_running,
-)
+from podproof_suites.lifecycle.notes import REPORT, count, note, noted, until
+from podproof_suites.lifecycle.scripted import probe, scripted_pod
+from podproof_suites.lifecycle.statuses import ever, report, status
+from podproof_suites.lifecycle.waits import run_once, wait_for_restart, wait_until_running
 
 CLOSED_PORT = 8080
 
@@ -32,30 +21,37 @@ def fails_once_after(word):
 
 
 def exits_on_sigterm(code):
-    return f"trap '{REPORT}; exit {code}' TERM; {note('trapped')}; {IDLE}"
+    return f"trap '{note('SIGTERM')}; {REPORT}; exit {code}' TERM; {note('trapped')}; {IDLE}"
+
+
+def restart_after_sigterm(cluster, exit_code, policy):
+    """Readiness tells of the signal, as the kubelet may drop `lastState` before reporting it."""
+    probes = {
+        "livenessProbe": fails_once_after("trapped"),
+        "readinessProbe": probe(noted("SIGTERM")),
+    }
+    app = container("app", exits_on_sigterm(exit_code), **probes)
+    return cluster.wait_for(
+        cluster.apply(scripted_pod(app, restartPolicy=policy)),
+        lambda seen: status(seen).get("restartCount") and is_ready(seen),
+        "restart app, and be Ready since its first run got SIGTERM",
+    )
 
 
 @cluster_case("lifecycle/liveness-probe/failure-restarts", seconds=8)
 def test_an_unhealthy_container_is_restarted(cluster):
     """A container that fails its liveness probe gets SIGTERM and is restarted."""
-    app = container("app", exits_on_sigterm(7), livenessProbe=fails_once_after("trapped"))
+    restarted = restart_after_sigterm(cluster, 7, "Always")
 
-    restarted = wait_for_restart(cluster, cluster.apply(scripted_pod(app)))
-
-    assert status(restarted)["lastState"]["terminated"]["exitCode"] == 7
     assert "failed liveness probe" in cluster.wait_for_event(restarted, "Killing")["message"]
 
 
 @cluster_case("lifecycle/liveness-probe/clean-exit-is-still-a-failure", seconds=8)
 def test_an_unhealthy_container_is_restarted_whatever_its_exit_code(cluster):
     """Under OnFailure, a container killed by its liveness probe is restarted even if it exits 0."""
-    app = container("app", exits_on_sigterm(0), livenessProbe=fails_once_after("trapped"))
-    created = cluster.apply(scripted_pod(app, restartPolicy="OnFailure"))
+    restarted = restart_after_sigterm(cluster, 0, "OnFailure")
 
-    restarted = wait_for_restart(cluster, created)
-
-    assert status(restarted)["lastState"]["terminated"]["exitCode"] == 0
-    assert not ever(cluster, created, is_finished)
+    assert not ever(cluster, restarted, is_finished)
 
 
 @cluster_case("lifecycle/liveness-probe/failure-ends-pod-under-never", seconds=8)
@@ -63,7 +59,7 @@ def test_an_unhealthy_container_is_not_restarted_under_never(cluster):
     """Under Never, a container that fails its liveness probe is killed for good."""
     app = container("app", exits_on_sigterm(7), livenessProbe=fails_once_after("trapped"))
 
-    ended = run_to_end(cluster, app)
+    ended = run_once(cluster, app)
 
     assert (phase_of(ended), status(ended)["restartCount"]) == ("Failed", 0)
 
@@ -73,7 +69,7 @@ def test_the_kill_comes_at_the_failure_threshold(cluster):
     """The container is killed after exactly failureThreshold failures."""
     failing = probe(f"if {noted('trapped')}; then {note('failed')}; false; fi", failureThreshold=4)
 
-    ended = run_to_end(cluster, container("app", exits_on_sigterm(1), livenessProbe=failing))
+    ended = run_once(cluster, container("app", exits_on_sigterm(1), livenessProbe=failing))
 
     assert report(ended).count("failed") == 4
 
@@ -86,7 +82,7 @@ def test_only_consecutive_failures_count(cluster):
     )
     app = container("app", until(noted("probe-6")), livenessProbe=every_other)
 
-    assert phase_of(run_to_end(cluster, app)) == "Succeeded"
+    assert phase_of(run_once(cluster, app)) == "Succeeded"
 
 
 @cluster_case("lifecycle/liveness-probe/initial-delay", seconds=14)
@@ -95,7 +91,7 @@ def test_the_first_probe_waits_for_the_initial_delay(cluster):
     delayed = probe(note("at $(date +%s)"), initialDelaySeconds=8)
     app = container("app", f"{until(noted('at'))}; {REPORT}", livenessProbe=delayed)
 
-    ended = run_to_end(cluster, app)
+    ended = run_once(cluster, app)
 
     started = parse_timestamp(status(ended)["state"]["terminated"]["startedAt"]) // SECOND
     assert int(report(ended)[0].removeprefix("at ")) - started >= 8
@@ -106,7 +102,7 @@ def test_a_probe_that_hangs_has_failed(cluster):
     """An exec probe that outlasts timeoutSeconds has failed, though it would have exited 0."""
     hanging = probe("sleep 20", timeoutSeconds=1, failureThreshold=1)
 
-    ended = run_to_end(cluster, container(livenessProbe=hanging))
+    ended = run_once(cluster, container(livenessProbe=hanging))
 
     assert "Liveness probe" in cluster.wait_for_event(ended, "Unhealthy")["message"]
 
@@ -116,7 +112,7 @@ def test_a_refused_connection_fails_a_tcp_probe(cluster):
     """A tcpSocket probe of a port on which nothing listens fails."""
     refused = {"tcpSocket": {"port": CLOSED_PORT}, "periodSeconds": 1, "timeoutSeconds": 30}
 
-    ended = run_to_end(cluster, container(livenessProbe=refused))
+    ended = run_once(cluster, container(livenessProbe=refused))
 
     assert "connection refused" in cluster.wait_for_event(ended, "Unhealthy")["message"]
 

@@ -8,8 +8,9 @@ from podproof.cases import cluster_case
 from podproof.kube.pods import has_stopped
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import IDLE, SERVE
-from podproof_suites.lifecycle.shared_journal import sharing_pod
-from podproof_suites.lifecycle.stopping import pre_stop, run_to_end, wait_until_running
+from podproof_suites.lifecycle.notes import first_run
+from podproof_suites.lifecycle.scripted import pre_stop, probe, sharing_pod
+from podproof_suites.lifecycle.waits import run_to_end, wait_until_running
 
 
 def job(cluster, script):
@@ -45,10 +46,8 @@ def test_each_container_has_its_own_log(cluster):
 @cluster_case("lifecycle/logs/previous-run", seconds=9)
 def test_a_restart_begins_a_new_log(cluster):
     """A restart begins a new log, and `previous` gives that of the run before."""
-    first_run = "[ -f /shared/ran ] || { touch /shared/ran; echo first; exit 1; }"
-    probe = {"exec": {"command": ["test", "-f", "/tmp/up"]}, "periodSeconds": 1}
-    script = f"{first_run}; echo second; touch /tmp/up; {SERVE}"
-    app = container("app", script, readinessProbe=probe | {"timeoutSeconds": 20})
+    script = first_run("echo first; exit 1", then=f"echo second; touch /tmp/up; {SERVE}")
+    app = container("app", script, readinessProbe=probe("test -f /tmp/up"))
 
     again = cluster.start(sharing_pod(app))
 

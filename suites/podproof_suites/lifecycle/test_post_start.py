@@ -5,20 +5,10 @@ from podproof.features import Feature
 from podproof.kube.pods import has_stopped, is_ready, phase_of
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import IDLE, SERVE
-from podproof_suites.lifecycle.scripted import (
-    REPORT,
-    count,
-    ever,
-    note,
-    noted,
-    probe,
-    report,
-    run,
-    run_to_end,
-    scripted_pod,
-    status,
-    until,
-)
+from podproof_suites.lifecycle.notes import REPORT, count, note, noted, until
+from podproof_suites.lifecycle.scripted import probe, run, scripted_pod
+from podproof_suites.lifecycle.statuses import ever, report, status
+from podproof_suites.lifecycle.waits import run_once
 
 SLOW_HOOK = f"sleep 3; {note('hook')}"
 
@@ -33,7 +23,7 @@ def test_the_hook_runs_inside_the_running_container(cluster):
     hook = f"{until('test -e /tmp/process')}; {note('hook')}"
     script = f"touch /tmp/process; {until(noted('hook'))}; sleep 1; {REPORT}"
 
-    assert report(run_to_end(cluster, container("app", script, **hooked(hook)))) == ["hook"]
+    assert report(run_once(cluster, container("app", script, **hooked(hook)))) == ["hook"]
 
 
 @cluster_case("lifecycle/post-start/holds-back-next-container", seconds=10)
@@ -41,7 +31,7 @@ def test_the_next_container_waits_for_the_hook(cluster):
     """The next regular container starts only after the hook has returned."""
     first = container("first", until(noted("app")), **hooked(SLOW_HOOK))
 
-    ended = run_to_end(cluster, first, container("app", f"{note('app')}; {REPORT}"))
+    ended = run_once(cluster, first, container("app", f"{note('app')}; {REPORT}"))
 
     assert report(ended) == ["hook", "app"]
 
@@ -51,7 +41,7 @@ def test_the_container_after_a_sidecar_waits_for_its_hook(cluster):
     """The container after a sidecar starts only after the sidecar's hook has returned."""
     proxy = sidecar("proxy", **hooked(SLOW_HOOK))
 
-    ended = run_to_end(cluster, container("app", f"{note('app')}; {REPORT}"), init=[proxy])
+    ended = run_once(cluster, container("app", f"{note('app')}; {REPORT}"), init=[proxy])
 
     assert report(ended) == ["hook", "app"]
 
@@ -62,13 +52,13 @@ def test_probes_wait_for_the_hook(cluster):
     script = f"{until(noted('probe'))}; {REPORT}"
     app = container("app", script, readinessProbe=probe(note("probe")), **hooked(SLOW_HOOK))
 
-    assert report(run_to_end(cluster, app))[:2] == ["hook", "probe"]
+    assert report(run_once(cluster, app))[:2] == ["hook", "probe"]
 
 
 @cluster_case("lifecycle/post-start/failure-kills", seconds=8)
 def test_a_failed_hook_kills_the_container(cluster):
     """A container whose hook fails is killed without ever being ready."""
-    ended = run_to_end(cluster, container("app", IDLE, **hooked("exit 1")))
+    ended = run_once(cluster, container("app", IDLE, **hooked("exit 1")))
 
     assert phase_of(ended) == "Failed"
     assert not ever(cluster, ended, is_ready)

@@ -4,43 +4,32 @@ from podproof.cases import cluster_case
 from podproof.features import Feature
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import NOTE_SIGTERM, stops_after
-from podproof_suites.lifecycle.shared_journal import (
-    await_line,
-    journal_of,
-    sharing_pod,
-    signs_off,
-    write,
-)
-from podproof_suites.lifecycle.stopping import (
-    LONG_GRACE,
-    ending,
-    pre_stop,
-    run_to_end,
-    seconds_from_deletion,
-    stop,
-)
+from podproof_suites.lifecycle.notes import await_note, note, noted, signs_off, until
+from podproof_suites.lifecycle.scripted import LONG_GRACE, pre_stop, probe, sharing_pod
+from podproof_suites.lifecycle.statuses import ending, last_report, seconds_from_deletion
+from podproof_suites.lifecycle.waits import run_to_end, stop
 
 
 @cluster_case("lifecycle/pre-stop/ends-before-sigterm", seconds=10)
 def test_the_hook_ends_before_sigterm(cluster):
     """A container is signalled only once its preStop command has ended."""
-    hook = pre_stop(f"{write('hook begins')}; sleep 2; {write('hook ends')}")
+    hook = pre_stop(f"{note('hook begins')}; sleep 2; {note('hook ends')}")
     app = container("app", signs_off("app"), lifecycle=hook)
 
     ended = stop(cluster, cluster.start(sharing_pod(app)), LONG_GRACE)
 
-    assert journal_of(ended) == ["hook begins", "hook ends", "app SIGTERM", "app exits"]
+    assert last_report(ended) == ["hook begins", "hook ends", "app SIGTERM", "app exits"]
 
 
 @cluster_case("lifecycle/pre-stop/holds-only-its-container", seconds=9)
 def test_a_hook_does_not_hold_other_containers(cluster):
     """One container's preStop hook does not delay the SIGTERM of another."""
-    hooked = container("hooked", signs_off("hooked"), lifecycle=pre_stop(await_line("plain exits")))
+    hooked = container("hooked", signs_off("hooked"), lifecycle=pre_stop(await_note("plain exits")))
     plain = container("plain", signs_off("plain"))
 
     ended = stop(cluster, cluster.start(sharing_pod(hooked, plain)), LONG_GRACE)
 
-    assert journal_of(ended) == ["plain SIGTERM", "plain exits", "hooked SIGTERM", "hooked exits"]
+    assert last_report(ended) == ["plain SIGTERM", "plain exits", "hooked SIGTERM", "hooked exits"]
 
 
 @cluster_case("lifecycle/pre-stop/failure-does-not-block", seconds=8)
@@ -68,14 +57,14 @@ def test_a_hook_that_overruns_is_abandoned(cluster):
 @cluster_case("lifecycle/pre-stop/not-after-own-exit", seconds=8)
 def test_no_hook_for_a_container_that_exits_by_itself(cluster):
     """A container that has exited by itself is not stopped, so its preStop hook never runs."""
-    done = container("done", "true", lifecycle=pre_stop(write("hook of done")))
-    app = container("app", signs_off("app"), lifecycle=pre_stop(write("hook of app")))
+    done = container("done", "true", lifecycle=pre_stop(note("hook of done")))
+    app = container("app", signs_off("app"), lifecycle=pre_stop(note("hook of app")))
     created = cluster.apply(sharing_pod(done, app, restartPolicy="Never"))
     cluster.wait_for(created, _one_runs_and_one_is_done, "run app, with done ended")
 
     ended = stop(cluster, created)
 
-    assert journal_of(ended) == ["hook of app", "app SIGTERM", "app exits"]
+    assert last_report(ended) == ["hook of app", "app SIGTERM", "app exits"]
 
 
 def _one_runs_and_one_is_done(seen):
@@ -86,12 +75,12 @@ def _one_runs_and_one_is_done(seen):
 @cluster_case("lifecycle/pre-stop/runs-on-liveness-failure", seconds=10)
 def test_the_hook_runs_when_a_probe_stops_the_container(cluster):
     """A container that is stopped for failing its liveness probe gets its preStop hook too."""
-    probe = {"exec": {"command": ["false"]}, "periodSeconds": 1, "timeoutSeconds": 20}
-    app = container("app", signs_off("app"), lifecycle=pre_stop(write("hook")), livenessProbe=probe)
+    hook = pre_stop(note("hook"))
+    app = container("app", signs_off("app"), lifecycle=hook, livenessProbe=probe("false"))
 
     ended = run_to_end(cluster, sharing_pod(app, restartPolicy="Never"))
 
-    assert journal_of(ended) == ["hook", "app SIGTERM", "app exits"]
+    assert last_report(ended) == ["hook", "app SIGTERM", "app exits"]
 
 
 @cluster_case("lifecycle/pre-stop/sleep-delays-sigterm", needs=(Feature.SLEEP_ACTION,), seconds=12)
@@ -111,7 +100,7 @@ def test_a_container_may_exit_during_its_sleep(cluster):
     kubernetes/kubernetes#134338 asks that the sleep end with the container. The kubelet of 1.34
     sleeps on, so this leaves open when the pod ends, except that it is before the grace does.
     """
-    script = f"trap '{NOTE_SIGTERM}' TERM; until [ -f /shared/journal ]; do sleep 0.5; done; exit 3"
+    script = f"trap '{NOTE_SIGTERM}' TERM; {until(noted('herald'))}; exit 3"
     app = container("app", script, lifecycle={"preStop": {"sleep": {"seconds": 15}}})
     herald = container("herald", signs_off("herald"))
 

@@ -8,22 +8,10 @@ from podproof.kube.objects import condition, dig
 from podproof.kube.pods import is_ready
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import SERVE
-from podproof_suites.lifecycle.scripted import (
-    CUED,
-    count,
-    cue,
-    ever,
-    first_run,
-    note,
-    noted,
-    probe,
-    scripted_pod,
-    status,
-    until,
-    wait_for_readiness,
-    wait_for_restart,
-    wait_until_running,
-)
+from podproof_suites.lifecycle.notes import count, first_run, note, noted, until
+from podproof_suites.lifecycle.scripted import CUED, cue, probe, scripted_pod
+from podproof_suites.lifecycle.statuses import ever, status
+from podproof_suites.lifecycle.waits import wait_for_readiness, wait_for_restart, wait_until_running
 
 UNTIL_CUED = probe(f"! {CUED}", failureThreshold=1)
 

@@ -8,14 +8,10 @@ from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped, is_finished, is_ready, phase_of
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import SERVE
-from podproof_suites.lifecycle.scripted import (
-    first_run,
-    is_running,
-    report,
-    scripted_pod,
-    status,
-    wait_for_restart,
-)
+from podproof_suites.lifecycle.notes import first_run
+from podproof_suites.lifecycle.scripted import scripted_pod
+from podproof_suites.lifecycle.statuses import is_running, report, status
+from podproof_suites.lifecycle.waits import wait_for_restart
 
 
 @dataclass(frozen=True, kw_only=True)

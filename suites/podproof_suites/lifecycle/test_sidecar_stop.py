@@ -6,23 +6,10 @@ from podproof.cases import Case, cluster_case, on_cluster
 from podproof.features import Feature
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import IDLE, stops_after
-from podproof_suites.lifecycle.shared_journal import (
-    await_line,
-    journal_of,
-    sharing_pod,
-    signs_off,
-    write,
-)
-from podproof_suites.lifecycle.stopping import (
-    LONG_GRACE,
-    OUTLIVES_SIGTERM,
-    ending,
-    pre_stop,
-    run_to_end,
-    seconds_from_deletion,
-    stop,
-    wait_until_running,
-)
+from podproof_suites.lifecycle.notes import await_note, note, signs_off
+from podproof_suites.lifecycle.scripted import LONG_GRACE, OUTLIVES_SIGTERM, pre_stop, sharing_pod
+from podproof_suites.lifecycle.statuses import ending, last_report, seconds_from_deletion
+from podproof_suites.lifecycle.waits import run_to_end, stop, wait_until_running
 
 SIDECARS = (Feature.SIDECARS,)
 
@@ -94,19 +81,19 @@ def test_sidecars_stop_in_reverse_after_the_job(cluster):
 
     ended = run_to_end(cluster, sharing_pod(job, init=sidecars, restartPolicy="Never"))
 
-    assert journal_of(ended) == ["last SIGTERM", "last exits", "first SIGTERM", "first exits"]
+    assert last_report(ended) == ["last SIGTERM", "last exits", "first SIGTERM", "first exits"]
 
 
 @cluster_case("lifecycle/sidecars/outlast-every-regular-container", needs=SIDECARS, seconds=14)
 def test_a_sidecar_waits_for_the_slowest_container(cluster):
     """A sidecar keeps running until the last regular container of a job has completed."""
     quick = container("quick", "true")
-    slow = container("slow", f"trap 'exit 1' TERM; sleep 5 & wait; {write('slow exits')}")
+    slow = container("slow", f"trap 'exit 1' TERM; sleep 5 & wait; {note('slow exits')}")
     proxy = sidecar("proxy", signs_off("proxy"))
 
     ended = run_to_end(cluster, sharing_pod(quick, slow, init=[proxy], restartPolicy="Never"))
 
-    assert journal_of(ended) == ["slow exits", "proxy SIGTERM", "proxy exits"]
+    assert last_report(ended) == ["slow exits", "proxy SIGTERM", "proxy exits"]
 
 
 @cluster_case("lifecycle/sidecars/stopped-when-init-fails", needs=SIDECARS, seconds=10)
@@ -129,17 +116,17 @@ def test_hooks_do_not_wait_for_their_turn(cluster):
     still needs it.
     """
     sidecars = [
-        sidecar(name, signs_off(name), lifecycle=pre_stop(write(f"{name} hook")))
+        sidecar(name, signs_off(name), lifecycle=pre_stop(note(f"{name} hook")))
         for name in ("first", "last")
     ]
-    both_hooks = pre_stop(f"{await_line('first hook')}; {await_line('last hook')}")
+    both_hooks = pre_stop(f"{await_note('first hook')}; {await_note('last hook')}")
     app = container("app", signs_off("app"), lifecycle=both_hooks)
 
     ended = stop(cluster, cluster.start(sharing_pod(app, init=sidecars)), LONG_GRACE)
 
-    journal = journal_of(ended)
-    assert sorted(journal[:2]) == ["first hook", "last hook"]
-    assert journal[2::2] == ["app SIGTERM", "last SIGTERM", "first SIGTERM"]
+    notes = last_report(ended)
+    assert sorted(notes[:2]) == ["first hook", "last hook"]
+    assert notes[2::2] == ["app SIGTERM", "last SIGTERM", "first SIGTERM"]
 
 
 @cluster_case("lifecycle/sidecars/dead-middle-breaks-the-chain", needs=SIDECARS, seconds=18)
@@ -149,16 +136,16 @@ def test_the_neighbours_of_a_dead_sidecar_stop_together(cluster):
     sidecars = [
         sidecar("first", signs_off("first")),
         sidecar("middle", crashes_once_app_runs),
-        sidecar("last", signs_off("last", await_line("first SIGTERM"))),
+        sidecar("last", signs_off("last", await_note("first SIGTERM"))),
     ]
     app = container("app", f"touch /shared/started; {signs_off('app')}")
     created = cluster.apply(sharing_pod(app, init=sidecars))
     cluster.wait_for_event(created, "BackOff")
 
-    journal = journal_of(stop(cluster, created, LONG_GRACE))
+    notes = last_report(stop(cluster, created, LONG_GRACE))
 
-    assert journal[:2] == ["app SIGTERM", "app exits"]
-    assert journal.index("first SIGTERM") < journal.index("last exits")
+    assert notes[:2] == ["app SIGTERM", "app exits"]
+    assert notes.index("first SIGTERM") < notes.index("last exits")
 
 
 @cluster_case(

@@ -3,8 +3,10 @@
 from podproof.cases import cluster_case
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import IDLE, NOTE_SIGTERM, stops_after
-from podproof_suites.lifecycle.shared_journal import await_line, journal_of, sharing_pod, signs_off
-from podproof_suites.lifecycle.stopping import LONG_GRACE, ending, seconds_from_deletion, stop
+from podproof_suites.lifecycle.notes import await_note, signs_off
+from podproof_suites.lifecycle.scripted import LONG_GRACE, sharing_pod
+from podproof_suites.lifecycle.statuses import ending, last_report, seconds_from_deletion
+from podproof_suites.lifecycle.waits import stop
 
 
 @cluster_case("lifecycle/signals/deletion-sends-sigterm", seconds=8)
@@ -56,9 +58,9 @@ def test_a_foreground_command_defers_the_trap(cluster):
 @cluster_case("lifecycle/signals/regular-containers-together", seconds=9)
 def test_regular_containers_are_signalled_together(cluster):
     """No regular container waits for another: each is signalled while the others still run."""
-    one = container("one", signs_off("one", await_line("two SIGTERM")))
-    two = container("two", signs_off("two", await_line("one SIGTERM")))
+    one = container("one", signs_off("one", await_note("two SIGTERM")))
+    two = container("two", signs_off("two", await_note("one SIGTERM")))
 
     ended = stop(cluster, cluster.start(sharing_pod(one, two)), LONG_GRACE)
 
-    assert sorted(journal_of(ended)[:2]) == ["one SIGTERM", "two SIGTERM"]
+    assert sorted(last_report(ended)[:2]) == ["one SIGTERM", "two SIGTERM"]

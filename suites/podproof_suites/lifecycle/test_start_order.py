@@ -6,25 +6,14 @@ from podproof.kube.objects import condition, condition_is_true, dig
 from podproof.kube.pods import is_ready, phase_of
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import SERVE
-from podproof_suites.lifecycle.scripted import (
-    CUED,
-    REPORT,
-    count,
-    cue,
-    first_run,
-    is_running,
-    note,
-    noted,
-    probe,
-    report,
-    run_to_end,
-    scripted_pod,
-    status,
-    until,
+from podproof_suites.lifecycle.notes import REPORT, count, first_run, note, noted, until
+from podproof_suites.lifecycle.scripted import CUED, cue, probe, scripted_pod
+from podproof_suites.lifecycle.statuses import is_running, report, status, waiting_reason
+from podproof_suites.lifecycle.waits import (
+    run_once,
     wait_for_readiness,
     wait_for_restart,
     wait_until_running,
-    waiting_reason,
 )
 
 SIDECARS = (Feature.SIDECARS,)
@@ -37,7 +26,7 @@ def slow_init(name):
 @cluster_case("lifecycle/start-order/init-containers-one-at-a-time", seconds=12)
 def test_init_containers_run_one_at_a_time(cluster):
     """Init containers run to completion one at a time, as declared, before any regular one."""
-    ended = run_to_end(cluster, container("app", REPORT), init=[slow_init("z"), slow_init("a")])
+    ended = run_once(cluster, container("app", REPORT), init=[slow_init("z"), slow_init("a")])
 
     assert report(ended) == ["z-began", "z-ended", "a-began", "a-ended"]
 
@@ -95,7 +84,7 @@ def test_a_sidecar_waits_for_an_earlier_init_container(cluster):
     """A sidecar starts only after the init container declared before it has completed."""
     init = [slow_init("init"), sidecar("proxy", f"{note('proxy')}; {SERVE}")]
 
-    ended = run_to_end(cluster, container("app", f"{until(noted('proxy'))}; {REPORT}"), init=init)
+    ended = run_once(cluster, container("app", f"{until(noted('proxy'))}; {REPORT}"), init=init)
 
     assert report(ended) == ["init-began", "init-ended", "proxy"]
 
@@ -106,7 +95,7 @@ def test_the_next_container_waits_for_a_sidecars_startup_probe(cluster):
     third_passes = probe(f"{count('probes')}; {note('probe-$n')}; [ $n -ge 3 ]", failureThreshold=9)
     init = [sidecar("proxy", startupProbe=third_passes), container("init", note("init"))]
 
-    ended = run_to_end(cluster, container("app", REPORT), init=init)
+    ended = run_once(cluster, container("app", REPORT), init=init)
 
     # A busy kubelet probes on until it has recorded the success.
     assert report(ended)[:3] == ["probe-1", "probe-2", "probe-3"]

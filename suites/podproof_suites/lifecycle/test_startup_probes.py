@@ -5,20 +5,11 @@ from podproof.features import Feature
 from podproof.kube.pods import is_ready, phase_of
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import SERVE
-from podproof_suites.lifecycle.scripted import (
-    CUED,
-    REPORT,
-    count,
-    cue,
-    first_run,
-    note,
-    noted,
-    probe,
-    report,
-    run_to_end,
-    scripted_pod,
-    status,
-    until,
+from podproof_suites.lifecycle.notes import REPORT, count, first_run, note, noted, until
+from podproof_suites.lifecycle.scripted import CUED, cue, probe, scripted_pod
+from podproof_suites.lifecycle.statuses import report, status
+from podproof_suites.lifecycle.waits import (
+    run_once,
     wait_for_readiness,
     wait_for_restart,
     wait_until_running,
@@ -30,7 +21,7 @@ THIRD_PASSES = probe(f"{count('probes')}; {note('startup')}; [ $n -ge 3 ]", fail
 def notes_until_probed_by(cluster, kind):
     script = f"{until(noted(kind))}; {REPORT}"
     other = {f"{kind}Probe": probe(note(kind))}
-    return report(run_to_end(cluster, container("app", script, startupProbe=THIRD_PASSES, **other)))
+    return report(run_once(cluster, container("app", script, startupProbe=THIRD_PASSES, **other)))
 
 
 @cluster_case("lifecycle/startup-probe/decides-started", seconds=8)
@@ -64,7 +55,7 @@ def test_a_passed_probe_is_not_repeated(cluster):
     script = f"{until(noted('liveness-4'))}; {REPORT}"
     app = container("app", script, startupProbe=probe(note("startup")), livenessProbe=clock)
 
-    notes = report(run_to_end(cluster, app))
+    notes = report(run_once(cluster, app))
 
     # A busy kubelet probes on until it has recorded the success, which liveness probes wait for.
     assert notes[0] == "startup"
@@ -106,7 +97,7 @@ def test_a_sidecar_that_fails_to_start_is_restarted(cluster):
     )
     proxy = sidecar("proxy", startupProbe=second_passes)
 
-    ended = run_to_end(cluster, container("app", REPORT), init=[proxy])
+    ended = run_once(cluster, container("app", REPORT), init=[proxy])
 
     assert report(ended)[:2] == ["probe-1", "probe-2"]  # A busy kubelet may probe once more.
     assert (phase_of(ended), status(ended, "proxy")["restartCount"]) == ("Succeeded", 1)

@@ -7,7 +7,9 @@ from podproof.kube.objects import condition
 from podproof.kube.pods import container_statuses
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import IDLE, stops_after
-from podproof_suites.lifecycle.stopping import LONG_GRACE, ending, stop
+from podproof_suites.lifecycle.scripted import LONG_GRACE
+from podproof_suites.lifecycle.statuses import ending
+from podproof_suites.lifecycle.waits import stop
 
 
 @dataclass(frozen=True, kw_only=True)

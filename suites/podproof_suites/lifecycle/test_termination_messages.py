@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from podproof.cases import Case, cluster_case, on_cluster
 from podproof.kube.objects import dig
-from podproof.kube.pods import container_statuses
 from podproof_fixtures.pods import container, pod
-from podproof_fixtures.scripts import SERVE
-from podproof_suites.lifecycle.shared_journal import sharing_pod
-from podproof_suites.lifecycle.stopping import ending, run_to_end, wait_until_running
+from podproof_suites.lifecycle.notes import count
+from podproof_suites.lifecycle.scripted import sharing_pod
+from podproof_suites.lifecycle.statuses import ending, report, status, waiting_reason
+from podproof_suites.lifecycle.waits import run_to_end
 
 FILE = "/dev/termination-log"
 FALL_BACK = "FallbackToLogsOnError"
@@ -100,10 +100,15 @@ def test_containers_share_a_budget(cluster):
 @cluster_case("lifecycle/termination-message/kept-after-a-restart", seconds=8)
 def test_the_message_moves_to_the_last_state(cluster):
     """After a restart, the message of the run before is in lastState."""
-    crash_once = f"[ -f /shared/ran ] || {{ touch /shared/ran; echo oops > {FILE}; exit 1; }}"
-    created = cluster.apply(sharing_pod(container("app", f"{crash_once}; {SERVE}")))
+    crash = f'{count("runs")}; echo "run $n" > {FILE}; exit 1'
+    created = cluster.apply(sharing_pod(container("app", crash)))
 
-    restarted = wait_until_running(cluster, created, "app", restarts=1)
+    # It keeps crashing, because the kubelet may remove a dead container before reporting it.
+    def remembers(seen):
+        return status(seen).get("restartCount") and dig(status(seen), "lastState", "terminated")
 
-    status = container_statuses(restarted)["app"]
-    assert dig(status, "lastState", "terminated", "message") == "oops\n"
+    again = cluster.wait_for(created, remembers, "restart app, with its last state on record")
+
+    # A container in back-off has yet to count the restart that it waits for.
+    run_before = status(again)["restartCount"] + bool(waiting_reason(again))
+    assert report(again, state="lastState") == [f"run {run_before}"]

@@ -6,17 +6,10 @@ from podproof.cases import Case, cluster_case, on_cluster
 from podproof.kube.objects import Object
 from podproof.kube.pods import has_stopped, phase_of
 from podproof_fixtures.pods import container
-from podproof_suites.lifecycle.scripted import (
-    ever,
-    is_running,
-    report,
-    run_to_end,
-    scripted_pod,
-    status,
-    wait_for_complaint,
-    waiting_reason,
-)
+from podproof_suites.lifecycle.scripted import scripted_pod
 from podproof_suites.lifecycle.sources import SOURCE, config_map, secret
+from podproof_suites.lifecycle.statuses import ever, is_running, report, status, waiting_reason
+from podproof_suites.lifecycle.waits import run_once, wait_for_complaint
 
 CONFIG = {"name": "config", "configMap": {"name": SOURCE}}
 
@@ -106,13 +99,13 @@ def test_an_optional_source_may_be_missing(cluster):
     optional = {"name": "config", "configMap": {"name": SOURCE, "optional": True}}
     script = "if [ -d /config ] && [ ! -e /config/colour ]; then echo empty; fi"
 
-    assert report(run_to_end(cluster, reader(script), volumes=[optional])) == ["empty"]
+    assert report(run_once(cluster, reader(script), volumes=[optional])) == ["empty"]
 
 
 @cluster_case("lifecycle/volume/unmounted-is-ignored")
 def test_a_volume_that_nothing_mounts_is_not_awaited(cluster):
     """A volume that no container mounts does not hold the pod back, even with no source."""
-    assert phase_of(run_to_end(cluster, container("app", "true"), volumes=[CONFIG])) == "Succeeded"
+    assert phase_of(run_once(cluster, container("app", "true"), volumes=[CONFIG])) == "Succeeded"
 
 
 @cluster_case("lifecycle/volume/config-map-is-read-only")
@@ -121,4 +114,4 @@ def test_a_config_map_volume_cannot_be_written(cluster):
     cluster.apply(config_map(colour="blue"))
     script = "touch /config/new || echo refused"
 
-    assert report(run_to_end(cluster, reader(script), volumes=[CONFIG])) == ["refused"]
+    assert report(run_once(cluster, reader(script), volumes=[CONFIG])) == ["refused"]

@@ -1,0 +1,53 @@
+"""What a pod's status and timeline say of its containers."""
+
+from collections.abc import Callable
+
+from podproof.cluster import Cluster
+from podproof.kube.objects import Object, dig, is_deleting
+from podproof.kube.pods import container_statuses
+from podproof.kube.times import SECOND, parse_timestamp
+
+
+def status(pod: Object, name: str = "app") -> Object:
+    return container_statuses(pod).get(name, {})
+
+
+def is_running(pod: Object, name: str = "app") -> bool:
+    return "running" in status(pod, name).get("state", {})
+
+
+def waiting_reason(pod: Object, name: str = "app") -> str:
+    return str(dig(status(pod, name), "state", "waiting", "reason", default=""))
+
+
+def ending(pod: Object, name: str = "app") -> Object:
+    """The container's `terminated` state."""
+    state = status(pod, name)["state"]
+    assert "terminated" in state, f"{name} has not ended: {state}"
+    return dict(state["terminated"])
+
+
+def report(pod: Object, name: str = "app", state: str = "state") -> list[str]:
+    """The lines of a container's termination message."""
+    return str(dig(status(pod, name), state, "terminated", "message", default="")).splitlines()
+
+
+def last_report(pod: Object) -> list[str]:
+    """That of the container which exited last, and so has the notes whole."""
+    return max((report(pod, name) for name in container_statuses(pod)), key=len)
+
+
+def ever(cluster: Cluster, pod: Object, condition: Callable[[Object], object]) -> bool:
+    """Whether any version of the pod so far met the condition."""
+    return any(map(condition, cluster.timeline(pod).pods))
+
+
+def seconds_from_deletion(cluster: Cluster, pod: Object, moment: str) -> int:
+    """Until a container's SIGTERM or exit, by the cluster's own clocks: no watch's lag is in it."""
+    __tracebackhide__ = True
+    timeline = cluster.timeline(pod)
+    metadata = next(filter(is_deleting, timeline.pods))["metadata"]
+    due: int = parse_timestamp(metadata["deletionTimestamp"]) // SECOND
+    stamp = timeline[moment].stamp
+    assert stamp is not None, f"the node reported no time for {moment}"
+    return stamp - due + int(metadata["deletionGracePeriodSeconds"])

@@ -1,0 +1,75 @@
+"""Waits for a pod's containers, each of which says in its failure what was awaited."""
+
+from typing import Any
+
+from podproof import timeouts
+from podproof.cluster import Cluster, driver_of, observer_of
+from podproof.kube.objects import Object
+from podproof.kube.pods import has_stopped, is_ready
+from podproof.kube.resources import EVENTS
+from podproof.waiting import follow
+from podproof_suites.lifecycle.scripted import scripted_pod
+from podproof_suites.lifecycle.statuses import is_running, status, waiting_reason
+
+
+def run_to_end(cluster: Cluster, pod: Object) -> Object:
+    __tracebackhide__ = True
+    return cluster.wait_for(cluster.apply(pod), has_stopped, "reach a final phase")
+
+
+def run_once(cluster: Cluster, *containers: Object, **options: Any) -> Object:
+    """Run a scripted pod that restarts nothing, and return it in its final phase."""
+    __tracebackhide__ = True
+    return run_to_end(cluster, scripted_pod(*containers, restartPolicy="Never", **options))
+
+
+def stop(cluster: Cluster, pod: Object, grace: int | None = None) -> Object:
+    """Delete a held pod, and return it in its final phase."""
+    __tracebackhide__ = True
+    cluster.delete(pod, grace=grace)
+    return cluster.wait_for(pod, has_stopped, "stop")
+
+
+def wait_until_running(cluster: Cluster, pod: Object, *names: str) -> Object:
+    __tracebackhide__ = True
+    return cluster.wait_for(
+        pod, lambda seen: all(is_running(seen, name) for name in names), f"run {', '.join(names)}"
+    )
+
+
+def wait_for_restart(cluster: Cluster, pod: Object, name: str = "app", times: int = 1) -> Object:
+    __tracebackhide__ = True
+    return cluster.wait_for(
+        pod,
+        lambda seen: is_running(seen, name) and status(seen, name)["restartCount"] >= times,
+        f"run {name} again, with a restart count of {times}",
+    )
+
+
+def wait_for_reason(cluster: Cluster, pod: Object, reason: str, name: str = "app") -> Object:
+    __tracebackhide__ = True
+    return cluster.wait_for(
+        pod, lambda seen: waiting_reason(seen, name) == reason, f"show {name} waiting in {reason}"
+    )
+
+
+def wait_for_readiness(cluster: Cluster, pod: Object, ready: bool) -> Object:
+    __tracebackhide__ = True
+    what = "be Ready" if ready else "stop being Ready"
+    return cluster.wait_for(pod, lambda seen: is_ready(seen) == ready, what)
+
+
+def wait_for_complaint(cluster: Cluster, pod: Object, reason: str, text: str) -> Object:
+    """The event that says `text`. A loaded node may publish others with the same reason."""
+    __tracebackhide__ = True
+
+    def wanted(event: Object) -> bool:
+        return event.get("reason") == reason and text in event.get("message", "")
+
+    held, events = follow(
+        driver_of(cluster), EVENTS, cluster.namespace, wanted, bool, timeouts.WAIT
+    )
+    if not held:
+        problem = f"waited {timeouts.WAIT:g} s for a {reason} event that says {text!r}"
+        raise observer_of(cluster).failure(problem, [cluster.get(pod) or pod])
+    return events[0]
