@@ -5,6 +5,8 @@ import random
 import time
 from contextlib import closing
 
+from urllib3.exceptions import ProtocolError
+
 from podproof.apiserver import ApiServer, Request, Response
 from podproof.kube.http import HttpApi
 
@@ -28,7 +30,10 @@ class Real:
         self._api = HttpApi(api_client)
 
     def send(self, method, path, query, body, content_type):
-        reply = self._api.request(method, path, query, body, content_type)
+        try:
+            reply = self._api.request(method, path, query, body, content_type)
+        except ProtocolError:
+            return {"code": 500, "warnings": [], "body": {"hungUp": "as it does when it panics"}}
         if reply.status != 200 or "watch" not in query:
             return _reply(reply.status, reply.headers.getlist("Warning"), reply.data)
         with closing(reply):
