@@ -11,13 +11,16 @@ The result shares nothing with the input, except that a subtree which *is* the s
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any
 
 from podproof.apiserver.defaults import DEFAULTS
 from podproof.apiserver.scalars import SCALARS, WrongType
 from podproof.kube.objects import Object
+
+# Flat, never changed once decoded, and alike in thousands of objects, which can share one copy.
+_OFTEN_IDENTICAL = ("EventSource", "OwnerReference", "PodCondition", "HostIP")
 
 
 class Type:
@@ -112,6 +115,7 @@ class Struct(Type):
         super().__init__(name)
         self._kind = name.rpartition(".")[2]
         self._apply_defaults = DEFAULTS.get(self._kind)
+        self._is_shared = self._kind in _OFTEN_IDENTICAL
 
     @cached_property
     def _fields(self) -> dict[str, Field]:
@@ -161,7 +165,7 @@ class Struct(Type):
                 result[name] = kind.zero()
         if self._apply_defaults:
             self._apply_defaults(result)
-        return result
+        return _shared(*result.items()) if self._is_shared else result
 
     def unknown(self, value: Any, previous: Any = None) -> Sequence[str]:
         fields, known, paths = self._fields, previous or {}, []
@@ -171,6 +175,11 @@ class Struct(Type):
             elif type(given) in (dict, list) and given is not (stored := known.get(name)):
                 paths += [f".{name}{path}" for path in fields[name].type.unknown(given, stored)]
         return paths
+
+
+@lru_cache(maxsize=1024)
+def _shared(*members: tuple[str, Any]) -> Object:
+    return dict(members)
 
 
 @cache

@@ -1,5 +1,6 @@
 """Kubernetes objects as plain JSON dicts, and the questions that every layer asks of them."""
 
+from sys import intern
 from typing import Any, TypeAlias, TypeVar
 
 Object: TypeAlias = dict[str, Any]
@@ -41,7 +42,8 @@ def uid_of(obj: Object) -> str:
 def key_of(obj: Object) -> str:
     """`namespace/name`, or the bare name of a cluster-wide object."""
     namespace = namespace_of(obj)
-    return f"{namespace}/{name_of(obj)}" if namespace else name_of(obj)
+    # Interned, as a dozen indexes hold the key of each pod.
+    return intern(f"{namespace}/{name_of(obj)}") if namespace else name_of(obj)
 
 
 def labels_of(obj: Object) -> dict[str, str]:

@@ -59,10 +59,13 @@ class _Shell:
             if action := process.traps.pop(_ON_EXIT, None):
                 await self._trap(action)
         except _Replace as program:
-            process.traps = process.ignored_signals()
-            process.saved_descriptors = []
-            return await run_program(process, program.argv, program.env)
-        return state.status
+            argv, env = program.argv, program.env
+        else:
+            return state.status
+        # Outside the handler, whose traceback would keep every frame for as long as this runs.
+        process.traps = process.ignored_signals()
+        process.saved_descriptors = []
+        return await run_program(process, argv, env)
 
     async def _run(self, node: Statement, tested: bool, last: bool = False) -> int:
         state, process = self._state, self._state.process

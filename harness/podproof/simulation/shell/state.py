@@ -36,7 +36,7 @@ class Return(Exception):
     status: int
 
 
-@dataclass
+@dataclass(slots=True)
 class State:
     process: Process
     pid: int
