@@ -67,3 +67,9 @@ def condition(obj: Object, kind: str) -> Object | None:
 
 def condition_is_true(obj: Object, kind: str) -> bool:
     return dig(condition(obj, kind), "status") == "True"  # type: ignore[no-any-return]
+
+
+def transition_time(obj: Object, kind: str, status: str, now: str) -> str:
+    """The `lastTransitionTime` of a condition that is being written: it moves only on a flip."""
+    old = condition(obj, kind) or {}
+    return (old.get("lastTransitionTime") if old.get("status") == status else None) or now

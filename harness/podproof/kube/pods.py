@@ -30,6 +30,10 @@ def regular_containers(pod: Object) -> list[Object]:
     return list(dig(pod, "spec", "containers", default=()))
 
 
+def all_containers(pod: Object) -> list[Object]:
+    return init_containers(pod) + regular_containers(pod)
+
+
 def is_sidecar(init_container: Object) -> bool:
     return init_container.get("restartPolicy") == "Always"
 
