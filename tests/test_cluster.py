@@ -170,3 +170,25 @@ def test_the_action_log_says_who_did_what(cluster):
         ("default-scheduler", "create", "binding"),
         ("kubelet", "update", "status"),
     ]
+
+
+@pytest.mark.parametrize("name", ["#todo", "?x", "kept#x", "kept?x", "%6bept"])
+def test_an_odd_name_addresses_no_other_object(cluster, name):
+    def config_map(name):
+        return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}}
+
+    kept = cluster.apply(config_map("kept"))
+    with pytest.raises(ApiError, match="not found"):
+        cluster.delete(config_map(name))
+    assert cluster.get(kept) == kept
+
+
+@pytest.mark.parametrize("name", [".", "..", "../pods"])
+def test_a_name_that_is_a_path_is_refused(cluster, name):
+    with pytest.raises(ValueError, match="no object can be named"):
+        cluster.delete({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}})
+
+
+def test_an_endless_wait_is_refused(cluster):
+    with pytest.raises(ValueError, match="give a finite number"):
+        cluster.sleep(float("inf"))

@@ -3,7 +3,6 @@ import json
 import pytest
 from kubernetes import client, dynamic, watch
 
-from podproof.backends.fake import FakeCluster
 from podproof.cluster import driver_of
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import condition, is_deleting
@@ -17,93 +16,87 @@ WIDGET = {"apiVersion": f"{GROUP}/v1", "kind": "Widget", "metadata": {"name": "a
 HELD = {"finalizers": ["unqualified"]}
 
 
-@pytest.fixture
-def fake():
-    with FakeCluster() as cluster:
-        yield cluster
-
-
-def test_the_official_clients_reach_a_cluster_scoped_kind(fake, tmp_path):
-    fake.apply(definition(GROUP, scope="Cluster"))
-    api = client.CustomObjectsApi(fake.api_client)
+def test_the_official_clients_reach_a_cluster_scoped_kind(cluster, tmp_path):
+    cluster.apply(definition(GROUP, scope="Cluster"))
+    api = client.CustomObjectsApi(cluster.api_client)
     created = api.create_cluster_custom_object(GROUP, "v1", "widgets", WIDGET)
 
     assert api.list_cluster_custom_object(GROUP, "v1", "widgets")["items"] == [created]
-    found = dynamic.DynamicClient(fake.api_client, cache_file=str(tmp_path / "cache")).resources
+    found = dynamic.DynamicClient(cluster.api_client, cache_file=str(tmp_path / "cache")).resources
     assert found.get(api_version=f"{GROUP}/v1", kind="Widget").get("a").to_dict() == created
 
 
-def test_deleting_the_definition_ends_watches_and_the_path(fake):
-    stored = fake.apply(definition(GROUP))
-    fake.apply(WIDGET)
-    api = client.CustomObjectsApi(fake.api_client)
-    address, began = (GROUP, "v1", fake.namespace, "widgets"), driver_of(fake).now()
+def test_deleting_the_definition_ends_watches_and_the_path(cluster):
+    stored = cluster.apply(definition(GROUP))
+    cluster.apply(WIDGET)
+    api = client.CustomObjectsApi(cluster.api_client)
+    address, began = (GROUP, "v1", cluster.namespace, "widgets"), driver_of(cluster).now()
     events = watch.Watch().stream(api.list_namespaced_custom_object, *address, timeout_seconds=99)
     assert next(events)["type"] == "ADDED"
 
-    fake.delete(stored)
+    cluster.delete(stored)
 
     assert [event["type"] for event in events] == ["DELETED"]
-    assert driver_of(fake).now() - began < 10**10
+    assert driver_of(cluster).now() - began < 10**10
     with pytest.raises(client.ApiException, match="404"):
         api.list_namespaced_custom_object(*address)
 
 
-def test_a_namespace_waits_for_its_custom_resources(fake):
-    widgets = Widgets(fake)
+def test_a_namespace_waits_for_its_custom_resources(cluster):
+    widgets = Widgets(cluster)
     held = widgets.create(widgets.manifest(metadata=HELD))
-    namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": fake.namespace}}
+    namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": cluster.namespace}}
 
-    fake.delete(namespace)
-    fake.sleep(60)
+    cluster.delete(namespace)
+    cluster.sleep(60)
 
-    assert is_deleting(fake.get(held))
-    assert fake.get(namespace)
-    fake.patch(held, {"metadata": {"finalizers": None}})
-    fake.wait_until_gone(namespace)
+    assert is_deleting(cluster.get(held))
+    assert cluster.get(namespace)
+    cluster.patch(held, {"metadata": {"finalizers": None}})
+    cluster.wait_until_gone(namespace)
 
 
-def test_a_custom_resource_can_be_orphaned(fake):
-    widgets, owner = Widgets(fake), fake.apply(config_map())
+def test_a_custom_resource_can_be_orphaned(cluster):
+    widgets, owner = Widgets(cluster), cluster.apply(config_map())
     widgets.create(widgets.manifest(metadata={"ownerReferences": [owner_reference(owner)]}))
 
-    fake.delete(owner, propagation="Orphan")
-    fake.wait_until_gone(owner)
+    cluster.delete(owner, propagation="Orphan")
+    cluster.wait_until_gone(owner)
 
     assert "ownerReferences" not in widgets.get("a")["metadata"]
 
 
-def test_a_changed_schema_defaults_old_objects_and_spares_their_unchanged_fields(fake):
-    fake.apply(definition(GROUP))
-    widget = fake.apply(WIDGET | {"spec": {"size": 0}})
+def test_a_changed_schema_defaults_old_objects_and_spares_their_unchanged_fields(cluster):
+    cluster.apply(definition(GROUP))
+    widget = cluster.apply(WIDGET | {"spec": {"size": 0}})
     fields = {"size": {"type": "integer", "minimum": 1}, "zone": {"type": "string", "default": "a"}}
-    fake.apply(definition(GROUP, version(spec={"type": "object", "properties": fields})))
+    cluster.apply(definition(GROUP, version(spec={"type": "object", "properties": fields})))
 
-    assert fake.get(widget)["spec"] == {"size": 0, "zone": "a"}
-    assert fake.patch(widget, {"spec": {"zone": "b"}})["spec"] == {"size": 0, "zone": "b"}
+    assert cluster.get(widget)["spec"] == {"size": 0, "zone": "a"}
+    assert cluster.patch(widget, {"spec": {"zone": "b"}})["spec"] == {"size": 0, "zone": "b"}
     with pytest.raises(ApiError, match="should be greater than or equal to 1"):
-        fake.patch(widget, {"spec": {"size": -1}})
+        cluster.patch(widget, {"spec": {"size": -1}})
 
 
-def test_versions_are_ranked_and_every_storage_version_is_remembered(fake):
-    fake.apply(definition(GROUP))
+def test_versions_are_ranked_and_every_storage_version_is_remembered(cluster):
+    cluster.apply(definition(GROUP))
     versions = version("v3beta1"), version("v1", storage=False), version("v2", storage=True)
 
-    assert fake.apply(definition(GROUP, *versions))["status"]["storedVersions"] == ["v1", "v2"]
-    group = json.loads(driver_of(fake).http.read(f"/apis/{GROUP}"))
+    assert cluster.apply(definition(GROUP, *versions))["status"]["storedVersions"] == ["v1", "v2"]
+    group = json.loads(driver_of(cluster).http.read(f"/apis/{GROUP}"))
     assert [entry["version"] for entry in group["versions"]] == ["v2", "v1", "v3beta1"]
 
 
-def test_a_definition_waits_until_its_names_are_free(fake):
-    first, second = fake.apply(definition(GROUP)), definition(GROUP)
+def test_a_definition_waits_until_its_names_are_free(cluster):
+    first, second = cluster.apply(definition(GROUP)), definition(GROUP)
     second["metadata"]["name"], second["spec"]["names"]["plural"] = f"others.{GROUP}", "others"
-    driver_of(fake).http.client.create(CUSTOM_RESOURCE_DEFINITIONS, "", second)
-    fake.sleep(1)
-    assert condition(fake.get(second), "Established")["reason"] == "NotAccepted"
+    driver_of(cluster).http.client.create(CUSTOM_RESOURCE_DEFINITIONS, "", second)
+    cluster.sleep(1)
+    assert condition(cluster.get(second), "Established")["reason"] == "NotAccepted"
 
-    fake.delete(first)
-    fake.sleep(1)
-    assert condition(fake.get(second), "Established")["status"] == "True"
+    cluster.delete(first)
+    cluster.sleep(1)
+    assert condition(cluster.get(second), "Established")["status"] == "True"
 
 
 @pytest.mark.parametrize(
@@ -137,10 +130,10 @@ def test_a_bad_or_unsimulated_schema_is_refused(api, spec, code, words):
         ({"type": "object", "additionalProperties": {"type": "integer"}}, {"a": ""}, "spec.a in"),
     ],
 )
-def test_a_violation_is_put_in_the_real_words(fake, field, value, message):
-    fake.apply(definition(GROUP, version(spec=field)))
+def test_a_violation_is_put_in_the_real_words(cluster, field, value, message):
+    cluster.apply(definition(GROUP, version(spec=field)))
     with pytest.raises(ApiError) as caught:
-        fake.apply(WIDGET | {"spec": value})
+        cluster.apply(WIDGET | {"spec": value})
     assert message in caught.value.message
 
 
@@ -149,3 +142,41 @@ def test_a_conversion_webhook_is_refused(api):
     converted["spec"]["conversion"] = {"strategy": "Webhook"}
     with pytest.raises(ApiError, match="does not simulate conversion webhooks"):
         api.create(CUSTOM_RESOURCE_DEFINITIONS, "", converted)
+
+
+def test_true_is_not_one(cluster):
+    counts = {"type": "object", "properties": {"n": {"type": "integer"}}}
+    cluster.apply(definition(GROUP, version(spec=counts)))
+    widget = cluster.apply(WIDGET | {"spec": {"n": 1}, "status": {"n": 0}})
+
+    with pytest.raises(ApiError, match="must be of type integer"):
+        cluster.patch(widget, {"spec": {"n": True}})
+    assert cluster.patch(widget, {"status": {"n": False}})["status"]["n"] is False
+
+
+def test_a_selector_finds_a_false_field(cluster):
+    switch = {"type": "object", "properties": {"on": {"type": "boolean"}}}
+    widgets = Widgets(cluster, version(spec=switch, selectableFields=[{"jsonPath": ".spec.on"}]))
+    off = widgets.create(widgets.manifest(spec={"on": False}))
+
+    found = driver_of(cluster).http.client.list(widgets.versions[0], fieldSelector="spec.on=false")
+
+    assert found["items"] == [off]
+
+
+def test_strict_validation_sees_a_misspelt_keyword_but_not_below_items(api):
+    def create(member):
+        manifest = definition(GROUP, version(spec=member))
+        return api.create(CUSTOM_RESOURCE_DEFINITIONS, "", manifest, fieldValidation="Strict")
+
+    misspelt = {"type": "integer", "minimun": 1}
+    with pytest.raises(ApiError, match=r"unknown field .*\.properties\.spec\.minimun"):
+        create(misspelt)
+    assert "minimun" not in str(create({"type": "array", "items": misspelt}))
+
+
+def test_the_root_of_a_schema_is_no_map(api):
+    schema = {"type": "object", "additionalProperties": {"type": "integer"}}
+    manifest = definition(GROUP, version(schema={"openAPIV3Schema": schema}))
+    with pytest.raises(ApiError, match="must not be used at the root"):
+        api.create(CUSTOM_RESOURCE_DEFINITIONS, "", manifest)

@@ -106,11 +106,15 @@ def test_refusals(http, request_line, query, body, code, text):
         (JSON_PATCH, [{"op": "copy", "from": "/metadata/x", "path": "/metadata/labels"}], 200),
         (STRATEGIC_PATCH, {"metadata": {"$setElementOrder/finalizers": "x"}}, 500),
         (JSON_PATCH, [{"op": "test", "path": "/metadata/labels", "value": None}], 200),
-        (JSON_PATCH, [{"op": "replace", "path": "/metadata/labels", "value": {"a": "b"}}], 200),
     ],
 )
 def test_odd_patches(http, content_type, patch, code):
     assert http("PATCH", POD, patch, content_type).status == code
+
+
+def test_a_json_patch_may_replace_what_is_missing(http):
+    patch = [{"op": "replace", "path": "/metadata/labels", "value": {"a": "b"}}]
+    assert body_of(http("PATCH", POD, patch, JSON_PATCH))["metadata"]["labels"] == {"a": "b"}
 
 
 def test_a_json_patch_counts_a_negative_index_from_the_end(http):

@@ -74,7 +74,16 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3),
     max_leaves=8,
 )
-STEPS = st.fixed_dictionaries({"op": WORDS, "path": WORDS, "from": VALUES, "value": VALUES})
+OPERATIONS = st.sampled_from(["add", "remove", "replace", "move", "copy", "test", "other"])
+POINTERS = st.sampled_from(
+    [
+        *("", "/spec", "/status/phase", "/metadata/name", "/metadata/labels", "/no/such", "bad"),
+        *(f"/spec/containers/{index}" for index in ("0", "0/image", "1", "-", "-1", "-9", "x")),
+    ]
+)
+STEPS = st.fixed_dictionaries(
+    {"op": OPERATIONS, "path": POINTERS, "from": POINTERS | VALUES, "value": VALUES}
+)
 PATCHES = st.tuples(st.just(JSON_PATCH), st.lists(STEPS, max_size=2)) | st.tuples(
     st.sampled_from([MERGE_PATCH, STRATEGIC_PATCH]),
     st.dictionaries(

@@ -21,23 +21,25 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
+from random import Random
 from uuid import uuid4
 
 import pytest
 import yaml
 from kubernetes import config
 
+from podproof.apiserver import ApiServer
 from podproof.kube.client import MERGE_PATCH
 from podproof.kube.errors import ApiError
 from podproof.kube.http import HttpApi
-from podproof.kube.resources import BUILT_IN, NAMESPACES, PODS, SERVICE_ACCOUNTS
+from podproof.kube.resources import NAMESPACES, PODS, SERVICE_ACCOUNTS
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 TABLES = {
     path: yaml.load(path.read_text(), LOADER)
     for path in sorted(Path(__file__).with_name("validation").glob("*.yaml"))
 }
-RESOURCES = {resource.kind: resource for resource in BUILT_IN}
+RESOURCES = {resource.kind: resource for resource in ApiServer(int, Random()).resources}
 LEVELS = ("privileged", "baseline", "restricted")
 CONTAINER = {"name": "c", "image": "busybox:1.36"}
 TEMPLATE = {"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [CONTAINER]}}
@@ -59,6 +61,8 @@ MINIMAL = {
         }
     },
     "ReplicationController": {"spec": {"replicas": 0, "template": TEMPLATE}},
+    "StatefulSet": {"spec": {"selector": {"matchLabels": {"a": "b"}}, "template": TEMPLATE}},
+    "Service": {"spec": {"ports": [{"port": 80}]}},
     "Event": {"involvedObject": {"namespace": "$namespace"}},
 }
 VOLATILE = re.compile(
@@ -91,6 +95,10 @@ def leaves(value, path=""):
     if value and isinstance(value, list):
         return [leaf for at, item in enumerate(value) for leaf in leaves(item, f"{path}[{at}]")]
     return [re.sub(r"kube-api-access-\w+", "kube-api-access", f"{path[1:]} = {value}")]
+
+
+def paths(obj):
+    return {leaf.partition(" = ")[0] for leaf in leaves(obj)}
 
 
 def reply_to(api, row, prefix):
@@ -128,6 +136,7 @@ def reply_to(api, row, prefix):
     try:
         before, after = send()
         lines = sorted(set(leaves(after)) - set(leaves(before)))
+        lines += sorted(f"{path} is gone" for path in paths(before) - paths(after))
         outcome = "accepted"
     except ApiError as error:
         outcome, lines = f"{error.code} {error.reason}", [error.message]

@@ -2,10 +2,10 @@
 
 import pytest
 
-from podproof.apiserver.quantities import canonical
 from podproof.kube.client import JSON_PATCH, MERGE_PATCH
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import clone
+from podproof.kube.quantities import canonical
 from podproof.kube.resources import PODS, REPLICA_SETS, SECRETS
 
 CONTAINER = {"name": "c", "image": "busybox:1.36"}

@@ -21,28 +21,22 @@ PATIENCE = 30  # Wall seconds, spent only by a test that fails.
 
 
 @pytest.fixture
-def fake():
-    with FakeCluster() as cluster:
-        yield cluster
+def core(cluster):
+    return client.CoreV1Api(cluster.api_client)
 
 
 @pytest.fixture
-def core(fake):
-    return client.CoreV1Api(fake.api_client)
+def maps(cluster):
+    return Objects(cluster, CONFIG_MAPS)
 
 
-@pytest.fixture
-def maps(fake):
-    return Objects(fake, CONFIG_MAPS)
-
-
-def test_a_background_watch_sees_a_pods_whole_life(fake, core):
-    listed = core.list_namespaced_pod(fake.namespace).metadata.resource_version
+def test_a_background_watch_sees_a_pods_whole_life(cluster, core):
+    listed = core.list_namespaced_pod(cluster.namespace).metadata.resource_version
 
     def follow():
         seen = []
         options = {"resource_version": listed, "timeout_seconds": PATIENCE}
-        for event in watch.Watch().stream(core.list_namespaced_pod, fake.namespace, **options):
+        for event in watch.Watch().stream(core.list_namespaced_pod, cluster.namespace, **options):
             seen.append((event["type"], event["object"].status.phase))
             if event["type"] == "DELETED":
                 break
@@ -50,9 +44,9 @@ def test_a_background_watch_sees_a_pods_whole_life(fake, core):
 
     with ThreadPoolExecutor() as pool:
         followed = pool.submit(follow)
-        running = fake.start(pod())
-        fake.delete(running)
-        fake.wait_until_gone(running)
+        running = cluster.start(pod())
+        cluster.delete(running)
+        cluster.wait_until_gone(running)
     assert followed.result() == [
         ("ADDED", "Pending"),
         ("MODIFIED", "Pending"),
@@ -62,10 +56,10 @@ def test_a_background_watch_sees_a_pods_whole_life(fake, core):
     ]
 
 
-def test_an_informer_lists_and_then_follows(fake, core, maps):
+def test_an_informer_lists_and_then_follows(cluster, core, maps):
     informers = pytest.importorskip("kubernetes.informer", reason="new in client 36")
     informer = informers.SharedInformer(
-        core.list_namespaced_config_map, fake.namespace, label_selector="suite=api"
+        core.list_namespaced_config_map, cluster.namespace, label_selector="suite=api"
     )
     seen = SimpleQueue()
     for kind in ("ADDED", "MODIFIED", "DELETED"):
@@ -81,23 +75,25 @@ def test_an_informer_lists_and_then_follows(fake, core, maps):
         assert later == [("ADDED", "b"), ("MODIFIED", "b"), ("DELETED", "a")]
         assert [obj.data for obj in informer.cache.list()] == [{"key": "new"}]
     finally:
-        fake.close()  # Client 36 cannot interrupt its own read.
+        cluster.close()  # Client 36 cannot interrupt its own read.
         informer.stop()
 
 
-def test_server_side_apply_is_refused(fake, maps, tmp_path):
-    api = dynamic.DynamicClient(fake.api_client, cache_file=str(tmp_path / "discovery"))
+def test_server_side_apply_is_refused(cluster, maps, tmp_path):
+    api = dynamic.DynamicClient(cluster.api_client, cache_file=str(tmp_path / "discovery"))
     resource = api.resources.get(api_version="v1", kind="ConfigMap")
     with pytest.raises(client.ApiException, match="podproof does not simulate server-side apply"):
-        api.server_side_apply(resource, config_map(), namespace=fake.namespace, field_manager="me")
+        api.server_side_apply(
+            resource, config_map(), namespace=cluster.namespace, field_manager="me"
+        )
     assert "a" not in maps.names()
 
 
-def test_an_unserved_kind_is_refused(fake):
+def test_an_unserved_kind_is_refused(cluster):
     with pytest.raises(
         client.ApiException, match="podproof does not simulate the resource podtemplates"
     ):
-        client.CoreV1Api(fake.api_client).list_namespaced_pod_template(fake.namespace)
+        client.CoreV1Api(cluster.api_client).list_namespaced_pod_template(cluster.namespace)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +106,7 @@ def test_an_unserved_kind_is_refused(fake):
     ids=["exec", "attach", "port-forward"],
 )
 def test_websockets_are_refused_without_the_network(
-    fake, core, monkeypatch, connect, subresource, options
+    cluster, core, monkeypatch, connect, subresource, options
 ):
     attempts = []
 
@@ -120,14 +116,14 @@ def test_websockets_are_refused_without_the_network(
 
     for name in ("getaddrinfo", "socket", "socketpair"):
         monkeypatch.setattr(socket, name, offline)
-    fake.start(pod("a"))
+    cluster.start(pod("a"))
     method = getattr(core, f"connect_get_namespaced_pod_{subresource}")
     with pytest.raises(
         NotSimulated, match="podproof does not simulate exec, attach or port-forward"
     ):
-        connect(method, "a", fake.namespace, **options)
+        connect(method, "a", cluster.namespace, **options)
     assert attempts == []
-    assert core.read_namespaced_pod("a", fake.namespace).status.phase == "Running"
+    assert core.read_namespaced_pod("a", cluster.namespace).status.phase == "Running"
 
 
 def nested(depth):
@@ -148,17 +144,17 @@ def nested(depth):
     [(b'{"data": ', 400), (b"\xff\xfe", 400), (nested(20_000), 400), (b" " * 2**22, 413)],
     ids=["cut-short", "binary", "deep", "large"],
 )
-def test_an_unusable_body_leaves_the_store_alone(fake, maps, method, content_type, body, code):
+def test_an_unusable_body_leaves_the_store_alone(cluster, maps, method, content_type, body, code):
     maps.create(config_map())
-    before, path = maps.page(), CONFIG_MAPS.path(fake.namespace, "a")
-    reply = driver_of(fake).http.request(method, path, body=body, content_type=content_type)
+    before, path = maps.page(), CONFIG_MAPS.path(cluster.namespace, "a")
+    reply = driver_of(cluster).http.request(method, path, body=body, content_type=content_type)
     assert (reply.status, json.loads(reply.data)["kind"]) == (code, "Status")
     assert maps.page() == before
 
 
-def test_malformed_options_delete_nothing(fake, maps):
-    created, path = maps.create(config_map()), CONFIG_MAPS.path(fake.namespace, "a")
-    reply = driver_of(fake).http.request("DELETE", path, body=b'{"dryRun": ')
+def test_malformed_options_delete_nothing(cluster, maps):
+    created, path = maps.create(config_map()), CONFIG_MAPS.path(cluster.namespace, "a")
+    reply = driver_of(cluster).http.request("DELETE", path, body=b'{"dryRun": ')
     # Here alone the real server does not class a body that it cannot parse as a BadRequest.
     assert (reply.status, maps.get("a")) == (500, created)
 
@@ -172,7 +168,7 @@ def test_a_malformed_selector_deletes_nothing(maps, query):
     assert (caught.value.code, maps.page()) == (400, before)
 
 
-def test_forgotten_history_is_gone_for_a_watch_and_for_a_page(fake, core, maps, monkeypatch):
+def test_forgotten_history_is_gone_for_a_watch_and_for_a_page(cluster, core, maps, monkeypatch):
     monkeypatch.setattr(store, "HISTORY_LENGTH", 5)
     maps.create(config_map())
     page = maps.page(limit="1")
@@ -180,7 +176,7 @@ def test_forgotten_history_is_gone_for_a_watch_and_for_a_page(fake, core, maps, 
         maps.patch("a", {"data": {"key": str(number)}})
     events = watch.Watch().stream(
         core.list_namespaced_config_map,
-        fake.namespace,
+        cluster.namespace,
         resource_version=version_of(page),
         timeout_seconds=1,
     )
@@ -193,11 +189,11 @@ def test_forgotten_history_is_gone_for_a_watch_and_for_a_page(fake, core, maps, 
 
 def test_the_action_log_keeps_only_the_latest(monkeypatch):
     monkeypatch.setattr(server, "ACTION_LOG_LENGTH", 3)
-    with FakeCluster() as fake:
-        fake.sleep(1)
+    with FakeCluster() as cluster:
+        cluster.sleep(1)
         for name in "abcde":
-            fake.apply(config_map(name))
-        assert [action.name for action in fake.actions] == ["c", "d", "e"]
+            cluster.apply(config_map(name))
+        assert [action.name for action in cluster.actions] == ["c", "d", "e"]
 
 
 def test_threads_lose_no_update(maps):
@@ -219,17 +215,17 @@ def test_threads_lose_no_update(maps):
     assert (len(versions), maps.get("a")["data"]) == (200, {"count": "200"})
 
 
-def test_changing_a_controllers_logged_request_leaves_the_store_alone(fake):
-    web = fake.start(pod("web"))
-    for action in fake.actions:
+def test_changing_a_controllers_logged_request_leaves_the_store_alone(cluster):
+    web = cluster.start(pod("web"))
+    for action in cluster.actions:
         if action.actor == "kubelet" and action.name == "web":
             action.body["spec"]["containers"].clear()
-    assert fake.get(web)["spec"] == web["spec"]
+    assert cluster.get(web)["spec"] == web["spec"]
 
 
-def test_changing_a_returned_object_leaves_the_store_alone(fake):
-    created = fake.apply(config_map())
-    logged = next(action.body for action in fake.actions if action.name == "a")
-    for obj in (created, logged, fake.get(created), fake.wait_for(created, bool)):
+def test_changing_a_returned_object_leaves_the_store_alone(cluster):
+    created = cluster.apply(config_map())
+    logged = next(action.body for action in cluster.actions if action.name == "a")
+    for obj in (created, logged, cluster.get(created), cluster.wait_for(created, bool)):
         obj["data"]["key"] = "changed"
-    assert fake.get(created)["data"] == {"key": "old"}
+    assert cluster.get(created)["data"] == {"key": "old"}

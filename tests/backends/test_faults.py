@@ -134,3 +134,18 @@ def test_a_model_can_be_crashed(cluster, core):
     cluster.faults.crash(core.list_namespaced_pod(cluster.namespace).items[0], exit_code=3)
     ended = container_statuses(cluster.wait_for(web, is_finished))["app"]["state"]["terminated"]
     assert ended["exitCode"] == 3
+
+
+@pytest.mark.parametrize(
+    ("inject", "advice"),
+    [
+        (lambda faults: faults.fail("get", "pods/logs"), "choose from .*pods/log"),
+        (lambda faults: faults.fail("list", "pods/status"), "takes only get, patch, update"),
+        (lambda faults: faults.lose_reply("*", "pods/log"), "takes only get"),
+        (lambda faults: faults.fail("get", "pods", times=0), "1 or more"),
+        (lambda faults: faults.throttle("get", "pods", retry_after=0.5), "whole number"),
+    ],
+)
+def test_a_fault_that_no_request_could_meet_is_refused(cluster, inject, advice):
+    with pytest.raises(ValueError, match=advice):
+        inject(cluster.faults)

@@ -33,7 +33,7 @@ class Real:
         try:
             reply = self._api.request(method, path, query, body, content_type)
         except ProtocolError:
-            return {"code": 500, "warnings": [], "body": {"hungUp": "as it does when it panics"}}
+            return {"code": 500, "warnings": [], "body": {"message": "hung up, as on a panic"}}
         if reply.status != 200 or "watch" not in query:
             return _reply(reply.status, reply.headers.getlist("Warning"), reply.data)
         with closing(reply):

@@ -2,8 +2,7 @@
 
 import pytest
 
-from podproof import FakeCluster
-from podproof.kube.errors import NotSimulated
+from podproof import ApiError, FakeCluster
 from podproof.kube.objects import condition, controller_of, dig, name_of, uid_of
 from podproof.reference import rollout
 from podproof_fixtures.controllers import deployment
@@ -129,5 +128,5 @@ def test_deletion_takes_the_pods(fake, policy):
 
 def test_the_rollback_annotation_is_refused_by_name(fake):
     notes = {"annotations": {"deprecated.deployment.rollback.to": "1"}}
-    with pytest.raises(NotSimulated, match=r"does not simulate the annotation deprecated\."):
+    with pytest.raises(ApiError, match=r"does not simulate the annotation deprecated\."):
         fake.apply(deployment(metadata=notes))

@@ -5,7 +5,6 @@ from itertools import pairwise
 import pytest
 
 from podproof import ApiError, FakeCluster
-from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import condition, name_of
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof.reference import job_indexes, jobs
@@ -45,7 +44,7 @@ def kinds_of(work):
     ],
 )
 def test_what_is_not_simulated_is_refused_by_name(field):
-    with FakeCluster() as fake, pytest.raises(NotSimulated, match=f"spec.{next(iter(field))}:"):
+    with FakeCluster() as fake, pytest.raises(ApiError, match=f"spec.{next(iter(field))}:"):
         fake.apply(job(**field))
 
 

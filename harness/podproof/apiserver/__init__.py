@@ -8,8 +8,18 @@ Stored objects are never changed: a write builds a new object that shares the un
 The server has no controllers, threads or clock of its own, and never blocks.
 """
 
+from podproof.apiserver.routing import MAX_BODY_BYTES
 from podproof.apiserver.server import Action, ApiServer
 from podproof.apiserver.store import Change
 from podproof.apiserver.wire import LogSource, Request, Response, Stream
 
-__all__ = ["Action", "ApiServer", "Change", "LogSource", "Request", "Response", "Stream"]
+__all__ = [
+    "MAX_BODY_BYTES",
+    "Action",
+    "ApiServer",
+    "Change",
+    "LogSource",
+    "Request",
+    "Response",
+    "Stream",
+]

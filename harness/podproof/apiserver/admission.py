@@ -4,9 +4,10 @@ from podproof.apiserver import pod_security, statuses
 from podproof.apiserver.injected import TOKEN_PROJECTION, TOLERATIONS
 from podproof.apiserver.strategy import State
 from podproof.apiserver.validation import problems
+from podproof.apiserver.validation.pod_specs import MIRROR
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, dig, name_of, namespace_of
-from podproof.kube.pods import init_containers, regular_containers
+from podproof.kube.pods import all_containers
 from podproof.kube.resources import (
     LIMIT_RANGES,
     NAMESPACES,
@@ -61,7 +62,7 @@ def review(state: State, resource: Resource, new: Object, old: Object | None = N
 
 
 def _images(pod: Object) -> list[str]:
-    return [entry["image"] for entry in init_containers(pod) + regular_containers(pod)]
+    return [entry["image"] for entry in all_containers(pod)]
 
 
 def admit_update(resource: Resource, new: Object, old: Object) -> None:
@@ -90,7 +91,7 @@ def _namespace_lifecycle(state: State, resource: Resource, obj: Object) -> None:
 
 
 def _service_account(state: State, pod: Object) -> None:
-    if dig(pod, "metadata", "annotations", "kubernetes.io/config.mirror") is not None:
+    if dig(pod, "metadata", "annotations", MIRROR) is not None:
         return
     spec, namespace = pod["spec"], namespace_of(pod)
     name = spec["serviceAccount"] = spec.setdefault("serviceAccountName", "default")

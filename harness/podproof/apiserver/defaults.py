@@ -6,12 +6,10 @@ A function may change the dict that it is given but nothing inside it, which may
 import base64
 from collections.abc import Callable
 
-from podproof.apiserver import quantities, stored_defaults
-from podproof.kube.objects import Object, clone, dig, labels_of
-from podproof.kube.pods import init_containers, regular_containers
+from podproof.apiserver import stored_defaults
+from podproof.kube import quantities
+from podproof.kube.objects import Object, clone, dig, without
 
-APP_ARMOR_PREFIX = "container.apparmor.security.beta.kubernetes.io/"
-_APP_ARMOR_TYPES = {"unconfined": "Unconfined", "runtime/default": "RuntimeDefault"}
 _FILE_MODE = 0o644
 
 # By type: the fields whose feature gates are off in 1.34. They vanish without an error.
@@ -46,13 +44,9 @@ def _container(container: Object) -> None:
     container.setdefault("imagePullPolicy", "Always" if latest else "IfNotPresent")
     # Stop signals are behind a gate that is off.
     if "stopSignal" in container.get("lifecycle", ()) and (
-        hooks := _without(container.pop("lifecycle"), "stopSignal")
+        hooks := without(container.pop("lifecycle"), "stopSignal")
     ):
         container["lifecycle"] = hooks
-
-
-def _without(obj: Object, field: str) -> Object:
-    return {name: value for name, value in obj.items() if name != field}
 
 
 def _resources(resources: Object) -> None:
@@ -76,7 +70,7 @@ def _pod_spec(spec: Object) -> None:
     for group, kept in (("containers", (None,)), ("initContainers", (None, "Always"))):
         if any(entry.get("restartPolicy") not in kept for entry in spec.get(group, ())):
             spec[group] = [
-                entry if entry.get("restartPolicy") in kept else _without(entry, "restartPolicy")
+                entry if entry.get("restartPolicy") in kept else without(entry, "restartPolicy")
                 for entry in spec[group]
             ]
 
@@ -84,7 +78,7 @@ def _pod_spec(spec: Object) -> None:
 def _drop_volumes(spec: Object, names: set[str]) -> None:
     def pruned(obj: Object, field: str) -> Object:
         kept = [entry for entry in obj.get(field, ()) if entry["name"] not in names]
-        return obj | {field: kept} if kept else _without(obj, field)
+        return obj | {field: kept} if kept else without(obj, field)
 
     spec |= pruned({"volumes": spec.pop("volumes")}, "volumes")
     for group in spec.keys() & {"initContainers", "containers"}:
@@ -117,36 +111,6 @@ def _pod_resources(spec: Object) -> Object:
     }
     requests = limits | needed | resources.get("requests", {})
     return resources | {"requests": requests} if requests else resources
-
-
-def merge_label_keys(pod: Object) -> None:
-    """Write a new pod's own values for `matchLabelKeys` into the selectors beside them."""
-    labels, spec = labels_of(pod), pod["spec"]
-    terms = list(spec.get("topologySpreadConstraints", ()))
-    for name, affinity in spec.get("affinity", {}).items():
-        if name != "nodeAffinity":
-            terms += [
-                term.get("podAffinityTerm", term) for group in affinity.values() for term in group
-            ]
-    for term in terms:
-        for field, operator in (("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")):
-            for key in term.get(field, ()):
-                if key in labels and "labelSelector" in term:
-                    expression = {"key": key, "operator": operator, "values": [labels[key]]}
-                    term["labelSelector"].setdefault("matchExpressions", []).append(expression)
-
-
-def adopt_app_armor_annotations(pod: Object) -> None:
-    """A new pod's deprecated annotations become the fields that replaced them."""
-    if not (annotations := pod["metadata"].get("annotations")):
-        return
-    for container in init_containers(pod) + regular_containers(pod):
-        value = annotations.get(APP_ARMOR_PREFIX + container["name"], "")
-        profile = {"type": _APP_ARMOR_TYPES.get(value)}
-        if value.startswith("localhost/"):
-            profile = {"type": "Localhost", "localhostProfile": value.removeprefix("localhost/")}
-        if profile["type"] and profile != pod["spec"]["securityContext"].get("appArmorProfile"):
-            container.setdefault("securityContext", {}).setdefault("appArmorProfile", profile)
 
 
 def _pod_container(container: Object, host_network: bool) -> Object:

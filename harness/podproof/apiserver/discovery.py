@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from podproof.apiserver.strategy import Strategy
 from podproof.kube.objects import Object
+from podproof.kube.version import KUBERNETES_VERSION
 
 _VERSION = {
     "major": "1",
@@ -13,7 +14,7 @@ _VERSION = {
     "emulationMinor": "34",
     "minCompatibilityMajor": "1",
     "minCompatibilityMinor": "33",
-    "gitVersion": "v1.34.3",
+    "gitVersion": KUBERNETES_VERSION,
     "gitCommit": "",
     "gitTreeState": "",
     "buildDate": "",

@@ -53,7 +53,9 @@ def _starting_point(state: State, call: Call) -> tuple[int, str]:
             raise statuses.bad_request(message)
         try:
             revision, after = json.loads(base64.urlsafe_b64decode(token))
-            return int(revision), str(after)
+            if type(revision) is not int or revision > current:
+                raise ValueError(revision)
+            return revision, str(after)
         except (ValueError, TypeError):
             message = "invalid continue token: continue key is not valid"
             raise statuses.bad_request(f"{message}: illegal base64 data at input byte 0") from None

@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from functools import lru_cache, partial
 from typing import Any
 
-from podproof.apiserver import quantities
+from podproof.apiserver import statuses
+from podproof.kube import quantities
 from podproof.kube.objects import clone
+from podproof.kube.times import RFC_3339
 
-_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 _JSON_NAMES = {dict: "object", list: "array", str: "string", bool: "bool"}
 
 
@@ -56,16 +57,21 @@ def _bytes(value: Any) -> str:
     return base64.b64encode(base64.b64decode(text)).decode()
 
 
-def _time(fraction: str, value: Any) -> str:
-    return _in_utc(_exactly(str, "string", value), fraction)
+def _time(precision: str, value: Any) -> str | None:
+    return _in_utc(_exactly(str, "string", value), precision)
 
 
 @lru_cache(maxsize=1024)
-def _in_utc(text: str, fraction: str) -> str:
-    if not _RFC_3339.fullmatch(text):
+def _in_utc(text: str, precision: str) -> str | None:
+    if not RFC_3339.fullmatch(text):
         layout = "2006-01-02T15:04:05Z07:00"
         raise ValueError(f'parsing time "{text}" as "{layout}": cannot parse "{text}" as "2006"')
-    return datetime.fromisoformat(text).astimezone(UTC).strftime(f"%Y-%m-%dT%H:%M:%S{fraction}Z")
+    try:
+        moment = datetime.fromisoformat(text).astimezone(UTC).replace(tzinfo=None)
+    except OverflowError:
+        raise statuses.not_simulated("times outside the years 1 to 9999") from None
+    # Go writes its zero time as null.
+    return None if moment == datetime.min else f"{moment.isoformat(timespec=precision)}Z"
 
 
 # By type name: the decoder and the zero value.
@@ -81,7 +87,7 @@ SCALARS: dict[str, tuple[Callable[[Any], Any], Any]] = {
     "int64": (partial(_integer, 64), 0),
     "string": (partial(_exactly, str, "string"), ""),
     "IntOrString": (lambda value: value if type(value) is str else _integer(32, value), 0),
-    "MicroTime": (partial(_time, ".%f"), None),
+    "MicroTime": (partial(_time, "microseconds"), None),
     "Quantity": (lambda value: quantities.canonical(str(value)), "0"),
-    "Time": (partial(_time, ""), None),
+    "Time": (partial(_time, "seconds"), None),
 }

@@ -21,6 +21,8 @@ from podproof.kube.objects import Object
 
 # Flat, never changed once decoded, and alike in thousands of objects, which can share one copy.
 _OFTEN_IDENTICAL = ("EventSource", "OwnerReference", "PodCondition", "HostIP")
+# Go decodes this field with code of its own, which reports no unknown field.
+_NEVER_STRICT = ("JSONSchemaProps", "items")
 
 
 class Type:
@@ -100,6 +102,10 @@ class MapOf(Type):
             for key, entry in sorted(value.items())
         }
 
+    def unknown(self, value: Any, previous: Any = None) -> Sequence[str]:
+        nested = ((key, entry) for key, entry in value.items() if type(entry) in (dict, list))
+        return [f".{key}{path}" for key, entry in nested for path in self.item.unknown(entry)]
+
 
 class BoolOr(Type):
     def __init__(self, name: str) -> None:
@@ -172,6 +178,8 @@ class Struct(Type):
         for name, given in value.items():
             if name not in fields:
                 paths.append(f".{name}")
+            elif (self._kind, name) == _NEVER_STRICT:
+                continue
             elif type(given) in (dict, list) and given is not (stored := known.get(name)):
                 paths += [f".{name}{path}" for path in fields[name].type.unknown(given, stored)]
         return paths

@@ -66,6 +66,11 @@ class ApiServer:
     def resources(self) -> list[Resource]:
         return list(self._strategies)
 
+    def verbs(self, resource: Resource) -> dict[str, list[str]]:
+        """By subresource, where "" is the resource itself."""
+        endpoints = self._strategies[resource].endpoints
+        return {name: list(endpoint.verbs) for name, endpoint in endpoints.items()}
+
     @property
     def read_log(self) -> Callable[[Object, str, bool], LogSource] | None:
         """Given a pod, a container that has run, and whether the previous run was asked for."""

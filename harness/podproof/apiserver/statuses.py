@@ -79,5 +79,5 @@ def method_not_allowed() -> ApiError:
     return ApiError(405, "MethodNotAllowed", message, {})
 
 
-def not_simulated(feature: str) -> ApiError:
-    return ApiError(501, "NotImplemented", str(NotSimulated(feature)))
+def not_simulated(feature: str, *advice: str) -> ApiError:
+    return ApiError(501, "NotImplemented", str(NotSimulated(feature, *advice)))

@@ -1,6 +1,7 @@
 """Parses JSON, and words a syntax error as Go does."""
 
 import json
+import math
 import re
 from typing import Any, NoReturn
 
@@ -20,13 +21,22 @@ def parse(body: Any) -> Any:
     if not isinstance(body, bytes):
         return body
     try:
-        return json.loads(body.decode(errors="replace"), parse_constant=_reject_constant)
+        return _DECODER.decode(body.decode(errors="replace"))
     except json.JSONDecodeError as error:
         raise ValueError(_in_go_words(error)) from None
 
 
 def _reject_constant(name: str) -> NoReturn:
     raise ValueError(f"invalid character '{name[0]}' looking for beginning of value")
+
+
+def _finite(text: str) -> float:
+    if math.isinf(number := float(text)):
+        raise ValueError(f"json: cannot unmarshal number {text} into Go value of type float64")
+    return number
+
+
+_DECODER = json.JSONDecoder(parse_constant=_reject_constant, parse_float=_finite)
 
 
 def _in_go_words(error: json.JSONDecodeError) -> str:

@@ -1,6 +1,7 @@
 """Create, update and patch. The steps run in the real server's order, which decides the error."""
 
 from itertools import chain
+from operator import eq
 from uuid import UUID
 
 from podproof.apiserver import admission, bodies, options, patches, statuses
@@ -8,7 +9,7 @@ from podproof.apiserver.strategy import Reply, State, Strategy
 from podproof.apiserver.validation import metadata as metadata_rules
 from podproof.apiserver.validation import problems
 from podproof.kube.client import Call
-from podproof.kube.objects import Object, is_deleting, name_of, uid_of
+from podproof.kube.objects import Object, is_deleting, name_of, same_json, uid_of, without
 from podproof.kube.resources import Resource
 from podproof.kube.times import timestamp
 
@@ -63,11 +64,14 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
     admission.admit_update(resource, new, old)
     strategy.prepare_update(new, old, call.subresource)
     strategy.allocate(state, new, old)
-    if strategy.counts_generations and not owns_status and _content(new) != _content(old):
+    # In a built-in kind a field's type is fixed, so the quicker comparison is as good.
+    same = same_json if strategy.is_custom else eq
+    counts = strategy.counts_generations and not owns_status
+    if counts and not same(without(new, "metadata"), without(old, "metadata")):
         metadata["generation"] += 1
     waiting = metadata.get("finalizers") or metadata.get("deletionGracePeriodSeconds")
     releases = is_deleting(old) and not waiting and not strategy.is_held(new)
-    if new == old and not releases:
+    if same(new, old) and not releases:
         return old
 
     found: problems.Problems = ()
@@ -117,10 +121,6 @@ def failed_precondition(expected: Object, stored: Object) -> str:
 
 def _metadata_problems(strategy: Strategy, metadata: Object) -> problems.Problems:
     return metadata_rules.validate(metadata, strategy.name_rule, strategy.checks_finalizer_names)
-
-
-def _content(obj: Object) -> Object:
-    return {key: value for key, value in obj.items() if key != "metadata"}
 
 
 def _place(state: State, strategy: Strategy, call: Call, obj: Object) -> None:

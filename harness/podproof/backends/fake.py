@@ -21,10 +21,11 @@ from podproof.kube.http import HttpApi
 from podproof.kube.objects import Object, clone, namespace_of
 from podproof.kube.resources import Resource
 from podproof.kube.times import SECOND
+from podproof.kube.version import KUBERNETES_VERSION
 from podproof.options import Options
 from podproof.simulation.clock import DEFAULT_START
 from podproof.simulation.control_plane import Simulation
-from podproof.simulation.kubelet.node import KUBERNETES_VERSION, RUNTIME_VERSION
+from podproof.simulation.kubelet.node import RUNTIME_VERSION
 from podproof.simulation.world import World
 
 

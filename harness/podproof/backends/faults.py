@@ -48,6 +48,8 @@ class Faults:
 
     def throttle(self, verb: str, resource: str, *, retry_after: int = 1, times: int = 1) -> None:
         """Answer 429 with Retry-After. As on a real cluster, urllib3 retries some verbs itself."""
+        if type(retry_after) is not int or retry_after < 0:
+            raise ValueError(f"retry_after is {retry_after!r}; give a whole number of seconds")
         details = {"retryAfterSeconds": retry_after}
         error = ApiError(429, "TooManyRequests", "injected by podproof", details)
         self._add(verb, resource, times, error)
@@ -88,9 +90,18 @@ class Faults:
     def _add(self, verb: str, resource: str, times: int, error: ApiError | None) -> None:
         if verb not in (*_VERBS, "*"):
             raise ValueError(f"{verb!r} is not a verb; choose from {', '.join(_VERBS)} or *")
-        self._served(resource.partition("/")[0])
-        every = _VERBS if error else _WRITES
-        self._rules.append(_Rule(every if verb == "*" else (verb,), resource, times, error))
+        if times < 1:
+            raise ValueError(f"times is {times}, so the fault would never happen; give 1 or more")
+        plural, _, subresource = resource.partition("/")
+        served = self._server.verbs(self._served(plural))
+        if subresource not in served:
+            choices = ", ".join(f"{plural}/{name}".rstrip("/") for name in served)
+            raise ValueError(f"the fake does not serve {resource!r}; choose from {choices}")
+        wanted = (_VERBS if error else _WRITES) if verb == "*" else (verb,)
+        if not set(wanted) & set(served[subresource]):
+            choices = ", ".join(served[subresource])
+            raise ValueError(f"this fault would never happen: {resource} takes only {choices}")
+        self._rules.append(_Rule(wanted, resource, times, error))
 
     def _served(self, plural: str) -> Resource:
         served = {resource.plural: resource for resource in reversed(self._server.resources)}

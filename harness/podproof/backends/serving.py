@@ -16,8 +16,7 @@ from contextlib import contextmanager, suppress
 import trustme
 from aiohttp import web
 
-from podproof.apiserver import Request, Response, Stream
-from podproof.apiserver.routing import MAX_BODY_BYTES
+from podproof.apiserver import MAX_BODY_BYTES, Request, Response, Stream
 from podproof.backends.virtual_time import VirtualTime
 from podproof.errors import SetupError
 from podproof.kube.errors import ApiError

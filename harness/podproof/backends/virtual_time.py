@@ -57,7 +57,8 @@ class VirtualTime:
             reply = self._world.server.handle(request)
             if not isinstance(reply, Response):
                 # Virtual time stands still while the test joins the thread that reads this.
-                seconds = int(request.query.get("timeoutSeconds") or 0) or inf
+                asked = request.query.get("timeoutSeconds", "")
+                seconds = (asked.isdecimal() and int(asked)) or inf
                 self._readers[reply] = _Reader(monotonic() + seconds)
             return reply
 
@@ -100,6 +101,8 @@ class VirtualTime:
     @contextmanager
     def paced(self) -> Iterator[None]:
         """Meanwhile only `tick` advances time, and the test's thread waits like any other."""
+        if self._paced:
+            raise RuntimeError("this fake cluster is being served already; share its kubeconfig")
         self._paced = True
         try:
             yield

@@ -32,4 +32,3 @@ class NotSimulated(Exception):
 
     def __init__(self, feature: str, advice: str = "run this test on a real cluster") -> None:
         super().__init__(f"podproof does not simulate {feature}: {advice}")
-        self.feature = feature

@@ -1,9 +1,12 @@
 """Label selectors, once parsed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from podproof.kube.objects import Object
+
+_INTEGER = re.compile(r"[-+]?[0-9]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +27,7 @@ class Requirement:
             case "DoesNotExist":
                 return value is None
             case "Gt" | "Lt":
-                if value is None or not value.removeprefix("-").isdecimal():
+                if value is None or not all(map(_INTEGER.fullmatch, (value, self.values[0]))):
                     return False
                 difference = int(value) - int(self.values[0])
                 return difference > 0 if self.operator == "Gt" else difference < 0

@@ -27,6 +27,21 @@ def dig(value: Any, *path: str, default: Any = None) -> Any:
     return value
 
 
+def without(obj: Object, *keys: str) -> Object:
+    return {key: value for key, value in obj.items() if key not in keys}
+
+
+def same_json(one: Any, other: Any) -> bool:
+    """Like `==`, except that `true` is not 1 and `false` is not 0."""
+    if one is other or one != other:
+        return one is other
+    if isinstance(one, dict):
+        return all(same_json(value, other[key]) for key, value in one.items())
+    if isinstance(one, list):
+        return all(map(same_json, one, other))
+    return isinstance(one, bool) == isinstance(other, bool)
+
+
 def name_of(obj: Object) -> str:
     return str(obj["metadata"].get("name") or "")
 

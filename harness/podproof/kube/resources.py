@@ -16,9 +16,16 @@ class Resource:
 
     def path(self, namespace: str = "", name: str = "", subresource: str = "") -> str:
         root = "/apis" if self.group else "/api"
-        scope = f"namespaces/{namespace}" if namespace and self.namespaced else ""
-        parts = (root, self.api_version, scope, self.plural, name, subresource)
+        scope = f"namespaces/{_segment(namespace)}" if namespace and self.namespaced else ""
+        parts = (root, self.api_version, scope, self.plural, _segment(name), subresource)
         return "/".join(part for part in parts if part)
+
+
+def _segment(name: str) -> str:
+    """As it stands, a name such as `#a` or `..` would address the collection or its parent."""
+    if name in (".", "..") or "/" in name:
+        raise ValueError(f"no object can be named {name!r}; pass the name alone")
+    return name.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
 
 
 CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps")

@@ -1,12 +1,17 @@
 """An instant is integer nanoseconds since the epoch; a duration in an argument is seconds."""
 
+import re
 from datetime import UTC, datetime
 from functools import lru_cache
+from math import isfinite
 
 SECOND = 1_000_000_000
+RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 
 
 def nanoseconds(seconds: float) -> int:
+    if not isfinite(seconds):
+        raise ValueError(f"cannot wait for {seconds} seconds; give a finite number")
     return round(seconds * SECOND)
 
 

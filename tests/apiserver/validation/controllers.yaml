@@ -59,6 +59,7 @@
     - spec.template.spec.containers[0].imagePullPolicy = Always
     - spec.template.spec.containers[0].resources.limits.cpu = 1
     - spec.template.spec.terminationGracePeriodSeconds = -1
+    - spec.template.spec.containers[0].resources is gone
 
 - kind: ReplicaSet
   patch: {spec: {replicas: -1}}
@@ -145,6 +146,7 @@
     - spec.template.spec.containers[0].imagePullPolicy = Always
     - spec.template.spec.containers[0].resources.limits.cpu = 1
     - spec.template.spec.terminationGracePeriodSeconds = -1
+    - spec.template.spec.containers[0].resources is gone
 
 - kind: ReplicationController
   patch: {spec: {replicas: -1}}

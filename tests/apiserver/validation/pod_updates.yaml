@@ -163,6 +163,9 @@
   reply:
     accepted:
     - status.containerStatuses[0].state.waiting = {}
+    - status.containerStatuses[0].state.terminated.exitCode is gone
+    - status.containerStatuses[0].state.terminated.finishedAt is gone
+    - status.containerStatuses[0].state.terminated.startedAt is gone
 
 - spec: {terminationGracePeriodSeconds: 5}
   patch: {spec: {terminationGracePeriodSeconds: 1}}
@@ -177,6 +180,9 @@
   reply:
     accepted:
     - status.initContainerStatuses[0].state.waiting = {}
+    - status.initContainerStatuses[0].state.terminated.exitCode is gone
+    - status.initContainerStatuses[0].state.terminated.finishedAt is gone
+    - status.initContainerStatuses[0].state.terminated.startedAt is gone
 
 - init: {}
   first_status: {initContainerStatuses: [{name: i, state: {terminated: {exitCode: 0}}}]}
@@ -184,3 +190,6 @@
   reply:
     accepted:
     - status.initContainerStatuses[0].state.waiting = {}
+    - status.initContainerStatuses[0].state.terminated.exitCode is gone
+    - status.initContainerStatuses[0].state.terminated.finishedAt is gone
+    - status.initContainerStatuses[0].state.terminated.startedAt is gone

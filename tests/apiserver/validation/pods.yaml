@@ -158,7 +158,14 @@
 
 - spec: {tolerations: [{operator: Exists}]}
   reply:
-    accepted: []
+    accepted:
+    - spec.tolerations[0].effect is gone
+    - spec.tolerations[0].key is gone
+    - spec.tolerations[0].tolerationSeconds is gone
+    - spec.tolerations[1].effect is gone
+    - spec.tolerations[1].key is gone
+    - spec.tolerations[1].operator is gone
+    - spec.tolerations[1].tolerationSeconds is gone
 
 - spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {}, preferredDuringSchedulingIgnoredDuringExecution: [{preference: {matchExpressions: [{key: a, operator: In, values: ['-']}]}}]}}}
   reply:

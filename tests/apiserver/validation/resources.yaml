@@ -6,6 +6,7 @@
     - spec.containers[0].resources.requests.cpu = 500m
     - spec.containers[0].resources.requests.memory = 1536Mi
     - status.qosClass = Guaranteed
+    - spec.containers[0].resources is gone
 
 - container: {resources: {requests: {cpu: 0.0001, memory: 1e3, ephemeral-storage: 1024Mi}}}
   reply:
@@ -14,6 +15,7 @@
     - spec.containers[0].resources.requests.ephemeral-storage = 1Gi
     - spec.containers[0].resources.requests.memory = 1e3
     - status.qosClass = Burstable
+    - spec.containers[0].resources is gone
 
 - container: {resources: {limits: {cpu: 0, memory: 0}}}
   reply:
@@ -22,6 +24,7 @@
     - spec.containers[0].resources.limits.memory = 0
     - spec.containers[0].resources.requests.cpu = 0
     - spec.containers[0].resources.requests.memory = 0
+    - spec.containers[0].resources is gone
 
 - container: {resources: {limits: {cpu: 1, memory: 1Gi}}}
   init: {}
@@ -41,6 +44,7 @@
     - spec.initContainers[0].volumeMounts[0].name = kube-api-access
     - spec.initContainers[0].volumeMounts[0].readOnly = True
     - status.qosClass = Burstable
+    - spec.containers[0].resources is gone
 
 - container: {resources: {limits: {cpu: 1, memory: -1}, requests: {cpu: 2}}}
   reply:
@@ -86,6 +90,7 @@
     accepted:
     - spec.containers[0].resources.limits.example.com/gpu = 1
     - spec.containers[0].resources.requests.example.com/gpu = 1
+    - spec.containers[0].resources is gone
 
 - container: {resources: {limits: {hugepages-2Mi: 3Mi}}}
   reply:
@@ -140,6 +145,7 @@
     - spec.containers[0].resources.requests.memory = 1Gi
     - spec.resources.requests.cpu = 1
     - status.qosClass = Burstable
+    - spec.containers[0].resources is gone
 
 - spec: {resources: {}}
   container: {resources: {limits: {cpu: 1, memory: 1Gi}}}
@@ -150,6 +156,7 @@
     - spec.containers[0].resources.requests.cpu = 1
     - spec.containers[0].resources.requests.memory = 1Gi
     - spec.resources = {}
+    - spec.containers[0].resources is gone
 
 - spec: {resources: {limits: {cpu: 4}}}
   container: {resources: {requests: {cpu: 1, memory: 1Gi}}}
@@ -173,6 +180,7 @@
     - spec.resources.requests.cpu = 1500m
     - spec.resources.requests.memory = 1536Mi
     - status.qosClass = Burstable
+    - spec.containers[0].resources is gone
 
 - spec: {resources: {limits: {cpu: 1}, requests: {cpu: 1}}}
   container: {resources: {limits: {cpu: 2}}}

@@ -19,6 +19,16 @@
     - spec.volumes[1].projected.sources[2].downwardAPI.items[0].fieldRef.apiVersion = v1
     - spec.volumes[1].projected.sources[2].downwardAPI.items[0].fieldRef.fieldPath = metadata.namespace
     - spec.volumes[1].projected.sources[2].downwardAPI.items[0].path = namespace
+    - spec.containers[0].volumeMounts[0].readOnly is gone
+    - spec.volumes[0].projected.defaultMode is gone
+    - spec.volumes[0].projected.sources[0].serviceAccountToken.expirationSeconds is gone
+    - spec.volumes[0].projected.sources[0].serviceAccountToken.path is gone
+    - spec.volumes[0].projected.sources[1].configMap.items[0].key is gone
+    - spec.volumes[0].projected.sources[1].configMap.items[0].path is gone
+    - spec.volumes[0].projected.sources[1].configMap.name is gone
+    - spec.volumes[0].projected.sources[2].downwardAPI.items[0].fieldRef.apiVersion is gone
+    - spec.volumes[0].projected.sources[2].downwardAPI.items[0].fieldRef.fieldPath is gone
+    - spec.volumes[0].projected.sources[2].downwardAPI.items[0].path is gone
 
 - spec: {volumes: [{name: ''}, {name: A}, {name: v}, {name: v}]}
   reply:
@@ -89,6 +99,17 @@
     - spec.automountServiceAccountToken = False
     - spec.volumes[0].name = a
     - spec.volumes[0].projected.sources[0] = {}
+    - spec.containers[0].volumeMounts[0].mountPath is gone
+    - spec.containers[0].volumeMounts[0].name is gone
+    - spec.containers[0].volumeMounts[0].readOnly is gone
+    - spec.volumes[0].projected.sources[0].serviceAccountToken.expirationSeconds is gone
+    - spec.volumes[0].projected.sources[0].serviceAccountToken.path is gone
+    - spec.volumes[0].projected.sources[1].configMap.items[0].key is gone
+    - spec.volumes[0].projected.sources[1].configMap.items[0].path is gone
+    - spec.volumes[0].projected.sources[1].configMap.name is gone
+    - spec.volumes[0].projected.sources[2].downwardAPI.items[0].fieldRef.apiVersion is gone
+    - spec.volumes[0].projected.sources[2].downwardAPI.items[0].fieldRef.fieldPath is gone
+    - spec.volumes[0].projected.sources[2].downwardAPI.items[0].path is gone
 
 - spec: {automountServiceAccountToken: false, volumes: [{name: a, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]}
   reply:
@@ -99,6 +120,18 @@
     - spec.volumes[0].ephemeral.volumeClaimTemplate.spec.resources.requests.storage = 1Gi
     - spec.volumes[0].ephemeral.volumeClaimTemplate.spec.volumeMode = Filesystem
     - spec.volumes[0].name = a
+    - spec.containers[0].volumeMounts[0].mountPath is gone
+    - spec.containers[0].volumeMounts[0].name is gone
+    - spec.containers[0].volumeMounts[0].readOnly is gone
+    - spec.volumes[0].projected.defaultMode is gone
+    - spec.volumes[0].projected.sources[0].serviceAccountToken.expirationSeconds is gone
+    - spec.volumes[0].projected.sources[0].serviceAccountToken.path is gone
+    - spec.volumes[0].projected.sources[1].configMap.items[0].key is gone
+    - spec.volumes[0].projected.sources[1].configMap.items[0].path is gone
+    - spec.volumes[0].projected.sources[1].configMap.name is gone
+    - spec.volumes[0].projected.sources[2].downwardAPI.items[0].fieldRef.apiVersion is gone
+    - spec.volumes[0].projected.sources[2].downwardAPI.items[0].fieldRef.fieldPath is gone
+    - spec.volumes[0].projected.sources[2].downwardAPI.items[0].path is gone
 
 - container: {volumeMounts: [{}, {name: x, mountPath: /a}, {name: x, mountPath: /a}]}
   reply:

@@ -10,6 +10,8 @@
   reply:
     accepted:
     - spec.strategy.type = Recreate
+    - spec.strategy.rollingUpdate.maxSurge is gone
+    - spec.strategy.rollingUpdate.maxUnavailable is gone
 
 - kind: Deployment
   spec: {strategy: {type: Recreate, rollingUpdate: {maxSurge: 1}}}
@@ -75,6 +77,7 @@
   reply:
     accepted:
     - spec.parallelism = 2
+    - spec.completions is gone
 
 - kind: Job
   spec: {completions: 3}
@@ -87,6 +90,7 @@
   reply:
     accepted:
     - metadata.labels.own = label
+    - metadata.labels.a is gone
 
 - kind: Job
   spec: {template: {spec: {restartPolicy: null}}}

@@ -13,7 +13,7 @@ from podproof.apiserver.custom.shaping import EMBEDDED, member_schema
 from podproof.apiserver.validation import problems
 from podproof.apiserver.validation.problems import Problem, Problems
 from podproof.apiserver.wire import to_json
-from podproof.kube.objects import Object
+from podproof.kube.objects import Object, same_json
 
 INT_OR_STRING = "x-kubernetes-int-or-string"
 _NEW = object()
@@ -30,7 +30,7 @@ _TYPE_NAMES = {
 
 def check(path: str, value: Any, schema: Object, old: Any = _NEW) -> Problems:
     """What is unchanged since `old` passes, even if the schema has become stricter."""
-    if (value == old and type(value) is type(old)) or (value is None and schema.get("nullable")):
+    if same_json(value, old) or (value is None and schema.get("nullable")):
         return
     is_whole = isinstance(value, float) and value.is_integer()
     actual = "integer" if is_whole else _TYPE_NAMES[type(value)]
@@ -46,7 +46,7 @@ def check(path: str, value: Any, schema: Object, old: Any = _NEW) -> Problems:
     elif actual == "object":
         yield from _object(path, value, schema, old if isinstance(old, dict) else {})
     yield from _alternatives(path, value, schema)
-    if "enum" in schema and value not in schema["enum"]:
+    if "enum" in schema and not any(same_json(value, entry) for entry in schema["enum"]):
         shown = [entry if isinstance(entry, str) else to_json(entry) for entry in schema["enum"]]
         yield problems.unsupported(path, value, shown)
 

@@ -8,13 +8,15 @@ from ipaddress import IPv4Address, IPv6Address
 
 from podproof.apiserver import statuses
 from podproof.apiserver.validation import names
+from podproof.kube.times import RFC_3339
 
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 _PARSERS: dict[str, Callable[[str], object]] = {
     "byte": lambda text: base64.b64decode(text, validate=True),
     "cidr": lambda text: not names.cidr(text),
     "date": lambda text: text == date.fromisoformat(text).isoformat(),
-    "datetime": lambda text: _TIME.fullmatch(text.upper()) and datetime.fromisoformat(text.upper()),
+    "datetime": lambda text: (
+        RFC_3339.fullmatch(text.upper()) and datetime.fromisoformat(text.upper())
+    ),
     "ipv4": IPv4Address,
     "ipv6": IPv6Address,
     "uuid": re.compile(r"(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}").fullmatch,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from podproof.apiserver import statuses
-from podproof.apiserver.kinds.controllers import scale_view_endpoint
+from podproof.apiserver.kinds.scale import scale_view_endpoint
 from podproof.apiserver.strategy import Endpoint
 from podproof.apiserver.validation import problems
 from podproof.apiserver.validation.problems import Problems

@@ -27,7 +27,7 @@ def field_at(path: str, zero: str = "") -> Callable[[Object], str]:
 
     def read(obj: Object) -> str:
         value = dig(obj, *keys, default=zero)
-        return "true" if value is True else str(value)
+        return str(value).lower() if isinstance(value, bool) else str(value)
 
     return read
 

@@ -1,7 +1,7 @@
 """Deployments, whose annotations count towards their generation: ReplicaSets inherit them."""
 
 from podproof.apiserver.kinds.common import OBJECTS, STATUS
-from podproof.apiserver.kinds.controllers import scale_endpoint
+from podproof.apiserver.kinds.scale import scale_endpoint
 from podproof.apiserver.strategy import State, Strategy
 from podproof.apiserver.validation import controllers, deployments
 from podproof.kube.objects import Object

@@ -4,7 +4,6 @@ from podproof.apiserver.kinds.common import OBJECTS, STATUS, field_at, fields_at
 from podproof.apiserver.strategy import Strategy
 from podproof.apiserver.validation import data, events, names, nodes
 from podproof.kube import resources
-from podproof.kube.objects import Object
 
 CONFIG_MAP = Strategy(
     resource=resources.CONFIG_MAPS,
@@ -25,21 +24,12 @@ SECRET = Strategy(
 )
 
 
-def _keep_names_of_secrets(account: Object) -> None:
-    if "secrets" in account:
-        account["secrets"] = [
-            {"name": entry["name"]} if "name" in entry else {} for entry in account["secrets"]
-        ]
-
-
 SERVICE_ACCOUNT = Strategy(
     resource=resources.SERVICE_ACCOUNTS,
     schema="core.v1.ServiceAccount",
     endpoints={"": OBJECTS},
     refused_subresources=("token",),
     short_names=("sa",),
-    prepare_create=lambda state, new: _keep_names_of_secrets(new),
-    prepare_update=lambda new, old, subresource: _keep_names_of_secrets(new),
     returns_deleted_object=True,
 )
 

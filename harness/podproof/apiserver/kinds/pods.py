@@ -1,15 +1,28 @@
 """Pods: their first status, their grace period, and binding and eviction."""
 
-from podproof.apiserver import bodies, defaults, deletion, options, quantities, statuses, writes
+from podproof.apiserver import bodies, deletion, new_pods, options, statuses, writes
 from podproof.apiserver.kinds import logs
 from podproof.apiserver.kinds.common import OBJECTS, STATUS, fields_at
 from podproof.apiserver.strategy import Endpoint, Reply, State, Strategy
 from podproof.apiserver.validation import pod_statuses, problems
 from podproof.apiserver.validation import pods as rules
+from podproof.kube import quantities
 from podproof.kube.client import Call
 from podproof.kube.labels import Selector
-from podproof.kube.objects import Object, condition, is_deleting, labels_of, name_of, namespace_of
-from podproof.kube.pods import init_containers, is_finished, node_of, regular_containers
+from podproof.kube.objects import (
+    Object,
+    condition,
+    is_deleting,
+    labels_of,
+    name_of,
+    namespace_of,
+    transition_time,
+)
+from podproof.kube.pods import (
+    all_containers,
+    is_finished,
+    node_of,
+)
 from podproof.kube.resources import POD_DISRUPTION_BUDGETS, PODS, Resource
 from podproof.kube.times import timestamp
 
@@ -18,7 +31,7 @@ _EVICTION = Resource("policy/v1", "Eviction", "pods/eviction")
 
 
 def _qos_class(pod: Object) -> str:
-    holders = init_containers(pod) + regular_containers(pod)
+    holders = all_containers(pod)
     if "resources" in pod["spec"]:
         holders = [pod["spec"]]
     pairs = [
@@ -38,7 +51,7 @@ def _qos_class(pod: Object) -> str:
 
 def _with_condition(state: State, pod: Object, kind: str, status: str, **fields: str) -> Object:
     old = condition(pod, kind)
-    since = old["lastTransitionTime"] if old and old["status"] == status else timestamp(state.now())
+    since = transition_time(pod, kind, status, timestamp(state.now()))
     new = {"type": kind, "status": status, "lastProbeTime": None, "lastTransitionTime": since}
     new |= fields
     conditions = [new if entry is old else entry for entry in pod["status"].get("conditions", ())]
@@ -49,8 +62,8 @@ def _with_condition(state: State, pod: Object, kind: str, status: str, **fields:
 
 def _prepare_create(state: State, pod: Object) -> None:
     pod["status"] = {"phase": "Pending", "qosClass": _qos_class(pod)}
-    defaults.merge_label_keys(pod)
-    defaults.adopt_app_armor_annotations(pod)
+    new_pods.merge_label_keys(pod)
+    new_pods.adopt_app_armor_annotations(pod)
     if "schedulingGates" in pod["spec"]:
         message = "Scheduling is blocked due to non-empty scheduling gates"
         pod |= _with_condition(

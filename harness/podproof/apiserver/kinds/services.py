@@ -7,6 +7,7 @@ from podproof.apiserver import statuses
 from podproof.apiserver.kinds.common import OBJECTS, STATUS, fields_at
 from podproof.apiserver.strategy import State, Strategy
 from podproof.apiserver.validation import names, problems
+from podproof.apiserver.validation import services as rules
 from podproof.apiserver.validation.problems import Problems
 from podproof.kube.objects import Object, key_of, name_of
 from podproof.kube.resources import SERVICES
@@ -17,7 +18,6 @@ _FREE_ADDRESSES = range(int(_NETWORK[257]), int(_NETWORK[-1]))
 _NODE_PORTS = range(30000, 32768)
 _FREE_NODE_PORTS = _NODE_PORTS[86:]
 _ADDRESSING = ("clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy")
-_TYPES = ("ClusterIP", "ExternalName", "LoadBalancer", "NodePort")
 
 
 def _allocate(state: State, service: Object, old: Object | None) -> None:
@@ -69,9 +69,11 @@ def _with_node_ports(state: State, service: Object, before: Object, used: set[in
         return ports
     for index, port in enumerate(ports):
         number = port.get("nodePort") or held.get(port.get("name"))
-        if number and (number in used or number not in _NODE_PORTS):
+        # One port may be listed for several protocols, with one node port for them all.
+        taken = used | {p.get("nodePort") for p in ports[:index] if p["port"] != port["port"]}
+        if number and (number in taken or number not in _NODE_PORTS):
             outside = "not in the valid range. The range of valid ports is 30000-32767"
-            why = f"provided port is {'already allocated' if number in used else outside}"
+            why = f"provided port is {'already allocated' if number in taken else outside}"
             problem = problems.invalid(f"spec.ports[{index}].nodePort", number, why)
             problems.check(SERVICES, name_of(service), [problem])
         if not number and spec.get("allocateLoadBalancerNodePorts", True):
@@ -82,28 +84,6 @@ def _with_node_ports(state: State, service: Object, before: Object, used: set[in
         if number:
             port["nodePort"] = number
     return ports
-
-
-def _validate(service: Object) -> Problems:
-    spec = service["spec"]
-    if spec["type"] == "ExternalName":
-        yield from problems.needs("externalName")("spec", spec)
-    elif "ports" not in spec and spec["clusterIP"] != "None":
-        yield problems.required("spec.ports")
-    for at, port in problems.each("spec", spec, "ports"):
-        if len(spec["ports"]) > 1 or "name" in port:
-            yield from problems.filled(f"{at}.name", port.get("name"), names.dns_label)
-        yield from problems.between(f"{at}.port", port["port"], 1, 65535)
-        yield from problems.one_of(f"{at}.protocol", port["protocol"], ("SCTP", "TCP", "UDP"))
-        if "nodePort" in port and spec["type"] == "ClusterIP":
-            yield problems.forbidden(f"{at}.nodePort", "may not be used when `type` is 'ClusterIP'")
-    yield from problems.one_of("spec.type", spec["type"], _TYPES)
-
-
-def _validate_update(new: Object, old: Object) -> Problems:
-    now, before = new["spec"].get("clusterIPs"), old["spec"].get("clusterIPs")
-    if now and before and now != before:
-        yield problems.invalid("spec.clusterIPs[0]", now, "may not change once set")
 
 
 def _prepare_create(state: State, service: Object) -> None:
@@ -122,7 +102,7 @@ SERVICE = Strategy(
     prepare_create=_prepare_create,
     allocate=_allocate,
     name_rule=names.dns_1035_label,
-    validate=_validate,
-    validate_update=_validate_update,
+    validate=rules.validate,
+    validate_update=rules.validate_update,
     returns_deleted_object=True,
 )

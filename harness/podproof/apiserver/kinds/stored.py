@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from podproof.apiserver.kinds.common import OBJECTS, STATUS
-from podproof.apiserver.kinds.controllers import scale_endpoint
+from podproof.apiserver.kinds.scale import scale_endpoint
 from podproof.apiserver.schema import type_named
 from podproof.apiserver.strategy import State, Strategy
-from podproof.apiserver.validation import names, problems
+from podproof.apiserver.validation import metadata, names, problems
 from podproof.apiserver.validation.problems import Problems
 from podproof.kube import resources
 from podproof.kube.objects import Object, dig, name_of
@@ -49,8 +49,14 @@ def _fixed(*paths: str, why: str = "field is immutable") -> Callable[[Object, Ob
     return validate
 
 
-def _has_selector(workload: Object) -> Problems:
-    return problems.needs("selector")("spec", workload["spec"])
+def _selector(obj: Object) -> Problems:
+    return metadata.label_selector("spec.selector", obj["spec"].get("selector", {}))
+
+
+def _workload(workload: Object) -> Problems:
+    yield from problems.needs("selector")("spec", workload["spec"])
+    yield from _selector(workload)
+    yield from problems.non_negative("spec.replicas", workload["spec"].get("replicas", 0))
 
 
 def _priority_class(new: Object) -> Problems:
@@ -69,7 +75,7 @@ def _priority_unchanged(new: Object, old: Object) -> Problems:
 
 _GENERATIONS: Object = {"counts_generations": True}
 _WORKLOAD: Object = {"categories": ("all",), **_GENERATIONS}
-_SELECTING: Object = {"validate": _has_selector, "validate_update": _fixed("spec.selector")}
+_SELECTING: Object = {"validate": _workload, "validate_update": _fixed("spec.selector")}
 _ROLE: Object = {"name_rule": names.path_segment, "creates_on_update": True}
 _BINDING: Object = {"validate_update": _fixed("roleRef", why="cannot change roleRef"), **_ROLE}
 _RETURNED: Object = {"returns_deleted_object": True}
@@ -121,6 +127,7 @@ STRATEGIES = (
         "status",
         name_rule=names.path_segment,
         requires_version=True,
+        validate=_selector,
         **_GENERATIONS,
     ),
     _stored(Resource(_RBAC, "ClusterRole", "clusterroles", False), **_ROLE),

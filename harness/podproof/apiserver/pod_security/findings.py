@@ -5,11 +5,7 @@ from typing import Any
 
 from podproof.apiserver.wire import to_json
 from podproof.kube.objects import Object, dig
-from podproof.kube.pods import init_containers, regular_containers
-
-
-def containers(pod: Object) -> list[Object]:
-    return init_containers(pod) + regular_containers(pod)
+from podproof.kube.pods import all_containers
 
 
 def quoted(texts: Iterable[str]) -> str:
@@ -22,7 +18,7 @@ def named(noun: str, texts: list[str]) -> str:
 
 def settings(pod: Object, *path: str) -> dict[str, Any]:
     """What each container's security context has at `path`, by the container's name."""
-    return {entry["name"]: dig(entry, "securityContext", *path) for entry in containers(pod)}
+    return {entry["name"]: dig(entry, "securityContext", *path) for entry in all_containers(pod)}
 
 
 def culprits(pod: Object, path: str, is_bad: Callable[[Any], object], pod_too: bool = False) -> str:

@@ -1,27 +1,23 @@
 """The columns of the kinds that make pods from a template."""
 
-from podproof.apiserver.tables.columns import AGE, NAME, Column, at, duration, joined, plain, wide
+from podproof.apiserver.selectors import format_labels
+from podproof.apiserver.tables.columns import (
+    AGE,
+    NAME,
+    NONE,
+    Column,
+    at,
+    duration,
+    plain,
+    wide,
+)
 from podproof.kube.objects import Object, condition_is_true, dig, is_deleting
 from podproof.kube.pods import regular_containers
 from podproof.kube.times import parse_timestamp
 
-_OPERATORS = {
-    "In": "{key} in ({values})",
-    "NotIn": "{key} notin ({values})",
-    "Exists": "{key}",
-    "DoesNotExist": "!{key}",
-}
-
 
 def _selector(workload: Object) -> str:
-    selector = dig(workload, "spec", "selector", default={})
-    terms = [(key, f"{key}={value}") for key, value in selector.get("matchLabels", {}).items()]
-    for term in selector.get("matchExpressions", ()):
-        values = ",".join(sorted(term.get("values", ())))
-        terms.append(
-            (term["key"], _OPERATORS[term["operator"]].format(key=term["key"], values=values))
-        )
-    return joined(text for _, text in sorted(terms))
+    return format_labels(dig(workload, "spec", "selector", default={})) or NONE
 
 
 def _of_containers(workload: Object, field: str) -> str:

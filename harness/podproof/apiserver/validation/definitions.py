@@ -87,6 +87,8 @@ def _version(index: int, version: Object, versions: list[Object]) -> Problems:
         root = f"{place('schema', 'validation')}.openAPIV3Schema"
         if schema.get("type", "object") != "object":
             yield problems.invalid(f"{root}.type", schema["type"], "must be object at the root")
+        if "additionalProperties" in schema:
+            yield problems.forbidden(f"{root}.additionalProperties", "must not be used at the root")
         yield from _schema(root, schema, "at the root")
     if (scale := dig(version, "subresources", "scale")) is not None:
         for side in ("spec", "status"):

@@ -2,9 +2,9 @@
 
 import re
 
+from podproof.apiserver import statuses
 from podproof.apiserver.validation import controllers, problems
 from podproof.apiserver.validation.problems import Problems
-from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object
 
 _PERCENT = re.compile(r"[0-9]+%")
@@ -17,7 +17,9 @@ _ROLLBACK = "deprecated.deployment.rollback.to"
 
 def validate(deployment: Object) -> Problems:
     if _ROLLBACK in deployment["metadata"].get("annotations", ()):
-        raise NotSimulated(f"the annotation {_ROLLBACK}", "apply the old template instead")
+        raise statuses.not_simulated(
+            f"the annotation {_ROLLBACK}", "apply the old template instead"
+        )
     spec = deployment["spec"]
     yield from controllers.replica_set(deployment)
     yield from _strategy("spec.strategy", spec["strategy"])

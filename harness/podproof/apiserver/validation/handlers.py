@@ -46,9 +46,7 @@ def _one_action(path: str, handler: Object, actions: dict[str, Rule]) -> Problem
 
 
 def _port(path: str, action: Object) -> Problems:
-    if isinstance(port := action["port"], str):
-        return problems.well_formed(f"{path}.port", port, names.port_name)
-    return networking.port_number(f"{path}.port", port)
+    return networking.port_number_or_name(f"{path}.port", action["port"])
 
 
 def _http(path: str, action: Object) -> Problems:

@@ -1,8 +1,8 @@
 """Rules for Jobs. A field that the simulated controller would not obey is refused here."""
 
+from podproof.apiserver import statuses
 from podproof.apiserver.validation import controllers, metadata, names, problems
 from podproof.apiserver.validation.problems import Problems
-from podproof.kube.errors import NotSimulated
 from podproof.kube.labels import Selector
 from podproof.kube.objects import Object, labels_of, name_of, uid_of
 
@@ -37,7 +37,7 @@ def generated_labels(job: Object) -> dict[str, str]:
 def validate(job: Object) -> Problems:
     spec = job["spec"]
     if field := next((name for name in _NOT_SIMULATED if name in spec), None):
-        raise NotSimulated(f"a Job's spec.{field}")
+        raise statuses.not_simulated(f"a Job's spec.{field}")
     for name in _COUNTS:
         yield from problems.non_negative(f"spec.{name}", spec.get(name, 0))
     modes, policies = ["NonIndexed", "Indexed"], ["Failed", "TerminatingOrFailed"]

@@ -9,6 +9,12 @@ def port_number(path: str, number: int) -> Problems:
     return problems.between(path, number, 1, 65535)
 
 
+def port_number_or_name(path: str, port: int | str) -> Problems:
+    if isinstance(port, str):
+        return problems.well_formed(path, port, names.port_name)
+    return port_number(path, port)
+
+
 def ports(path: str, entries: list[Object]) -> Problems:
     seen = set()
     for index, port in enumerate(entries):

@@ -2,7 +2,7 @@
 
 from podproof.apiserver.validation import pod_specs, problems
 from podproof.apiserver.validation.problems import Problems
-from podproof.kube.objects import Object, dig
+from podproof.kube.objects import Object, dig, without
 
 _CONTAINER_GROUPS = ("containers", "initContainers")
 _NODE_TERMS = (
@@ -54,8 +54,8 @@ def validate_update(pod: Object, old_pod: Object) -> Problems:
         yield from problems.between("spec.activeDeadlineSeconds", deadline, 0, 2**31 - 1)
         return
     yield from _deadline_update(new.get("activeDeadlineSeconds"), old.get("activeDeadlineSeconds"))
-    tolerations = [_without(entry, "tolerationSeconds") for entry in new.get("tolerations", ())]
-    if any(_without(e, "tolerationSeconds") not in tolerations for e in old.get("tolerations", ())):
+    tolerations = [without(entry, "tolerationSeconds") for entry in new.get("tolerations", ())]
+    if any(without(e, "tolerationSeconds") not in tolerations for e in old.get("tolerations", ())):
         why = "existing toleration can not be modified except its tolerationSeconds"
         yield problems.forbidden("spec.tolerations", why)
     for index, gate in enumerate(new.get("schedulingGates", ())):
@@ -103,15 +103,11 @@ def _deadline_update(new: int | None, old: int | None) -> Problems:
         yield problems.invalid(path, new, "must be less than or equal to previous value")
 
 
-def _without(obj: Object, *keys: str) -> Object:
-    return {key: value for key, value in obj.items() if key not in keys}
-
-
 def _fixed_part(spec: Object, gated: bool) -> Object:
-    fixed = _without(spec, "activeDeadlineSeconds", "tolerations", "schedulingGates")
+    fixed = without(spec, "activeDeadlineSeconds", "tolerations", "schedulingGates")
     if gated:
         fixed.pop("nodeSelector", None)
-        fixed["affinity"] = _without(spec.get("affinity", {}), "nodeAffinity")
+        fixed["affinity"] = without(spec.get("affinity", {}), "nodeAffinity")
     for group in _CONTAINER_GROUPS:
-        fixed[group] = [_without(container, "image") for container in spec.get(group, ())]
+        fixed[group] = [without(container, "image") for container in spec.get(group, ())]
     return fixed

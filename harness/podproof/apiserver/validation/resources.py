@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from podproof.apiserver import quantities
-from podproof.apiserver.quantities import amount
 from podproof.apiserver.validation import names, problems
 from podproof.apiserver.validation.problems import Problems
+from podproof.kube import quantities
 from podproof.kube.objects import Object
+from podproof.kube.quantities import amount
 
 _STANDARD = ("cpu", "memory", "ephemeral-storage")
 _NOT_FOR_CONTAINERS = ("storage", "pods", "services", "secrets", "configmaps")

@@ -1,8 +1,9 @@
 """Rules for volumes and their mounts. Of the storage vendors' sources, none is looked into."""
 
-from podproof.apiserver import injected, quantities
+from podproof.apiserver import injected
 from podproof.apiserver.validation import environment, names, problems
 from podproof.apiserver.validation.problems import Problems, Rule
+from podproof.kube import quantities
 from podproof.kube.objects import Object, dig
 
 _HOST_PATH_TYPES = (

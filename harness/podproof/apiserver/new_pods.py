@@ -1,0 +1,37 @@
+"""What the server copies within a pod as it creates it, and never again."""
+
+from podproof.kube.objects import Object, labels_of
+from podproof.kube.pods import all_containers
+
+APP_ARMOR_PREFIX = "container.apparmor.security.beta.kubernetes.io/"
+_APP_ARMOR_TYPES = {"unconfined": "Unconfined", "runtime/default": "RuntimeDefault"}
+
+
+def merge_label_keys(pod: Object) -> None:
+    """Write a new pod's own values for `matchLabelKeys` into the selectors beside them."""
+    labels, spec = labels_of(pod), pod["spec"]
+    terms = list(spec.get("topologySpreadConstraints", ()))
+    for name, affinity in spec.get("affinity", {}).items():
+        if name != "nodeAffinity":
+            terms += [
+                term.get("podAffinityTerm", term) for group in affinity.values() for term in group
+            ]
+    for term in terms:
+        for field, operator in (("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")):
+            for key in term.get(field, ()):
+                if key in labels and "labelSelector" in term:
+                    expression = {"key": key, "operator": operator, "values": [labels[key]]}
+                    term["labelSelector"].setdefault("matchExpressions", []).append(expression)
+
+
+def adopt_app_armor_annotations(pod: Object) -> None:
+    """A new pod's deprecated annotations become the fields that replaced them."""
+    if not (annotations := pod["metadata"].get("annotations")):
+        return
+    for container in all_containers(pod):
+        value = annotations.get(APP_ARMOR_PREFIX + container["name"], "")
+        profile = {"type": _APP_ARMOR_TYPES.get(value)}
+        if value.startswith("localhost/"):
+            profile = {"type": "Localhost", "localhostProfile": value.removeprefix("localhost/")}
+        if profile["type"] and profile != pod["spec"]["securityContext"].get("appArmorProfile"):
+            container.setdefault("securityContext", {}).setdefault("appArmorProfile", profile)
