@@ -132,3 +132,8 @@ def eviction_has_no_dry_run(monkeypatch):
     @wrap(monkeypatch, deletion, "check_options")
     def _(check_options, *arguments):
         return check_options(*arguments) | {"dryRun": []}
+
+
+@fault("lifecycle/replica-set/similar-events-are-combined")
+def every_event_stands_alone(monkeypatch):
+    monkeypatch.setattr(EventRecorder, "_is_one_of_many", lambda *_: False)

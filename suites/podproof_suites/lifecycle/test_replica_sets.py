@@ -4,6 +4,7 @@ from podproof.cases import cluster_case
 from podproof.kube.objects import controller_of, dig, uid_of
 from podproof_fixtures.controllers import replica_set
 from podproof_fixtures.pods import pod
+from podproof_suites.lifecycle.waits import wait_for_events
 from podproof_suites.support.replicas import inert_pod
 
 WEB = {"app": "web"}
@@ -60,3 +61,17 @@ def test_a_recreated_replica_set_does_not_inherit_expectations(cluster):
     second = cluster.apply(replica_set("web", 2, template=inert_pod("web")))
 
     cluster.wait_for_pods(lambda pods: len(owned_by(second, pods)) == 2, "have two new replicas")
+
+
+@cluster_case("lifecycle/replica-set/similar-events-are-combined", seconds=3)
+def test_many_creations_share_one_event(cluster):
+    """A ReplicaSet's first nine creations get an event each, and the rest share one."""
+    owner = cluster.apply(replica_set("web", 12, template=inert_pod("web")))
+
+    events = wait_for_events(cluster, owner, "SuccessfulCreate", total=12)
+
+    combined = [event["message"].startswith("(combined from similar events): ") for event in events]
+    assert sorted(zip(combined, (event["count"] for event in events), strict=True)) == [
+        *[(False, 1)] * 9,
+        (True, 3),
+    ]

@@ -59,17 +59,29 @@ def wait_for_readiness(cluster: Cluster, pod: Object, ready: bool) -> Object:
     return cluster.wait_for(pod, lambda seen: is_ready(seen) == ready, what)
 
 
-def wait_for_complaint(cluster: Cluster, pod: Object, reason: str, text: str) -> Object:
-    """The event that says `text`. A loaded node may publish others with the same reason."""
+def wait_for_events(
+    cluster: Cluster, obj: Object, reason: str, text: str = "", total: int = 1
+) -> list[Object]:
+    """Those that say `text`, once their counts add up to `total`."""
     __tracebackhide__ = True
 
     def wanted(event: Object) -> bool:
         return event.get("reason") == reason and text in event.get("message", "")
 
+    def enough(events: list[Object]) -> bool:
+        return sum(event.get("count", 1) for event in events) >= total
+
     held, events = follow(
-        driver_of(cluster), EVENTS, cluster.namespace, wanted, bool, timeouts.WAIT
+        driver_of(cluster), EVENTS, cluster.namespace, wanted, enough, timeouts.WAIT
     )
     if not held:
         problem = f"waited {timeouts.WAIT:g} s for a {reason} event that says {text!r}"
-        raise observer_of(cluster).failure(problem, [cluster.get(pod) or pod])
-    return events[0]
+        problem += f", {total} times" * (total > 1)
+        raise observer_of(cluster).failure(problem, [cluster.get(obj) or obj])
+    return events
+
+
+def wait_for_complaint(cluster: Cluster, pod: Object, reason: str, text: str) -> Object:
+    """The event that says `text`. A loaded node may publish others with the same reason."""
+    __tracebackhide__ = True
+    return wait_for_events(cluster, pod, reason, text)[0]
