@@ -65,7 +65,7 @@ def a_controller_steals_pods(monkeypatch):
         owner = controller_of(pod)
         if owner and owner["name"] == "another" and not claimer.is_us(owner):
             patch = owner_patches.remove_owners_patch(pod["metadata"]["uid"], [owner["uid"]], ())
-            claimer._pod_control.patch(pod, patch)
+            claimer._control.patch(pod, patch)
             return claimer.adopt(pod)
         return claim(claimer, pod, filters)
 
@@ -84,7 +84,7 @@ def terminating_pods_count_as_replicas(monkeypatch):
 def a_controller_adopts_terminating_orphans(monkeypatch):
     @wrap(monkeypatch, ReplicaSync, "sync")
     def _(sync, replicas, owner, candidates):
-        replicas.claim(owner, candidates)
+        replicas._claim(owner, candidates)
         return sync(replicas, owner, candidates)
 
     monkeypatch.setattr(PodClaimer, "may_adopt", lambda *_: True)

@@ -122,4 +122,4 @@ def deletion_takes_the_older_pod(monkeypatch):
 
 @fault(ORDER)
 def a_controller_deletes_one_pod_too_many(monkeypatch):
-    monkeypatch.setattr(ReplicaSync, "victims", lambda _, owner, pods, count: pods[: count + 1])
+    monkeypatch.setattr(ReplicaSync, "_victims", lambda _, owner, pods, count: pods[: count + 1])

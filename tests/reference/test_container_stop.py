@@ -4,7 +4,6 @@ import pytest
 
 from podproof.kube.times import SECOND
 from podproof.reference.container_stop import (
-    ContainerNotFound,
     ContainerStopper,
     container_grace,
     pod_grace,
@@ -81,11 +80,9 @@ def test_grace_comes_from_the_deletion_then_the_probe_then_the_spec(deletion, pr
     assert container_grace(graced(deletion, spec), failed_probe) == grace
 
 
-@pytest.mark.parametrize(
-    ("deletion", "earlier", "grace"), [(9, None, 9), (9, 5, 5), (5, 9, 5), (0, None, 1), (0, 9, 1)]
-)
-def test_a_pods_grace_only_shrinks_and_is_at_least_a_second(deletion, earlier, grace):
-    assert pod_grace(graced(deletion, 30), earlier) == grace
+@pytest.mark.parametrize(("deletion", "grace"), [(9, 9), (0, 1)])
+def test_a_pods_grace_is_at_least_a_second(deletion, grace):
+    assert pod_grace(graced(deletion, 30)) == grace
 
 
 @pytest.mark.parametrize(("takes", "signalled"), [(4.9, (4.9, 26)), (29, (29, 2)), (99, (30, 2))])
@@ -128,13 +125,10 @@ def test_a_sidecar_runs_its_hook_before_it_waits_and_pays_for_both():
     assert (proxy.hook_began, proxy.signalled) == (0, (10, 30 - 3 - 6))
 
 
-@pytest.mark.parametrize(
-    ("error", "raised", "signalled"),
-    [(ContainerNotFound(), False, (0, 30)), (OSError(), True, (30, 2))],
-)
-def test_of_runtime_errors_only_not_found_releases_dependants(error, raised, signalled):
+def test_a_runtime_error_leaves_dependants_waiting():
+    error = OSError()
     proxy = Running(sidecar("proxy"))
 
     events = stop(Running(container(), error=error), proxy)
 
-    assert (error in events, proxy.signalled) == (raised, signalled)
+    assert (error in events, proxy.signalled) == (True, (30, 2))

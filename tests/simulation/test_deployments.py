@@ -6,6 +6,7 @@ from podproof import ApiError, FakeCluster
 from podproof.kube.objects import condition, controller_of, dig, name_of, uid_of
 from podproof.reference import rollout
 from podproof_fixtures.controllers import deployment
+from podproof_fixtures.pods import HOLD
 from podproof_suites.workloads.rollouts import (
     assert_rests_at,
     change_to,
@@ -130,3 +131,12 @@ def test_the_rollback_annotation_is_refused_by_name(fake):
     notes = {"annotations": {"deprecated.deployment.rollback.to": "1"}}
     with pytest.raises(ApiError, match=r"does not simulate the annotation deprecated\."):
         fake.apply(deployment(metadata=notes))
+
+
+def test_a_terminating_replica_set_that_stops_matching_is_released(fake):
+    web = rolled_out(fake, fake.apply(deployment("web", 1, template=serving("v1"))))
+    held = replica_sets(fake, web)["v1"]
+    fake.patch(held, {"metadata": {"finalizers": [HOLD]}})
+    fake.delete(held)
+    fake.patch(held, {"metadata": {"labels": None}})
+    fake.wait_for(held, lambda seen: not controller_of(seen))

@@ -5,7 +5,8 @@ from itertools import pairwise
 import pytest
 
 from podproof import ApiError, FakeCluster
-from podproof.kube.objects import condition, name_of
+from podproof.kube.objects import condition, controller_of, name_of
+from podproof.kube.pods import is_finished
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof.reference import job_indexes, jobs
 from podproof.reference.failures import ControlError
@@ -162,3 +163,25 @@ def test_the_finalizer_does_not_outlive_the_job(fake, policy):
     fake.delete(work, propagation=policy)
     fake.wait_for_pods(lambda pods: not pods)
     fake.wait_until_gone(work)
+
+
+def test_a_sync_is_not_given_the_pods_that_are_already_counted(fake, monkeypatch):
+    sizes, run = [], jobs.JobSync.run
+    monkeypatch.setattr(
+        jobs.JobSync, "run", lambda s, pods: sizes.append(len(pods)) or run(s, pods)
+    )
+    wait_for_end(fake, fake.apply(job(completions=10)), "Complete")
+    assert max(sizes) == 1
+
+
+def test_a_counted_pod_that_stops_matching_is_released(fake):
+    wait_for_counts(fake, fake.apply(job(completions=50)), succeeded=1)
+    counted = next(filter(is_finished, pods_now(fake)))
+    fake.patch(counted, {"metadata": {"labels": None}})
+    fake.wait_for(counted, lambda seen: not controller_of(seen))
+
+
+@pytest.mark.parametrize("text", ["\u0661", "9" * 5000], ids=["arabic", "long"])
+def test_an_index_is_a_plain_number(text):
+    worker = {"metadata": {"annotations": {job_indexes.INDEX: text}}}
+    assert job_indexes.index_of({"spec": {"completions": 5}}, worker) is None

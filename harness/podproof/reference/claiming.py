@@ -1,63 +1,73 @@
-"""Which pods are a controller's: it keeps, releases or adopts each by owner and selector."""
+"""Which objects are a controller's: it keeps, releases or adopts each by owner and selector."""
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
+from typing import ClassVar, Protocol
 
 from podproof.kube.errors import ApiError
 from podproof.kube.labels import Selector
 from podproof.kube.objects import (
     Object,
     controller_of,
+    dig,
     is_deleting,
     labels_of,
     name_of,
     namespace_of,
     uid_of,
 )
+from podproof.kube.resources import REPLICATION_CONTROLLERS
 from podproof.reference import owner_patches
 from podproof.reference.failures import ControlError, is_not_found
-from podproof.reference.pod_control import PodControl
 
-PodFilter = Callable[[Object], bool]
+Filter = Callable[[Object], bool]
 
 
-class PodClaimer:
+class Patcher(Protocol):
+    def patch(self, dependent: Object, patch: bytes, /) -> None: ...
+
+
+class Claimer:
     """Serves one sync of one controller: it remembers the answer of `check_can_adopt`.
 
-    That check raises `ApiError` to forbid adoption. `finalizers` go onto each adopted pod and
-    come off each released one.
+    That check raises `ApiError` to forbid adoption. `finalizers` go onto each adopted dependent
+    and come off each released one.
     """
+
+    kind: ClassVar[str]
 
     def __init__(
         self,
-        pod_control: PodControl,
+        control: Patcher,
         controller: Object,
         selector: Selector,
         check_can_adopt: Callable[[], None] = lambda: None,
         finalizers: Sequence[str] = (),
     ) -> None:
         self.controller = controller
-        self._pod_control = pod_control
+        self._control = control
         self._selector = selector
         self._check_can_adopt = check_can_adopt
         self._finalizers = finalizers
 
     def claim(
-        self, pods: Iterable[Object], *filters: PodFilter
+        self, dependents: Iterable[Object], *filters: Filter
     ) -> tuple[list[Object], list[ApiError]]:
-        """The pods that are now ours, as they were passed in, and what failed along the way."""
+        """Those that are now ours, as they were passed in, and what failed along the way."""
         claimed, errors = [], []
-        for pod in pods:
+        for dependent in dependents:
             try:
-                if self._claim(pod, filters):
-                    claimed.append(pod)
+                if self._claim(dependent, filters):
+                    claimed.append(dependent)
             except ApiError as error:
                 errors.append(error)
         return claimed, errors
 
-    def matches(self, pod: Object, filters: Sequence[PodFilter]) -> bool:
-        return self._selector.matches(labels_of(pod)) and all(keep(pod) for keep in filters)
+    def matches(self, dependent: Object, filters: Sequence[Filter]) -> bool:
+        return self._selector.matches(labels_of(dependent)) and all(
+            keep(dependent) for keep in filters
+        )
 
     def is_us(self, owner: Object) -> bool:
         return bool(owner.get("uid", "") == uid_of(self.controller))
@@ -65,44 +75,48 @@ class PodClaimer:
     def may_release(self) -> bool:
         return not is_deleting(self.controller)
 
-    def may_adopt(self, pod: Object) -> bool:
-        in_reach = namespace_of(self.controller) in ("", namespace_of(pod))
-        return in_reach and not is_deleting(self.controller) and not is_deleting(pod)
+    def may_adopt(self, dependent: Object) -> bool:
+        in_reach = namespace_of(self.controller) in ("", namespace_of(dependent))
+        return in_reach and not is_deleting(self.controller) and not is_deleting(dependent)
 
-    def adopt(self, pod: Object) -> bool:
-        """Whether the pod was still there to adopt."""
+    def adopt(self, dependent: Object) -> bool:
+        """Whether the dependent was still there to adopt."""
         if self._adoption_veto:
-            subject = f"{namespace_of(pod)}/{name_of(pod)} ({uid_of(pod)})"
-            raise ControlError(f"can't adopt Pod {subject}: {self._adoption_veto}")
-        patch = owner_patches.add_owner_patch(uid_of(pod), self.controller, self._finalizers)
+            subject = f"{namespace_of(dependent)}/{name_of(dependent)} ({uid_of(dependent)})"
+            raise ControlError(f"can't adopt {self.kind} {subject}: {self._adoption_veto}")
+        patch = owner_patches.add_owner_patch(uid_of(dependent), self.controller, self._finalizers)
         try:
-            self._pod_control.patch(pod, patch)
+            self._control.patch(dependent, patch)
         except ApiError as error:
             if is_not_found(error):
                 return False
             raise
         return True
 
-    def release(self, pod: Object) -> None:
+    def release(self, dependent: Object) -> None:
         owners = [uid_of(self.controller)]
-        patch = owner_patches.remove_owners_patch(uid_of(pod), owners, self._finalizers)
+        patch = owner_patches.remove_owners_patch(uid_of(dependent), owners, self._finalizers)
         try:
-            self._pod_control.patch(pod, patch)
+            self._control.patch(dependent, patch)
         except ApiError as error:
-            # Invalid means that the name now belongs to a pod with another UID.
+            # Invalid means that the name now belongs to a dependent with another UID.
             if not is_not_found(error) and error.reason != "Invalid":
                 raise
 
-    def _claim(self, pod: Object, filters: Sequence[PodFilter]) -> bool:
-        owner = controller_of(pod)
+    def _claim(self, dependent: Object, filters: Sequence[Filter]) -> bool:
+        owner = controller_of(dependent)
         if owner is None:
-            return self.matches(pod, filters) and self.may_adopt(pod) and self.adopt(pod)
+            return (
+                self.matches(dependent, filters)
+                and self.may_adopt(dependent)
+                and self.adopt(dependent)
+            )
         if not self.is_us(owner):
             return False
-        if self.matches(pod, filters):
+        if self.matches(dependent, filters):
             return True
         if self.may_release():
-            self.release(pod)
+            self.release(dependent)
         return False
 
     @cached_property
@@ -112,6 +126,21 @@ class PodClaimer:
         except ApiError as error:
             return error
         return None
+
+
+class PodClaimer(Claimer):
+    kind = "Pod"
+
+
+class ReplicaSetClaimer(Claimer):
+    kind = "ReplicaSet"
+
+
+def selector_of(owner: Object) -> Selector:
+    selector = dig(owner, "spec", "selector", default={})
+    if owner["kind"] == REPLICATION_CONTROLLERS.kind:
+        return Selector.from_labels(selector)
+    return Selector.from_object(selector)
 
 
 def recheck_deletion(cached: Object, fetch: Callable[[], Object]) -> None:

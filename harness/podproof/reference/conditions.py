@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from podproof.kube.objects import Object, condition, dig
+from podproof.kube.objects import Object, condition, dig, transition_time
 from podproof.kube.pods import init_containers, is_sidecar, regular_containers, sidecars
 
 Statuses = Mapping[str, Object]
@@ -101,9 +101,9 @@ def merge_conditions(pod: Object, owned: list[Object], now: str) -> list[Object]
     before = {entry["type"]: entry for entry in dig(pod, "status", "conditions", default=())}
     stamped = []
     for entry in owned:
-        old = before.pop(entry["type"], {})
-        since = old.get("lastTransitionTime") if old.get("status") == entry["status"] else None
-        times = {"lastProbeTime": None, "lastTransitionTime": since or now}
+        before.pop(entry["type"], None)
+        since = transition_time(pod, entry["type"], entry["status"], now)
+        times = {"lastProbeTime": None, "lastTransitionTime": since}
         stamped.append(entry | times | {"observedGeneration": pod["metadata"].get("generation", 1)})
     return [*before.values(), *stamped]
 

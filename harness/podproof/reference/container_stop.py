@@ -1,6 +1,5 @@
 """How the kubelet spends one container's grace period: preStop, its turn, then the signals."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,10 +10,6 @@ from podproof.reference.ports import Clock, Recorder
 from podproof.reference.termination_order import TerminationOrder
 
 LEAST_SECONDS_BEFORE_KILL = 2
-
-
-class ContainerNotFound(Exception):
-    """The runtime no longer knows the container, which is as good as stopped."""
 
 
 class RunningContainer(Protocol):
@@ -36,10 +31,9 @@ def container_grace(pod: Object, failed_probe: Object | None = None) -> int:
     return next((grace for grace in candidates if grace is not None), LEAST_SECONDS_BEFORE_KILL)
 
 
-def pod_grace(pod: Object, earlier: int | None = None) -> int:
-    """The grace for stopping a whole pod: at least a second, and never more than `earlier`."""
-    grace = container_grace(pod)
-    return max(1, grace if earlier is None else min(grace, earlier))
+def pod_grace(pod: Object) -> int:
+    """The grace for stopping a whole pod: at least a second."""
+    return max(1, container_grace(pod))
 
 
 def field_path(pod: Object, name: str) -> str:
@@ -69,8 +63,7 @@ class ContainerStopper:
             grace -= await self._run_pre_stop(pod, container, grace)
         if grace > 0 and order:
             grace -= int(await order.wait_for_turn(name, grace))
-        with suppress(ContainerNotFound):
-            await container.stop(max(grace, LEAST_SECONDS_BEFORE_KILL))
+        await container.stop(max(grace, LEAST_SECONDS_BEFORE_KILL))
         if order:
             order.mark_stopped(name)
 

@@ -18,7 +18,7 @@ from podproof.kube.times import parse_timestamp
 DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
 
 _PHASE_PROGRESS = {"Unknown": 1, "Running": 2}
-_COST = re.compile(r"0|[1-9][0-9]{0,9}|-0*[0-9]{1,10}")
+_COST = re.compile(r"0|[1-9][0-9]{0,9}|-[0-9]{1,100}")
 
 
 def is_active(pod: Object) -> bool:

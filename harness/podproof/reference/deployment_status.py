@@ -67,7 +67,7 @@ def with_verdict(deployment: Object, status: Object, new: Object | None, now: in
     subject = f'ReplicaSet "{name_of(new)}"' if new else f'Deployment "{name_of(deployment)}"'
     if is_complete(deployment, status):
         verdict = "True", _COMPLETE, f"{subject} has successfully progressed."
-    elif has_advanced(deployment["status"], status):
+    elif _has_advanced(deployment["status"], status):
         entry = _condition(
             _PROGRESSING, "True", "ReplicaSetUpdated", f"{subject} is progressing.", now
         )
@@ -93,7 +93,7 @@ def is_complete(deployment: Object, status: Object) -> bool:
     return is_current and counts == {rollout.size(deployment)}
 
 
-def has_advanced(before: Object, after: Object) -> bool:
+def _has_advanced(before: Object, after: Object) -> bool:
     rising = ("updatedReplicas", "readyReplicas", "availableReplicas")
     has_risen = any(after.get(name, 0) > before.get(name, 0) for name in rising)
     return has_risen or _outdated(after) < _outdated(before)

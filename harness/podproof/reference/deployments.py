@@ -11,19 +11,28 @@ from podproof.kube.errors import ApiError
 from podproof.kube.objects import (
     Object,
     condition,
-    controller_of,
     is_deleting,
-    labels_of,
     name_of,
     namespace_of,
-    uid_of,
 )
 from podproof.kube.pods import is_finished
 from podproof.kube.resources import DEPLOYMENTS, REPLICA_SETS
-from podproof.reference import deployment_status, owner_patches, revisions, rollout
-from podproof.reference.failures import is_namespace_terminating
+from podproof.reference import deployment_status, revisions, rollout
+from podproof.reference.claiming import ReplicaSetClaimer, selector_of
+from podproof.reference.failures import aggregate, is_namespace_terminating
 from podproof.reference.ports import Recorder
-from podproof.reference.replicas import selector_of
+
+
+class _ReplicaSetPatcher:
+    """Keeps the replies: to update an adopted ReplicaSet takes its new version."""
+
+    def __init__(self, client: Client) -> None:
+        self.patched: dict[str, Object] = {}
+        self._client = client
+
+    def patch(self, replica_set: Object, patch: bytes) -> None:
+        namespace, name = namespace_of(replica_set), name_of(replica_set)
+        self.patched[name] = self._client.patch(REPLICA_SETS, namespace, name, patch)
 
 
 class DeploymentSync:
@@ -51,7 +60,7 @@ class DeploymentSync:
 
         `candidates` are its ReplicaSets, in order of arrival, and the orphans that it may select.
         """
-        self._sort_out([claimed for each in candidates if (claimed := self._claim(each))])
+        self._sort_out(self._claim(candidates))
         if is_deleting(self._deployment):
             self._report(self._counted())
             return None
@@ -78,18 +87,12 @@ class DeploymentSync:
             for each in self._old
         )
 
-    def _claim(self, replica_set: Object) -> Object | None:
-        owner, uid = self._deployment, uid_of(replica_set)
-        matches = selector_of(owner).matches(labels_of(replica_set))
-        is_ours = controller_of(replica_set) is not None
-        if matches == is_ours or is_deleting(owner) or is_deleting(replica_set):
-            return replica_set if matches and is_ours else None
-        if matches:
-            patch = owner_patches.add_owner_patch(uid, owner)
-        else:
-            patch = owner_patches.remove_owners_patch(uid, [uid_of(owner)])
-        patched = self._client.patch(REPLICA_SETS, self._namespace, name_of(replica_set), patch)
-        return patched if matches else None
+    def _claim(self, candidates: Iterable[Object]) -> list[Object]:
+        owner, patcher = self._deployment, _ReplicaSetPatcher(self._client)
+        claimed, errors = ReplicaSetClaimer(patcher, owner, selector_of(owner)).claim(candidates)
+        if errors:
+            raise aggregate(errors)
+        return [patcher.patched.get(name_of(each), each) for each in claimed]
 
     def _sort_out(self, sets: list[Object]) -> None:
         sets.sort(key=lambda each: each["metadata"]["creationTimestamp"])

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from itertools import groupby, islice
 
 from podproof.kube.objects import Object, clone, dig, name_of
+from podproof.reference.numbers import natural
 
 INDEX = "batch.kubernetes.io/job-completion-index"
 
@@ -16,14 +17,14 @@ def is_indexed(job: Object) -> bool:
 
 
 def index_of(job: Object, pod: Object) -> int | None:
-    text = dig(pod, "metadata", "annotations", INDEX, default="")
-    return int(text) if text.isdecimal() and int(text) < job["spec"]["completions"] else None
+    index = natural(dig(pod, "metadata", "annotations", INDEX, default=""))
+    return index if index is not None and index < job["spec"]["completions"] else None
 
 
 def completed(job: Object) -> set[int]:
     indexes: set[int] = set()
     for span in job["status"].get("completedIndexes", "").split(","):
-        ends = [int(end) for end in span.split("-") if end.isdecimal()]
+        ends = [end for end in map(natural, span.split("-")) if end is not None]
         if ends:
             indexes.update(range(ends[0], min(ends[-1] + 1, job["spec"]["completions"])))
     return indexes

@@ -39,8 +39,8 @@ class BackOff:
 
     def after(self, ended: Iterable[Object]) -> "BackOff":
         state = self
-        for pod in sorted(ended, key=lambda pod: (ended_at(pod), has_succeeded(pod))):
-            state = BackOff() if has_succeeded(pod) else BackOff(state.failures + 1, ended_at(pod))
+        for pod in sorted(ended, key=lambda pod: (_ended_at(pod), has_succeeded(pod))):
+            state = BackOff() if has_succeeded(pod) else BackOff(state.failures + 1, _ended_at(pod))
         return state
 
     def seconds_left(self, now: int) -> float:
@@ -52,6 +52,11 @@ class BackOff:
 
 def is_tracked(pod: Object) -> bool:
     return FINALIZER in pod["metadata"].get("finalizers", ())
+
+
+def is_counted(pod: Object) -> bool:
+    """Its Job has no more to do with it."""
+    return is_finished(pod) and not is_tracked(pod)
 
 
 def is_terminating(pod: Object) -> bool:
@@ -71,7 +76,7 @@ def has_ended(job: Object, pod: Object) -> bool:
     return is_finished(pod) or (is_deleting(pod) and not waits_for_termination(job))
 
 
-def ended_at(pod: Object) -> int:
+def _ended_at(pod: Object) -> int:
     metadata = pod["metadata"]
     exits = [dig(s, "state", "terminated", "finishedAt") for s in container_statuses(pod).values()]
     if exits and all(exits):

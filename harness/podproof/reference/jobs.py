@@ -22,13 +22,12 @@ from podproof.kube.pods import is_ready
 from podproof.kube.resources import JOBS, PODS
 from podproof.kube.times import timestamp
 from podproof.reference import job_indexes, job_rules, owner_patches
-from podproof.reference.claiming import PodClaimer
+from podproof.reference.claiming import PodClaimer, selector_of
 from podproof.reference.deletion_order import active_pods, deletion_order
 from podproof.reference.failures import aggregate
 from podproof.reference.job_rules import FINALIZER, BackOff, Verdict
-from podproof.reference.pod_control import PodControl
+from podproof.reference.pod_control import BURST, PodControl
 from podproof.reference.ports import Recorder
-from podproof.reference.replicas import BURST, selector_of
 
 _OMITTED_WHEN_EMPTY = ("active", "succeeded", "failed", "completedIndexes")
 

@@ -7,6 +7,9 @@ from podproof.kube.resources import PODS
 from podproof.reference.failures import ControlError, is_namespace_terminating, is_not_found
 from podproof.reference.ports import Recorder
 
+BURST = 500
+"""The most pods that one sync creates or deletes."""
+
 # The server checks a prefix with its last two characters swapped for one, hence one over 253.
 _LONGEST_PREFIX = 254
 
@@ -24,7 +27,7 @@ class PodControl:
         reference: Object | None,
         generate_name: str = "",
     ) -> Object:
-        pod = pod_from_template(template, owner, valid_reference(reference))
+        pod = pod_from_template(template, owner, _valid_reference(reference))
         if generate_name:
             pod["metadata"]["generateName"] = generate_name
         if not labels_of(pod):
@@ -53,7 +56,7 @@ class PodControl:
         self._recorder.record(owner, "Normal", "SuccessfulDelete", f"Deleted pod: {name_of(pod)}")
 
 
-def valid_reference(reference: Object | None) -> Object:
+def _valid_reference(reference: Object | None) -> Object:
     if reference is None:
         raise ControlError("controllerRef is nil")
     for field, complaint in (

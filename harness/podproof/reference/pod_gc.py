@@ -19,6 +19,7 @@ from podproof.kube.objects import (
     key_of,
     name_of,
     namespace_of,
+    transition_time,
     uid_of,
 )
 from podproof.kube.pods import is_finished, node_of, phase_of
@@ -163,8 +164,9 @@ def failure_patch(pod: Object, disruption: Object | None, now: int) -> Object:
     status: Object = {"phase": "Failed", **observed}
     if disruption:
         kind = disruption["type"]
-        flips = dig(condition(pod, kind), "status") != disruption["status"]
-        transition = {"lastTransitionTime": timestamp(now)} if flips else {}
+        since = transition_time(pod, kind, disruption["status"], timestamp(now))
+        is_kept = since == dig(condition(pod, kind), "lastTransitionTime")
+        transition = {} if is_kept else {"lastTransitionTime": since}
         status["conditions"] = [disruption | observed | transition]
         if kinds := [entry["type"] for entry in dig(pod, "status", "conditions", default=())]:
             # Without an explicit order, a strategic merge puts the new entry first.

@@ -15,7 +15,7 @@ def desired_replicas(owner: Object) -> int:
     return int(dig(owner, "spec", "replicas", default=1))
 
 
-def available_at(owner: Object, pod: Object) -> int | None:
+def _available_at(owner: Object, pod: Object) -> int | None:
     """When the pod will have been ready for minReadySeconds, or None if it is not on its way."""
     seconds: int = dig(owner, "spec", "minReadySeconds", default=0)
     if not seconds:
@@ -24,8 +24,8 @@ def available_at(owner: Object, pod: Object) -> int | None:
     return None if since is None else since + seconds * SECOND
 
 
-def is_available(owner: Object, pod: Object, now: int) -> bool:
-    instant = available_at(owner, pod)
+def _is_available(owner: Object, pod: Object, now: int) -> bool:
+    instant = _available_at(owner, pod)
     return instant is not None and instant <= now
 
 
@@ -33,16 +33,16 @@ def seconds_to_next_available(owner: Object, pods: Sequence[Object], now: int) -
     """No event announces that a pod has become available, so the controller sets a timer."""
     if not dig(owner, "spec", "minReadySeconds"):
         return None
-    instants = (available_at(owner, pod) for pod in pods)
+    instants = (_available_at(owner, pod) for pod in pods)
     return min(((at - now) / SECOND for at in instants if at and at > now), default=None)
 
 
-def is_fully_labeled(owner: Object, pod: Object) -> bool:
+def _is_fully_labeled(owner: Object, pod: Object) -> bool:
     wanted: dict[str, str] = dig(owner, "spec", "template", "metadata", "labels", default={})
     return wanted.items() <= labels_of(pod).items()
 
 
-def conditions(owner: Object, replicas: int, failure: ApiError | None, now: int) -> list[Object]:
+def _conditions(owner: Object, replicas: int, failure: ApiError | None, now: int) -> list[Object]:
     """ReplicaFailure keeps the first error of a run of failed syncs, and goes with a good one."""
     existing: list[Object] = dig(owner, "status", "conditions", default=[])
     if failure is None:
@@ -63,10 +63,10 @@ def calculate_status(
     owner: Object, pods: Sequence[Object], failure: ApiError | None, now: int
 ) -> Object:
     omitted_when_empty = {
-        "fullyLabeledReplicas": sum(is_fully_labeled(owner, pod) for pod in pods),
+        "fullyLabeledReplicas": sum(_is_fully_labeled(owner, pod) for pod in pods),
         "readyReplicas": sum(map(is_ready, pods)),
-        "availableReplicas": sum(is_available(owner, pod, now) for pod in pods),
+        "availableReplicas": sum(_is_available(owner, pod, now) for pod in pods),
         "observedGeneration": owner["metadata"].get("generation"),
-        "conditions": conditions(owner, len(pods), failure, now),
+        "conditions": _conditions(owner, len(pods), failure, now),
     }
     return {"replicas": len(pods)} | {k: v for k, v in omitted_when_empty.items() if v}

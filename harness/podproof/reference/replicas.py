@@ -8,17 +8,13 @@ from collections.abc import Callable, Iterable, Sequence
 
 from podproof.kube.client import Client
 from podproof.kube.errors import ApiError
-from podproof.kube.labels import Selector
-from podproof.kube.objects import Object, dig, is_deleting, key_of, name_of, namespace_of
-from podproof.kube.resources import REPLICATION_CONTROLLERS, Resource
+from podproof.kube.objects import Object, is_deleting, key_of, name_of, namespace_of
+from podproof.kube.resources import Resource
 from podproof.reference import claiming, deletion_order, owner_patches, replica_status
 from podproof.reference.expectations import UidExpectations
 from podproof.reference.failures import aggregate, is_namespace_terminating, is_not_found
-from podproof.reference.pod_control import PodControl
+from podproof.reference.pod_control import BURST, PodControl
 from podproof.reference.ports import Clock, Recorder
-
-BURST = 500
-"""The most pods that one sync creates or deletes."""
 
 
 class ReplicaSync:
@@ -49,50 +45,52 @@ class ReplicaSync:
         asks for a retry.
         """
         # Asked first: a pod that arrived after the list was read would be missed and replaced.
-        may_manage = self.may_manage(owner)
-        pods = self.claim(owner, deletion_order.active_pods(candidates))
-        failure = self.manage(owner, pods) if may_manage else None
+        may_manage = self._may_manage(owner)
+        pods = self._claim(owner, deletion_order.active_pods(candidates))
+        failure = self._manage(owner, pods) if may_manage else None
         now = self._clock.now
-        self.write_status(owner, replica_status.calculate_status(owner, pods, failure, now))
+        self._write_status(owner, replica_status.calculate_status(owner, pods, failure, now))
         if failure:
             raise failure
         return replica_status.seconds_to_next_available(owner, pods, now)
 
-    def may_manage(self, owner: Object) -> bool:
+    def _may_manage(self, owner: Object) -> bool:
         return self.expectations.are_satisfied(key_of(owner)) and not is_deleting(owner)
 
-    def claim(self, owner: Object, pods: Sequence[Object]) -> list[Object]:
+    def _claim(self, owner: Object, pods: Sequence[Object]) -> list[Object]:
         def check_can_adopt() -> None:
             claiming.recheck_deletion(
                 owner, lambda: self._client.get(self._resource, namespace_of(owner), name_of(owner))
             )
 
-        claimer = claiming.PodClaimer(self._pod_control, owner, selector_of(owner), check_can_adopt)
+        claimer = claiming.PodClaimer(
+            self._pod_control, owner, claiming.selector_of(owner), check_can_adopt
+        )
         claimed, errors = claimer.claim(pods)
         if errors:
             raise aggregate(errors)
         return claimed
 
-    def manage(self, owner: Object, pods: Sequence[Object]) -> ApiError | None:
+    def _manage(self, owner: Object, pods: Sequence[Object]) -> ApiError | None:
         """Upstream's manageReplicas. Returns the first failure, which the status must show."""
         surplus = len(pods) - replica_status.desired_replicas(owner)
         if surplus < 0:
-            return self.scale_up(owner, min(-surplus, BURST))
+            return self._scale_up(owner, min(-surplus, BURST))
         if surplus > 0:
-            return self.scale_down(owner, self.victims(owner, pods, min(surplus, BURST)))
+            return self._scale_down(owner, self._victims(owner, pods, min(surplus, BURST)))
         return None
 
-    def scale_up(self, owner: Object, count: int) -> ApiError | None:
+    def _scale_up(self, owner: Object, count: int) -> ApiError | None:
         self.expectations.expect(key_of(owner), adds=count)
-        successes, failure = slow_start(count, lambda: self._create_pod(owner))
+        successes, failure = _slow_start(count, lambda: self._create_pod(owner))
         self.expectations.lower_by(key_of(owner), adds=count - successes)
         return failure
 
-    def victims(self, owner: Object, pods: Sequence[Object], count: int) -> list[Object]:
+    def _victims(self, owner: Object, pods: Sequence[Object], count: int) -> list[Object]:
         related = self._related_pods(owner)
         return deletion_order.ranked_deletion_order(pods, related, self._clock.now)[:count]
 
-    def scale_down(self, owner: Object, victims: Sequence[Object]) -> ApiError | None:
+    def _scale_down(self, owner: Object, victims: Sequence[Object]) -> ApiError | None:
         self.expectations.expect_deletions(key_of(owner), map(key_of, victims))
         failure = None
         for pod in victims:
@@ -104,7 +102,7 @@ class ReplicaSync:
                     failure = failure or error
         return failure
 
-    def write_status(self, owner: Object, status: Object) -> None:
+    def _write_status(self, owner: Object, status: Object) -> None:
         if status != owner.get("status"):
             updated = owner | {"status": status}
             self._client.update(self._resource, namespace_of(owner), updated, "status")
@@ -121,14 +119,7 @@ class ReplicaSync:
                 raise
 
 
-def selector_of(owner: Object) -> Selector:
-    selector = dig(owner, "spec", "selector", default={})
-    if owner["kind"] == REPLICATION_CONTROLLERS.kind:
-        return Selector.from_labels(selector)
-    return Selector.from_object(selector)
-
-
-def slow_start(count: int, attempt: Callable[[], None]) -> tuple[int, ApiError | None]:
+def _slow_start(count: int, attempt: Callable[[], None]) -> tuple[int, ApiError | None]:
     """Attempt in batches of 1, 2, 4 and so on, so that a doomed template costs one call.
 
     Stops after a batch with a failure. Returns the number of successes and the first failure.

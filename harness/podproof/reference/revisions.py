@@ -35,7 +35,7 @@ def annotations_of(obj: Object) -> dict[str, str]:
     return obj["metadata"].get("annotations") or {}
 
 
-def template_hash(deployment: Object) -> str:
+def _template_hash(deployment: Object) -> str:
     hashed = [deployment["spec"]["template"], dig(deployment, "status", "collisionCount")]
     return str(zlib.crc32(json.dumps(hashed, sort_keys=True).encode())).translate(_DIGITS_AS_NAME)
 
@@ -46,7 +46,7 @@ def has_current_template(deployment: Object, replica_set: Object) -> bool:
 
 
 def new_replica_set(deployment: Object, old: Sequence[Object]) -> Object:
-    spec, digest = deployment["spec"], template_hash(deployment)
+    spec, digest = deployment["spec"], _template_hash(deployment)
     template = _with_hash(spec["template"], digest)
     selected = spec["selector"].get("matchLabels", {}) | {HASH_LABEL: digest}
     blank = {

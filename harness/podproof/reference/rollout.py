@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from podproof.kube.objects import Object, dig, name_of
+from podproof.reference.numbers import natural
 
 DESIRED_REPLICAS = "deployment.kubernetes.io/desired-replicas"
 MAX_REPLICAS = "deployment.kubernetes.io/max-replicas"
@@ -25,8 +26,7 @@ def available(owner: Object) -> int:
 
 
 def annotated_number(obj: Object, key: str) -> int | None:
-    text = dig(obj, "metadata", "annotations", key, default="")
-    return int(text) if text.isdecimal() else None
+    return natural(dig(obj, "metadata", "annotations", key, default=""))
 
 
 def is_rolling(deployment: Object) -> bool:
@@ -94,10 +94,10 @@ def rescaled_sizes(deployment: Object, new: Object | None, old: Sequence[Object]
         return {name_of(each): size(deployment) for each in active or sets[-1:]}
     if new and _is_saturated(deployment, new):
         return {name_of(each): 0 for each in active if each is not new}
-    return proportional_sizes(deployment, active) if is_rolling(deployment) else {}
+    return _proportional_sizes(deployment, active) if is_rolling(deployment) else {}
 
 
-def proportional_sizes(deployment: Object, active: Sequence[Object]) -> Sizes:
+def _proportional_sizes(deployment: Object, active: Sequence[Object]) -> Sizes:
     """Each keeps its share of the most pods allowed. The largest absorbs what rounding leaves."""
     allowed = size(deployment) and size(deployment) + max_surge(deployment)
     left = allowed - sum(map(size, active))

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import zip_longest
 
 from podproof.kube.objects import Object
-from podproof.kube.pods import init_containers, regular_containers, sidecars
+from podproof.kube.pods import all_containers, regular_containers, sidecars
 from podproof.kube.times import SECOND
 from podproof.reference.ports import Clock
 
@@ -25,7 +25,7 @@ class TerminationOrder:
         self._prerequisites = prerequisites(pod)
         self._stopped = {
             container["name"]: clock.signal()
-            for container in init_containers(pod) + regular_containers(pod)
+            for container in all_containers(pod)
             if container["name"] in running
         }
 

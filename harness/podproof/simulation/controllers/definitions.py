@@ -4,11 +4,11 @@ from podproof.apiserver import Change
 from podproof.kube.definitions import CLEANUP_FINALIZER, served_resources
 from podproof.kube.objects import (
     Object,
-    condition,
     condition_is_true,
     is_deleting,
     name_of,
     namespace_of,
+    transition_time,
 )
 from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS
 from podproof.kube.times import timestamp
@@ -86,9 +86,7 @@ class DefinitionController:
         return conflicts
 
     def _condition(self, obj: Object, kind: str, status: str, reason: str, message: str) -> Object:
-        old = condition(obj, kind)
-        unchanged = old and old["status"] == status
-        since = old["lastTransitionTime"] if old and unchanged else timestamp(self._clock.now)
+        since = transition_time(obj, kind, status, timestamp(self._clock.now))
         entry = {"type": kind, "status": status, "lastTransitionTime": since}
         return entry | {"reason": reason, "message": message}
 

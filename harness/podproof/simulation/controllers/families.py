@@ -18,7 +18,7 @@ from podproof.kube.objects import (
     uid_of,
 )
 from podproof.kube.resources import Resource
-from podproof.reference.replicas import selector_of
+from podproof.reference.claiming import selector_of
 from podproof.simulation.clock import Timer
 from podproof.simulation.controllers.index import Index
 from podproof.simulation.loops import WorkQueue
@@ -30,7 +30,8 @@ _Anchor: TypeAlias = tuple[str, ...]
 class Families:
     """Calls `sync(owner, candidates)` whenever the owner or one of its candidates changes.
 
-    `sync` may return the seconds after which to call it again regardless.
+    `sync` may return the seconds after which to call it again regardless. A dependent that
+    `is_settled` is no candidate for as long as its owner selects it: selectors must be immutable.
     """
 
     def __init__(
@@ -39,15 +40,17 @@ class Families:
         owner: Resource,
         dependent: Resource,
         sync: Callable[[Object, list[Object]], float | None],
+        is_settled: Callable[[Object], bool] = lambda dependent: False,
     ) -> None:
         owners, dependents = world.informer(owner), world.informer(dependent)
         self._clock = world.clock
         self._kind = owner.kind
         self._sync_owner = sync
+        self._is_settled = is_settled
         self._owners = owners.objects
         self._owners_by_anchor = Index(owners, lambda owner: [_anchor_of(owner)])
         self._orphans = Index(dependents, _orphan_anchors)
-        self._owned = Index(dependents, controller_terms)
+        self._owned = Index(dependents, self._owned_terms)
         self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)
         self._alarms: dict[str, Timer] = {}
         owners.on_change(lambda change: self.wake(change.object))
@@ -69,6 +72,12 @@ class Families:
         """What it controls, and the orphans that it might select."""
         owned = self._owned[namespace_of(owner), uid_of(owner)]
         return [*owned.values(), *self._orphans[_anchor_of(owner)].values()]
+
+    def _owned_terms(self, dependent: Object) -> list[tuple[str, str]]:
+        owner = self.owner_of(dependent) if self._is_settled(dependent) else None
+        if owner and selector_of(owner).matches(labels_of(dependent)):
+            return []
+        return controller_terms(dependent)
 
     def _sync(self, key: str) -> None:
         if alarm := self._alarms.pop(key, None):

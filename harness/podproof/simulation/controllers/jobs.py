@@ -29,7 +29,7 @@ class JobLoop:
         self._recorder = world.recorder(_COMPONENT)
         self._pods = world.informer(PODS).objects
         self._back_offs: dict[str, BackOff] = {}
-        self._families = Families(world, JOBS, PODS, self._sync)
+        self._families = Families(world, JOBS, PODS, self._sync, job_rules.is_counted)
         self._strays: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._free)
         world.informer(JOBS).on_change(self._job_changed)
         world.informer(PODS).on_change(lambda change: self._queue_if_stray(change.object))

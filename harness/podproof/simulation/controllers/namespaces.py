@@ -4,7 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 
 from podproof.apiserver import Change
-from podproof.kube.objects import Object, condition, dig, is_deleting, name_of, namespace_of
+from podproof.kube.objects import (
+    Object,
+    dig,
+    is_deleting,
+    name_of,
+    namespace_of,
+    transition_time,
+)
 from podproof.kube.resources import (
     CONFIG_MAPS,
     NAMESPACES,
@@ -143,9 +150,7 @@ class NamespaceDeleter:
         conditions = []
         for kind, (reason, message) in {**_ALL_CLEAR, **obstacles}.items():
             entry = {"type": kind, "status": str(kind in obstacles)}
-            old = condition(namespace, kind)
-            flips = old is None or old["status"] != entry["status"]
-            since = timestamp(self._clock.now) if flips else dig(old, "lastTransitionTime")
+            since = transition_time(namespace, kind, entry["status"], timestamp(self._clock.now))
             conditions.append(
                 entry | {"lastTransitionTime": since, "reason": reason, "message": message}
             )

@@ -3,7 +3,8 @@
 from podproof.apiserver import Change
 from podproof.kube.objects import Object, is_deleting, key_of, labels_of
 from podproof.kube.resources import PODS, Resource
-from podproof.reference.replicas import ReplicaSync, selector_of
+from podproof.reference.claiming import selector_of
+from podproof.reference.replicas import ReplicaSync
 from podproof.simulation.controllers.families import Families, controller_terms
 from podproof.simulation.controllers.index import Index
 from podproof.simulation.world import World

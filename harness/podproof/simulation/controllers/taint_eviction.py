@@ -3,7 +3,16 @@
 from math import inf
 
 from podproof.apiserver import Change
-from podproof.kube.objects import Object, dig, is_deleting, key_of, name_of, namespace_of, uid_of
+from podproof.kube.objects import (
+    Object,
+    dig,
+    is_deleting,
+    key_of,
+    name_of,
+    namespace_of,
+    transition_time,
+    uid_of,
+)
 from podproof.kube.pods import node_of
 from podproof.kube.resources import NODES, PODS
 from podproof.kube.times import timestamp
@@ -60,13 +69,14 @@ class TaintEviction:
     def _evict(self, pod: Object) -> None:
         message = f"Marking for deletion Pod {key_of(pod)}"
         self._recorder.record(pod, "Normal", "TaintManagerEviction", message)
+        since = transition_time(pod, "DisruptionTarget", "True", timestamp(self._clock.now))
         target = {
             "type": "DisruptionTarget",
             "status": "True",
             "reason": "DeletionByTaintManager",
             "message": "Taint manager: deleting due to NoExecute taint",
             "observedGeneration": pod["metadata"].get("generation"),
-            "lastTransitionTime": timestamp(self._clock.now),
+            "lastTransitionTime": since,
         }
         address = (PODS, namespace_of(pod), name_of(pod))
         self._client.patch(*address, {"status": {"conditions": [target]}}, "status")
