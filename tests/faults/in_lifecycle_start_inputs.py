@@ -10,8 +10,8 @@ from podproof.simulation.kubelet.volumes import PodVolumes
 
 def misread_spec(monkeypatch, change):
     @wrap(monkeypatch, instance, "declared_variables")
-    def _(declared_variables, world, pod, spec):
-        return declared_variables(world, pod, spec | change(spec))
+    def _(declared_variables, host, pod, spec):
+        return declared_variables(host, pod, spec | change(spec))
 
 
 @fault("lifecycle/volume/waits-for-*")

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from podproof import FakeCluster, NotSimulated
+from podproof import NotSimulated
 from podproof.kube.pods import is_finished, phase_of
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import SERVE
@@ -13,12 +13,6 @@ from podproof_suites.lifecycle.scripted import probe, scripted_pod
 from podproof_suites.lifecycle.sources import SOURCE, config_map
 from podproof_suites.lifecycle.statuses import report, status, waiting_reason
 from podproof_suites.lifecycle.waits import run_once, wait_for_reason, wait_for_restart
-
-
-@pytest.fixture
-def cluster():
-    with FakeCluster() as fake:
-        yield fake
 
 
 def gaps_between_runs(cluster, created):
@@ -36,6 +30,7 @@ def mounting(script, **mount):
 
 
 CPU_LIMIT = {"name": "CPU", "valueFrom": {"resourceFieldRef": {"resource": "limits.cpu"}}}
+HOST_PORT = [{"containerPort": 80, "hostPort": 80}]
 NFS = {"name": "v", "nfs": {"server": "files.invalid", "path": "/"}}
 
 
@@ -44,6 +39,10 @@ NFS = {"name": "v", "nfs": {"server": "files.invalid", "path": "/"}}
     [
         (pod("pod", mounting(SERVE), volumes=[NFS]), "nfs volumes"),
         (pod("pod", container(env=[CPU_LIMIT])), "resourceFieldRef"),
+        (pod(shareProcessNamespace=True), "shareProcessNamespace"),
+        (pod(hostPID=True), "hostPID"),
+        (pod("pod", container(ports=HOST_PORT), nodeName="podproof-node-1"), "hostPort"),
+        (pod(init=[sidecar("proxy", ports=HOST_PORT)]), "hostPort"),
     ],
 )
 def test_what_is_not_simulated_is_refused_by_name(cluster, manifest, feature):
@@ -141,3 +140,8 @@ def test_a_sub_path_expression_chooses_the_directory(cluster):
     app = container("app", "cat /shared/inner/file > /dev/termination-log")
 
     assert report(run_once(cluster, app, init=[writer])) == ["found"]
+
+
+def test_a_projected_source_may_be_empty(cluster):
+    volume = {"name": "v", "projected": {"sources": [{}]}}
+    cluster.start(pod("pod", mounting(SERVE), volumes=[volume]))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from podproof import FakeCluster, NotSimulated
+from podproof import NotSimulated
 from podproof.kube.objects import dig
 from podproof.kube.pods import container_statuses, is_finished, is_ready
 from podproof_fixtures.pods import container, pod
@@ -12,15 +12,9 @@ SERVES = "runs until SIGTERM and then exits 0"
 SUCCEEDS = "exits 0 at once"
 
 
-@pytest.fixture
-def fake():
-    with FakeCluster() as cluster:
-        yield cluster
-
-
-def assumptions(fake):
-    fake.sleep(5)
-    return [text.partition("assumes that ")[2] for text in fake.timeline("pod").assumptions]
+def assumptions(cluster):
+    cluster.sleep(5)
+    return [text.partition("assumes that ")[2] for text in cluster.timeline("pod").assumptions]
 
 
 @pytest.mark.parametrize(
@@ -41,38 +35,38 @@ def assumptions(fake):
         "for i in 1 2; do migrate; done; serve",
     ],
 )
-def test_only_the_last_word_is_the_workload(fake, script):
-    fake.start(pod("pod", container("app", script)))
-    assert assumptions(fake) == [f"migrate {SUCCEEDS}", f"serve {SERVES}"]
+def test_only_the_last_word_is_the_workload(cluster, script):
+    cluster.start(pod("pod", container("app", script)))
+    assert assumptions(cluster) == [f"migrate {SUCCEEDS}", f"serve {SERVES}"]
 
 
-def test_an_image_without_a_command_serves_until_sigterm(fake):
-    running = fake.start(pod("pod", {"name": "web", "image": "nginx:1.27"}, held=True))
-    assert assumptions(fake) == [f"'<nginx:1.27>' {SERVES}"]
-    fake.delete(running)
-    assert fake.wait_for(running, is_finished, timeout=5)["status"]["phase"] == "Succeeded"
+def test_an_image_without_a_command_serves_until_sigterm(cluster):
+    running = cluster.start(pod("pod", {"name": "web", "image": "nginx:1.27"}, held=True))
+    assert assumptions(cluster) == [f"'<nginx:1.27>' {SERVES}"]
+    cluster.delete(running)
+    assert cluster.wait_for(running, is_finished, timeout=5)["status"]["phase"] == "Succeeded"
 
 
-def test_a_workload_that_would_not_be_restarted_completes(fake):
-    job = fake.apply(pod("pod", container("app", "python job.py"), restartPolicy="OnFailure"))
-    assert fake.wait_for(job, is_finished)["status"]["phase"] == "Succeeded"
-    assert assumptions(fake) == ["python exits 0 after a second"]
+def test_a_workload_that_would_not_be_restarted_completes(cluster):
+    job = cluster.apply(pod("pod", container("app", "python job.py"), restartPolicy="OnFailure"))
+    assert cluster.wait_for(job, is_finished)["status"]["phase"] == "Succeeded"
+    assert assumptions(cluster) == ["python exits 0 after a second"]
 
 
-def test_a_given_script_stands_in_for_the_workload_alone(fake):
-    fake.assume('echo "ran $1"; exit 3', container="app")
+def test_a_given_script_stands_in_for_the_workload_alone(cluster):
+    cluster.assume('echo "ran $1"; exit 3', container="app")
     app = container("app", "python migrate.py && python app.py")
-    ended = fake.wait_for(fake.apply(pod("pod", app, restartPolicy="Never")), is_finished)
-    assert (fake.logs(ended), ended["status"]["phase"]) == ("ran app.py\n", "Failed")
+    ended = cluster.wait_for(cluster.apply(pod("pod", app, restartPolicy="Never")), is_finished)
+    assert (cluster.logs(ended), ended["status"]["phase"]) == ("ran app.py\n", "Failed")
 
 
-def test_the_latest_script_that_fits_is_used(fake):
-    fake.assume(f"echo any; {SERVE}")
-    fake.assume(f"echo redis; {SERVE}", image="redis")
-    fake.assume(f"echo other tag; {SERVE}", image="redis:6")
+def test_the_latest_script_that_fits_is_used(cluster):
+    cluster.assume(f"echo any; {SERVE}")
+    cluster.assume(f"echo redis; {SERVE}", image="redis")
+    cluster.assume(f"echo other tag; {SERVE}", image="redis:6")
     containers = [{"name": "cache", "image": "redis:7"}, {"name": "web", "image": "nginx"}]
-    running = fake.start(pod("pod", *containers))
-    assert [fake.logs(running, name) for name in ("cache", "web")] == ["redis\n", "any\n"]
+    running = cluster.start(pod("pod", *containers))
+    assert [cluster.logs(running, name) for name in ("cache", "web")] == ["redis\n", "any\n"]
 
 
 @pytest.mark.parametrize(
@@ -86,27 +80,29 @@ def test_the_latest_script_that_fits_is_used(fake):
         "sh -c 'curl x' | cat",
     ],
 )
-def test_output_that_nobody_knows_is_not_read(fake, script):
-    fake.apply(pod("pod", container("app", script)))
+def test_output_that_nobody_knows_is_not_read(cluster, script):
+    cluster.apply(pod("pod", container("app", script)))
     with pytest.raises(NotSimulated, match="the output of curl, which container app reads"):
-        fake.sleep(5)
+        cluster.sleep(5)
 
 
-def test_nor_is_it_read_in_a_probe(fake):
+def test_nor_is_it_read_in_a_probe(cluster):
     probe = {"exec": {"command": ["sh", "-c", "redis-cli ping | grep PONG"]}}
     with pytest.raises(NotSimulated, match="the output of redis-cli"):
-        fake.start(pod("pod", container(readinessProbe=probe)))
+        cluster.start(pod("pod", container(readinessProbe=probe)))
 
 
-def test_discarded_output_is_not_missed(fake):
-    running = fake.start(pod("pod", container("app", f"echo $(curl >/dev/null; echo a); {SERVE}")))
-    assert fake.logs(running) == "a\n"
+def test_discarded_output_is_not_missed(cluster):
+    running = cluster.start(
+        pod("pod", container("app", f"echo $(curl >/dev/null; echo a); {SERVE}"))
+    )
+    assert cluster.logs(running) == "a\n"
 
 
-def test_a_given_script_may_feed_a_pipe(fake):
-    fake.assume("echo a; echo b")
-    job = fake.apply(pod("pod", container("app", "report | grep b"), restartPolicy="Never"))
-    assert fake.logs(fake.wait_for(job, is_finished)) == "b\n"
+def test_a_given_script_may_feed_a_pipe(cluster):
+    cluster.assume("echo a; echo b")
+    job = cluster.apply(pod("pod", container("app", "report | grep b"), restartPolicy="Never"))
+    assert cluster.logs(cluster.wait_for(job, is_finished)) == "b\n"
 
 
 @pytest.mark.parametrize(
@@ -114,22 +110,69 @@ def test_a_given_script_may_feed_a_pipe(fake):
     [["login", "$(TOKEN)"], ["$(TOKEN)"], ["sh", "-c", "$TOKEN; ./run-$TOKEN"]],
 )
 @pytest.mark.parametrize("given", [False, True])
-def test_no_assumption_holds_a_secret(fake, command, given):
+def test_no_assumption_holds_a_secret(cluster, command, given):
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "keys"}}
-    fake.apply(secret | {"stringData": {"TOKEN": "hunter2"}})
+    cluster.apply(secret | {"stringData": {"TOKEN": "hunter2"}})
     if given:
-        fake.assume(f"echo hunter2; {SERVE}")
+        cluster.assume(f"echo hunter2; {SERVE}")
     app = container(envFrom=[{"secretRef": {"name": "keys"}}]) | {"command": command}
-    fake.start(pod("pod", app))
-    assert assumptions(fake)
-    assert "hunter2" not in str(fake.timeline("pod"))
+    cluster.start(pod("pod", app))
+    assert assumptions(cluster)
+    assert "hunter2" not in str(cluster.timeline("pod"))
 
 
 @pytest.mark.parametrize(("script", "ready"), [("nginx", True), (SERVE, False)])
-def test_only_an_assumed_program_answers_a_network_probe(fake, script, ready):
+def test_only_an_assumed_program_answers_a_network_probe(cluster, script, ready):
     app = container("app", script, readinessProbe={"httpGet": {"port": 80}})
-    created = fake.apply(pod("pod", app))
-    fake.sleep(30)
-    assert dig(container_statuses(fake.get(created)), "app", "state", "running")
-    assert is_ready(fake.get(created)) == ready
-    assert ("httpGet on port 80 succeeds" in assumptions(fake)) == ready
+    created = cluster.apply(pod("pod", app))
+    cluster.sleep(30)
+    assert dig(container_statuses(cluster.get(created)), "app", "state", "running")
+    assert is_ready(cluster.get(created)) == ready
+    assert ("httpGet on port 80 succeeds" in assumptions(cluster)) == ready
+
+
+def run_in(cluster, image, script, **fields):
+    app = container("app", script, **fields) | {"image": image}
+    manifest = pod("pod", app, restartPolicy="Never", volumes=[{"name": "v", "emptyDir": {}}])
+    return cluster.wait_for(cluster.apply(manifest), is_finished)["status"]["phase"]
+
+
+@pytest.mark.parametrize(
+    ("script", "assumed"),
+    [
+        ("cd /app && test $PWD = /app", "the image has the directory /app"),
+        ("echo a > /usr/share/html/a", "the image has the directory /usr/share/html"),
+        ("cd /$HOSTNAME$HOSTNAME", "the image has a directory that the pod's spec does not name"),
+        ("sh -ex /app/run.sh", "/app/run.sh exits 0 after a second"),
+    ],
+)
+def test_an_application_image_is_assumed_to_have_its_own_files(cluster, script, assumed):
+    assert run_in(cluster, "example.com/app", script) == "Succeeded"
+    assert (assumptions(cluster), cluster.logs(pod("pod"))) == ([assumed], "")
+
+
+@pytest.mark.parametrize(
+    ("image", "script"),
+    [
+        ("busybox", "cd /app"),
+        ("busybox", "sh /app/run.sh"),
+        ("app", "cd /v/absent"),
+        ("app", "sh /v/absent.sh"),
+        ("app", "touch /tmp/f; cd /tmp/f/d"),
+        ("app", "test -f /tmp/healthy"),
+    ],
+)
+def test_what_no_image_could_have_brought_is_absent(cluster, image, script):
+    mounts = [{"name": "v", "mountPath": "/v"}]
+    assert run_in(cluster, image, script, volumeMounts=mounts) == "Failed"
+    assert not assumptions(cluster)
+
+
+def test_a_pod_can_be_deleted_after_its_script_was_refused(cluster):
+    created = cluster.apply(
+        pod("pod", container("app", "eval true; exit 1"), restartPolicy="Never")
+    )
+    with pytest.raises(NotSimulated, match="eval"):
+        cluster.sleep(5)
+    cluster.delete(created)
+    cluster.wait_until_gone(created)

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from podproof.kube.objects import Object, uid_of
-from podproof.kube.resources import NAMESPACES, PODS
+from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object, key_of, uid_of
+from podproof.kube.pods import node_of
+from podproof.kube.resources import NAMESPACES, PODS, SERVICES
 from podproof.simulation.controllers import ControllerManager
 from podproof.simulation.kubelet import Kubelet
 from podproof.simulation.kubelet.instance import Instance
 from podproof.simulation.kubelet.programs import Programs
+from podproof.simulation.kubelet.service_links import ServiceLinks
 from podproof.simulation.placement import Usage
 from podproof.simulation.scheduler import Scheduler
 from podproof.simulation.world import World
@@ -21,13 +24,31 @@ class _NoLog:
     finished: bool = True
 
 
+@dataclass(frozen=True)
+class _ServedLog:
+    """A reader that is following it gets nothing more once the node is lost."""
+
+    kubelet: Kubelet
+    instance: Instance
+
+    @property
+    def lines(self) -> list[tuple[int, str]]:
+        lines, end = self.instance.lines, self.kubelet.cut_off_at
+        return lines if end is None else [line for line in lines if line[0] <= end]
+
+    @property
+    def finished(self) -> bool:
+        return self.instance.finished or self.kubelet.cut_off_at is not None
+
+
 class Simulation:
     def __init__(self, world: World, nodes: int) -> None:
         self.programs = Programs()
         self.controllers = ControllerManager(world)
         usage = Usage(world.informer(PODS))
         Scheduler(world, usage)
-        self._kubelets = [Kubelet(world, n + 1, self.programs, usage) for n in range(nodes)]
+        links = ServiceLinks(world.informer(SERVICES))
+        self._kubelets = [Kubelet(world, n + 1, self.programs, links, usage) for n in range(nodes)]
         for kubelet in self._kubelets:
             self.controllers.node_health.kubelet_started(kubelet.host.name)
         world.server.read_log = self._read_log
@@ -58,9 +79,17 @@ class Simulation:
         kubelets[name].cut_off()
         self.controllers.node_health.kubelet_lost(name)
 
-    def _read_log(self, pod: Object, container: str, previous: bool) -> Instance | _NoLog:
+    def _read_log(self, pod: Object, container: str, previous: bool) -> _ServedLog | _NoLog:
         for kubelet in self._kubelets:
+            if kubelet.cut_off_at is not None and kubelet.host.name == node_of(pod):
+                address = f"{kubelet.host.ip}:10250"
+                url = f"https://{address}/containerLogs/{key_of(pod)}/{container}"
+                raise ApiError(
+                    500, "", f'Get "{url}": dial tcp {address}: connect: no route to host'
+                )
             if (worker := kubelet.workers.get(uid_of(pod))) and worker.runners[container].shown:
                 runner = worker.runners[container]
-                return runner.shown[0 if previous and not runner.waiting else -1]
+                return _ServedLog(
+                    kubelet, runner.shown[0 if previous and not runner.waiting else -1]
+                )
         return _NoLog()

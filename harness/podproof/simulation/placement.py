@@ -10,7 +10,14 @@ from podproof.apiserver import Change
 from podproof.kube.errors import NotSimulated
 from podproof.kube.labels import Selector
 from podproof.kube.objects import Object, dig, labels_of, name_of, uid_of
-from podproof.kube.pods import init_containers, is_finished, is_sidecar, node_of, regular_containers
+from podproof.kube.pods import (
+    init_containers,
+    is_finished,
+    is_sidecar,
+    node_of,
+    regular_containers,
+    sidecars,
+)
 from podproof.simulation.loops import Informer
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -95,9 +102,13 @@ def refuse_unsimulated_constraints(pod: Object) -> None:
             raise NotSimulated("topologySpreadConstraints with DoNotSchedule")
     if spec.get("resourceClaims"):
         raise NotSimulated("resourceClaims")
-    for container in regular_containers(pod):
+    refuse_host_ports(pod)
+
+
+def refuse_host_ports(pod: Object) -> None:
+    for container in sidecars(pod) + regular_containers(pod):
         if any(port.get("hostPort") for port in container.get("ports", ())):
-            raise NotSimulated("scheduling by hostPort")
+            raise NotSimulated("hostPort")
 
 
 def tolerates(pod: Object, taint: Object) -> bool:

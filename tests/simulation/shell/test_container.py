@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 from random import Random
 
 import pytest
@@ -164,8 +165,73 @@ def test_a_syntax_error_exits_2(script):
         ("kill -STOP 1", "STOP"),
         ("cat /etc/resolv.conf", "/etc/resolv.conf"),
         ("touch /tmp/s; /tmp/s", "sh /tmp/s"),
+        ("touch /bin/s; /bin/s", "sh /bin/s"),
+        ("test -f /bin/sh", "/bin/sh"),
+        ("cat /etc/os-release", "/etc/os-release"),
+        ("cd /usr/share", "/usr/share"),
+        ("echo a > /usr/share/a", "/usr/share"),
+        ("echo /etc/*", "/etc"),
+        ("busybox --list", "busybox --list"),
+        ("bash -c 'echo $UID'", "$UID"),
+        ("bash -c 'SECONDS=0; echo $SECONDS'", "$SECONDS"),
+        ("bash -c '(echo $((SECONDS + 1)))'", "$SECONDS"),
+        ("seq 1 99999999999999999999", "seq 1 9"),
+        ("echo >&²", ">&²"),
+        ("printf %99999999999999999999s a", "printf %9"),
+        ("kill \u0661", "kill"),
     ],
 )
 def test_what_is_not_interpreted_is_refused_by_name(script, named):
     with pytest.raises(NotSimulated, match=re.escape(named)):
         Started(script).clock.run(0)
+
+
+@pytest.mark.parametrize("script", ["eval true; exit 1", "f() { f; }; f", "(eval true) || exit"])
+def test_a_refused_process_ends(script):
+    app = Started(script)
+    with pytest.raises(NotSimulated):
+        app.clock.run(0)
+    app.clock.run(0)
+    assert app.first.exit_code == 137
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["exit N", "wait N", "kill N", "seq N", "tail -n N", "[ N = N -a N -gt 1 ]", "echo ${N}",
+     "echo $((N))", "printf %d N", "echo >&N", "sleep N"],
+)  # fmt: skip
+@pytest.mark.parametrize("digits", [300, 5000])
+def test_an_absurd_number_is_answered_or_refused(script, digits):
+    with suppress(NotSimulated):
+        Started(script.replace("N", "9" * digits)).clock.run(0)
+
+
+@pytest.mark.parametrize(
+    "script", ["/usr/local/bin/bash -c 'exit 1'", "/bin/busybox false", "busybox sh -c false"]
+)
+def test_a_known_program_is_known_by_any_usual_path(script):
+    app = Started(script)
+    app.clock.run(0)
+    assert (app.first.exit_code, app.assumed) == (1, [])
+
+
+def test_system_directories_hold_what_a_mount_or_the_script_put_there():
+    script = "mkdir -p /usr/a/b; touch /etc/t; rm -f /etc/u; echo b > /usr/a/b/f; cat /usr/a/b/f"
+    app = Started(
+        f"{script} /etc/c/* /etc/t; test -f /etc/c/g", Mount("/etc/c", Volume({"f": "a"}))
+    )
+    app.clock.run(0)
+    assert (app.log, app.first.exit_code) == ("b\na", 1)
+
+
+def test_inherited_variables_can_be_changed_and_unset():
+    inner = "A=3; unset B; printenv A B; (C=4 true; echo $C ${UID:-none})"
+    app = Started(f"A=1 B=2 C=5 sh -c '{inner}'")
+    app.clock.run(0)
+    assert app.log == "3\n5 none\n"
+
+
+def test_old_background_jobs_are_forgotten_and_waiting_for_one_is_refused():
+    app = Started("true & first=$!; for i in $(seq 300); do true & sleep 1; done; wait $first")
+    with pytest.raises(NotSimulated, match="last 256 background jobs"):
+        app.clock.run(400)

@@ -8,6 +8,7 @@ import itertools
 from ipaddress import IPv4Address
 
 from podproof.apiserver import Change
+from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object, is_deleting, key_of, namespace_of, uid_of
 from podproof.kube.pods import is_finished, node_of
 from podproof.kube.resources import CONFIG_MAPS, NODES, PODS, SECRETS
@@ -17,16 +18,19 @@ from podproof.simulation.events import EventRecorder
 from podproof.simulation.kubelet.host import VOLUME_REFRESH, Host
 from podproof.simulation.kubelet.node import ready_node
 from podproof.simulation.kubelet.programs import Programs
+from podproof.simulation.kubelet.service_links import ServiceLinks
 from podproof.simulation.kubelet.worker import PodWorker
 from podproof.simulation.loops import WorkQueue
-from podproof.simulation.placement import Usage, kubelet_objection
+from podproof.simulation.placement import Usage, kubelet_objection, refuse_host_ports
 from podproof.simulation.world import World
 
 _POD_ADDRESSES = 65_000
 
 
 class Kubelet:
-    def __init__(self, world: World, index: int, programs: Programs, usage: Usage) -> None:
+    def __init__(
+        self, world: World, index: int, programs: Programs, links: ServiceLinks, usage: Usage
+    ) -> None:
         name = f"podproof-node-{index}"
         client = world.client("kubelet")
         recorder = EventRecorder(world.clock, client, "kubelet", name)
@@ -38,8 +42,10 @@ class Kubelet:
             recorder,
             ContainerStopper(world.clock, recorder),
             programs,
+            links,
         )
         self.workers: dict[str, PodWorker] = {}
+        self.cut_off_at: int | None = None
         self._usage = usage
         self._pod_network = IPv4Address("10.128.0.2") + (index << 16)
         self._addresses = itertools.cycle(range(_POD_ADDRESSES))
@@ -55,6 +61,8 @@ class Kubelet:
 
     def cut_off(self) -> None:
         """From now on nothing that it sends arrives."""
+        if self.cut_off_at is None:
+            self.cut_off_at = self.host.world.clock.now
         self.host.client.send = lambda call: call.body
 
     def _register(self) -> None:
@@ -95,6 +103,8 @@ class Kubelet:
         ):
             self._reject(pod, *objection)
             return
+        if not is_deleting(pod):
+            _refuse_unsimulated(pod)
         address = str(self._pod_network + next(self._addresses))
         self.workers[uid_of(pod)] = PodWorker(self.host, pod, address)
 
@@ -119,3 +129,11 @@ class Kubelet:
         for worker in self.workers.values():
             if namespace_of(worker.pod) == namespace:
                 worker.volumes.refresh()
+
+
+def _refuse_unsimulated(pod: Object) -> None:
+    # Either one changes which process is the first, and so what a signal does.
+    for field in ("shareProcessNamespace", "hostPID"):
+        if pod["spec"].get(field):
+            raise NotSimulated(field)
+    refuse_host_ports(pod)

@@ -1,26 +1,30 @@
 """A container's environment variables, and `$(NAME)` references to them."""
 
 import re
+from collections import ChainMap
+from collections.abc import Mapping
 
 from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object, name_of, namespace_of
 from podproof.kube.resources import CONFIG_MAPS, SECRETS
+from podproof.simulation.kubelet.host import Host
 from podproof.simulation.kubelet.sources import MissingSource, downward_value, read_data
 from podproof.simulation.world import World
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^)]*)\)")
-_SERVICE = {"KUBERNETES_SERVICE_HOST": "10.96.0.1", "KUBERNETES_SERVICE_PORT": "443"}
 
 
-def expand(text: str, variables: dict[str, str]) -> str:
+def expand(text: str, variables: Mapping[str, str]) -> str:
     """`$$` is a dollar sign, and a reference to an unknown name stays as written."""
     return _REFERENCE.sub(
         lambda match: "$" if match[1] is None else variables.get(match[1], match[0]), text
     )
 
 
-def declared_variables(world: World, pod: Object, spec: Object) -> dict[str, str]:
-    variables = dict(_SERVICE)
+def declared_variables(host: Host, pod: Object, spec: Object) -> ChainMap[str, str]:
+    """The container's own variables, over the service links that it shares with others."""
+    world = host.world
+    variables = ChainMap({}, host.service_links.for_pod(pod))
     for entry in spec.get("envFrom", ()):
         resource = CONFIG_MAPS if "configMapRef" in entry else SECRETS
         source = entry.get("configMapRef") or entry["secretRef"]
@@ -34,13 +38,15 @@ def declared_variables(world: World, pod: Object, spec: Object) -> dict[str, str
     return variables
 
 
-def runtime_variables(pod: Object) -> dict[str, str]:
-    """What the runtime adds, which `$(NAME)` cannot see."""
-    return {
+def with_runtime_variables(pod: Object, declared: ChainMap[str, str]) -> Mapping[str, str]:
+    """With what the runtime adds, which `$(NAME)` cannot see."""
+    own, links = declared.maps
+    runtime = {
         "HOME": "/root",
         "HOSTNAME": pod["spec"].get("hostname") or name_of(pod)[:63],
         "PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
     }
+    return ChainMap({**runtime, **own}, links)
 
 
 def _value_from(world: World, pod: Object, source: Object) -> str | None:

@@ -6,6 +6,7 @@ from podproof.kube.client import Client
 from podproof.reference.container_stop import ContainerStopper
 from podproof.reference.ports import Recorder
 from podproof.simulation.kubelet.programs import Programs
+from podproof.simulation.kubelet.service_links import ServiceLinks
 from podproof.simulation.world import Latency, World
 
 ADMISSION = Latency(0.02, 0.005, 0.2)
@@ -28,6 +29,7 @@ class Host:
     recorder: Recorder
     stopper: ContainerStopper
     programs: Programs
+    service_links: ServiceLinks
 
     async def pause(self, latency: Latency) -> None:
         await self.world.clock.sleep(self.world.seconds(latency))

@@ -4,11 +4,15 @@ from collections.abc import Callable
 
 from podproof.kube.objects import Object
 from podproof.kube.times import timestamp
-from podproof.simulation.kubelet.environment import declared_variables, expand, runtime_variables
+from podproof.simulation.kubelet.environment import (
+    declared_variables,
+    expand,
+    with_runtime_variables,
+)
 from podproof.simulation.kubelet.host import Host
 from podproof.simulation.kubelet.log import ContainerLog
 from podproof.simulation.kubelet.network import refusal
-from podproof.simulation.kubelet.programs import command_line
+from podproof.simulation.kubelet.programs import command_line, directory_assumption, has_application
 from podproof.simulation.kubelet.volumes import PodVolumes
 from podproof.simulation.shell import Container, FileSystem, UnknownProgram
 
@@ -27,7 +31,7 @@ class Instance:
         volumes: PodVolumes,
         record: Callable[[str, str, str], None],
     ) -> None:
-        variables = declared_variables(host.world, pod, spec)
+        variables = declared_variables(host, pod, spec)
         self.spec = spec
         self.id = f"containerd://{host.world.rng.getrandbits(256):064x}"
         self._host, self._pod, self._record = host, pod, record
@@ -36,11 +40,14 @@ class Instance:
         self._assumed: set[str] = set()
         self._may_listen = False
         self._imposed: Object = {}
-        self._files = FileSystem(volumes.mounts(spec, variables))
+        self._files = FileSystem(
+            volumes.mounts(spec, variables),
+            self._assume_directory if has_application(spec) else None,
+        )
         self._container = Container(
             self._clock,
             files=self._files,
-            env=runtime_variables(pod) | variables,
+            env=with_runtime_variables(pod, variables),
             working_dir=spec.get("workingDir", "/"),
             output=self._log.write,
             assume=self._stand_in,
@@ -110,6 +117,9 @@ class Instance:
         self._may_listen |= not program.in_exec
         self._assume(assumption)
         return script
+
+    def _assume_directory(self, path: str) -> None:
+        self._assume(directory_assumption(self.spec, path))
 
     def _assume(self, assumption: str) -> None:
         if assumption not in self._assumed:

@@ -1,8 +1,10 @@
 """The Node object that a simulated kubelet registers."""
 
 from podproof.kube.objects import Object
+from podproof.kube.version import KUBERNETES_VERSION
 
-KUBERNETES_VERSION = "v1.34.3"
+__all__ = ["KUBERNETES_VERSION", "RUNTIME_VERSION", "ready_node"]
+
 RUNTIME_VERSION = "podproof://simulated"
 
 _CAPACITY = {"cpu": "64", "memory": "256Gi", "ephemeral-storage": "1Ti", "pods": "10000"}

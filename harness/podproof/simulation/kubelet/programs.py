@@ -27,7 +27,7 @@ class _Given:
     container: str | None
 
     def fits(self, spec: Object) -> bool:
-        images = (None, spec["image"], repository(spec["image"]))
+        images = (None, spec["image"], _repository(spec["image"]))
         return self.image in images and self.container in (None, spec["name"])
 
 
@@ -40,7 +40,7 @@ class Programs:
 
     def stand_in(self, pod: Object, spec: Object, program: UnknownProgram) -> tuple[str, str]:
         """The script for a container's unknown program, and what it does in words."""
-        name = _public_name(spec, program)
+        name = _public(spec, program.name) or "a program that the pod's spec does not name"
         is_workload = program.is_last_word and not program.in_exec
         for given in self._given:
             if is_workload and given.fits(spec):
@@ -57,14 +57,23 @@ class Programs:
         return TASK, f"{name} exits 0 after a second"
 
 
-def _public_name(spec: Object, program: UnknownProgram) -> str:
+def directory_assumption(spec: Object, path: str) -> str:
+    if name := _public(spec, path):
+        return f"the image has the directory {name}"
+    return "the image has a directory that the pod's spec does not name"
+
+
+def has_application(spec: Object) -> bool:
+    """Whether the container's image is more than a shell and the system's files."""
+    return _repository(spec["image"]).rpartition("/")[2] not in _SHELL_IMAGES
+
+
+def _public(spec: Object, word: str) -> str | None:
     """Only words of the pod's spec are repeated: any others may be a Secret's data."""
-    if program.name in repr((spec, command_line(spec))):
-        return shlex.quote(program.name)
-    return "a program that the pod's spec does not name"
+    return shlex.quote(word) if word in repr((spec, command_line(spec))) else None
 
 
-def repository(image: str) -> str:
+def _repository(image: str) -> str:
     return re.sub(r"(:[\w.-]+)?(@.*)?$", "", image)
 
 
@@ -73,6 +82,6 @@ def command_line(spec: Object) -> list[str]:
     command, args = spec.get("command", []), spec.get("args", [])
     if command:
         return [*command, *args]
-    if repository(spec["image"]).rpartition("/")[2] in _SHELL_IMAGES:
+    if not has_application(spec):
         return args or ["sh"]
     return [f"<{spec['image'].rpartition('/')[2]}>", *args]

@@ -15,14 +15,17 @@ class MissingSource(Exception):
 
 
 def read_data(
-    world: World, pod: Object, resource: Resource, name: str, optional: bool
+    world: World, pod: Object, resource: Resource, name: str, optional: bool, binary: bool = False
 ) -> dict[str, str]:
+    """`binary` adds a ConfigMap's binaryData, which only volumes see."""
     source = world.informer(resource).objects.get(f"{namespace_of(pod)}/{name}")
     if source is None:
         if optional:
             return {}
         raise MissingSource(f'{resource.kind.lower()} "{name}" not found')
-    plain = source.get("data", {}) if resource is CONFIG_MAPS else {}
+    plain: dict[str, str] = source.get("data", {}) if resource is CONFIG_MAPS else {}
+    if resource is CONFIG_MAPS and not binary:
+        return plain
     encoded = source.get("data" if resource is SECRETS else "binaryData", {})
     return plain | {
         key: base64.b64decode(value).decode(errors="replace") for key, value in encoded.items()

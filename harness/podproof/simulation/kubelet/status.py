@@ -3,7 +3,13 @@
 import hashlib
 
 from podproof.kube.objects import Object, dig
-from podproof.kube.pods import container_statuses, init_containers, is_sidecar, regular_containers
+from podproof.kube.pods import (
+    all_containers,
+    container_statuses,
+    init_containers,
+    is_sidecar,
+    regular_containers,
+)
 from podproof.reference.conditions import merge_conditions
 from podproof.simulation.kubelet.images import full_name
 from podproof.simulation.kubelet.runner import ContainerRunner
@@ -87,7 +93,7 @@ def account_for_unstarted(pod: Object, statuses: dict[str, Object]) -> dict[str,
 def _within_share(pod: Object, state: Object) -> Object:
     """A pod's containers have equal shares of the room for termination messages."""
     message = dig(state, "terminated", "message", default="").encode()
-    share = _MESSAGE_BYTES_OF_A_POD // len(init_containers(pod) + regular_containers(pod))
+    share = _MESSAGE_BYTES_OF_A_POD // len(all_containers(pod))
     if len(message) <= share:
         return state
     shortened = message[:share].decode(errors="replace")

@@ -1,11 +1,11 @@
 """One pod's volumes: what they hold, and the wait for those whose source is missing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object
-from podproof.kube.pods import init_containers, regular_containers
+from podproof.kube.pods import all_containers
 from podproof.kube.resources import CONFIG_MAPS, SECRETS
 from podproof.simulation.kubelet.environment import expand
 from podproof.simulation.kubelet.host import Host
@@ -23,7 +23,7 @@ class PodVolumes:
         pod = current_pod()
         used = {
             mount["name"]
-            for container in init_containers(pod) + regular_containers(pod)
+            for container in all_containers(pod)
             for mount in container.get("volumeMounts", ())
         }
         self._specs = {v["name"]: v for v in pod["spec"].get("volumes", ()) if v["name"] in used}
@@ -41,7 +41,7 @@ class PodVolumes:
                 with suppress(MissingSource):
                     volume.replace(self._files(self._specs[name]))
 
-    def mounts(self, container: Object, variables: dict[str, str]) -> list[Mount]:
+    def mounts(self, container: Object, variables: Mapping[str, str]) -> list[Mount]:
         return [
             Mount(
                 mount["mountPath"],
@@ -76,7 +76,7 @@ class PodVolumes:
             case "serviceAccountToken":
                 return {source["path"]: "simulated-token"}
             case "projected":
-                parts = (self._files(part) for part in source.get("sources") or ())
+                parts = (self._files(part) for part in source.get("sources") or () if part)
                 return {path: text for part in parts for path, text in part.items()}
         raise NotSimulated(f"{kind} volumes")
 
@@ -84,7 +84,9 @@ class PodVolumes:
         resource = CONFIG_MAPS if kind == "configMap" else SECRETS
         name = source.get("name") or source["secretName"]
         optional = source.get("optional", False)
-        data = read_data(self._host.world, self._current_pod(), resource, name, optional)
+        data = read_data(
+            self._host.world, self._current_pod(), resource, name, optional, binary=True
+        )
         if "items" not in source:
             return data
         for item in source["items"]:

@@ -3,7 +3,7 @@
 from podproof.kube.objects import Object, is_deleting, name_of, namespace_of, uid_of
 from podproof.kube.pods import (
     FINAL_PHASES,
-    init_containers,
+    all_containers,
     is_finished,
     phase_of,
     regular_containers,
@@ -29,7 +29,7 @@ class PodWorker:
         self.removed = self.is_reporting = False
         self.admitted_at = host.world.clock.now
         self.volumes = PodVolumes(host, lambda: self.pod)
-        names = [spec["name"] for spec in init_containers(pod) + regular_containers(pod)]
+        names = [spec["name"] for spec in all_containers(pod)]
         self.runners = {name: ContainerRunner(host, self, name) for name in names}
         self._host, self._clock = host, host.world.clock
         self._ip = host.ip if pod["spec"].get("hostNetwork") else ip

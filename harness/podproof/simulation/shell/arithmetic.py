@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from podproof.kube.errors import NotSimulated
 
@@ -25,7 +25,7 @@ _LOOSEST_FIRST: list[dict[str, Callable[[int, int], int]]] = [
 _UNARY: dict[str, Callable[[int], int]] = {"-": operator.neg, "+": operator.pos, "!": operator.not_}
 
 
-def evaluate(expression: str, variables: Mapping[str, str]) -> int:
+def evaluate(expression: str, value_of: Callable[[str], str | None]) -> int:
     """Raises ZeroDivisionError as the shell would fail."""
     tokens = ["", *reversed(_TOKEN.findall(expression))]
     refusal = NotSimulated(f"the shell arithmetic `$(({expression}))`")
@@ -47,11 +47,9 @@ def evaluate(expression: str, variables: Mapping[str, str]) -> int:
             value = binary(0)
             if tokens.pop() == ")":
                 return value
-        elif token == "RANDOM":
-            raise NotSimulated("the shell variable $RANDOM")
         elif token.isidentifier():
-            token = variables.get(token, "").strip() or "0"
-        if not re.fullmatch(r"0|-?[1-9][0-9]*", token):
+            token = (value_of(token) or "").strip() or "0"
+        if not re.fullmatch(r"0|-?[1-9][0-9]{0,18}", token):
             raise refusal
         return int(token)
 

@@ -4,10 +4,11 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from podproof.kube.errors import NotSimulated
+from podproof.reference.numbers import natural
 from podproof.simulation.shell.lexer import NAME
 from podproof.simulation.shell.options import options, signal_number
 from podproof.simulation.shell.processes import Exit, until
-from podproof.simulation.shell.state import LeaveLoop, Return, State
+from podproof.simulation.shell.state import MOST_JOBS, LeaveLoop, Return, State
 
 SPECIAL = {":", "break", "continue", "exec", "exit", "export", "return", "set", "shift", "trap"}
 """Assignments before these stay, and a redirection that fails on one ends the shell."""
@@ -19,7 +20,7 @@ UNINTERPRETED = {
 
 
 def _number(state: State, arguments: list[str], default: int) -> int:
-    if arguments and not arguments[0].isdecimal():
+    if arguments and natural(arguments[0]) is None:
         state.abort(f"Illegal number: {arguments[0]}")
     return int(arguments[0]) if arguments else default
 
@@ -74,8 +75,7 @@ async def _export(state: State, arguments: list[str]) -> int:
 
 async def _unset(state: State, arguments: list[str]) -> int:
     for name in options("unset", arguments, "v")[1]:
-        state.variables.pop(name, None)
-        state.exported.discard(name)
+        state.unset(name)
     return 0
 
 
@@ -84,9 +84,10 @@ async def _cd(state: State, arguments: list[str]) -> int:
         raise NotSimulated("`cd` without a path")
     process = state.process
     path = process.path(arguments[0])
-    if not process.table.files.is_directory(path):
+    if not process.table.files.reach_directory(path):
         state.complain(f"cd: can't cd to {arguments[0]}")
         return 2
+    state.variables["OLDPWD"] = process.cwd
     process.cwd = state.variables["PWD"] = path
     return 0
 
@@ -95,7 +96,7 @@ async def _trap(state: State, arguments: list[str]) -> int:
     operands = arguments[1:] if arguments[:1] == ["--"] else arguments
     if not operands or operands[0] in ("-l", "-p"):
         raise NotSimulated("listing traps")
-    resets = len(operands) == 1 or operands[0].isdecimal()
+    resets = len(operands) == 1 or natural(operands[0]) is not None
     action, *names = ["-", *operands] if resets else operands
     for number in map(signal_number, names):
         if action == "-":
@@ -108,9 +109,13 @@ async def _trap(state: State, arguments: list[str]) -> int:
 
 
 async def _wait(state: State, arguments: list[str]) -> int:
-    if not all(argument.isdecimal() for argument in arguments):
+    if None in map(natural, arguments):
         raise NotSimulated(f"`wait {' '.join(arguments)}`", "wait for process ids, such as $!")
     pids = [int(argument) for argument in arguments]
+    if any(pid <= state.forgotten_job and pid not in state.jobs for pid in filter(None, pids)):
+        raise NotSimulated(
+            f"`wait` for any but the last {MOST_JOBS} background jobs", "wait sooner"
+        )
     awaited = [job for job in state.jobs.values() if job.pid in pids or not pids]
     awaited = [job for job in awaited if not job.exited.is_set]
     pending = state.process.pending_signals

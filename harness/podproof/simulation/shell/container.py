@@ -1,6 +1,6 @@
 """What the kubelet holds: a container's first process, and those run beside it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from podproof.simulation.clock import Clock
 from podproof.simulation.shell.files import FileSystem, absolute
@@ -23,7 +23,7 @@ class Container:
         clock: Clock,
         *,
         files: FileSystem,
-        env: dict[str, str],
+        env: Mapping[str, str],
         working_dir: str = "/",
         output: Callable[[str], None],
         assume: Assume,

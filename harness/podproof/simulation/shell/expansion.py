@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from podproof.kube.errors import NotSimulated
+from podproof.reference.numbers import natural
 from podproof.simulation.shell import arithmetic
 from podproof.simulation.shell.parser import as_assignment
 from podproof.simulation.shell.state import Capture, State
@@ -17,6 +18,12 @@ _Piece = Text | None
 _WILDCARD = re.compile(r"[*?]|\[.+\]")
 _SPECIAL = re.compile(r"[*?\[~]")
 _BLANKS = re.compile(r"([ \t\n]+)")
+
+# The shell's own variables. Those that keep changing do so even after an assignment.
+_CHANGING = re.compile("RANDOM|LINENO|EPOCHSECONDS|EPOCHREALTIME")
+_CHANGING_IN_BASH = re.compile("SECONDS|SRANDOM|BASHPID|PIPESTATUS")
+_PRESET = re.compile("-|_|PPID|SHLVL|OPTIND|FUNCNAME")
+_PRESET_IN_BASH = re.compile(r"E?UID|GROUPS|SHELL(OPTS)?|(HOST|MACH|OS)TYPE|BASH(OPTS|_\w+)?")
 
 
 async def fields(words: Iterable[Word], state: State, capture: Capture) -> list[str]:
@@ -78,8 +85,9 @@ def _matching_paths(field: list[Text], state: State) -> list[str]:
             f"{path}{name}/"
             for path in paths
             if files.is_directory(process.path(path))
-            for name in ([step] if step in ("", ".", "..") else files.names_in(process.path(path)))
+            for name in (files.names_in(process.path(path)) if _SPECIAL.search(step) else [step])
             if fnmatchcase(name, step) and (step[:1] == "." or name[:1] != ".")
+            if files.exists(process.path(path + name))
         ]
     return [path[:-1] for path in paths]
 
@@ -99,9 +107,10 @@ async def _pieces(word: Word, state: State, capture: Capture, split: bool) -> li
             case Arithmetic(expression, quoted):
                 text = await string(expression, state, capture)
                 try:
-                    expanded = [Text(str(arithmetic.evaluate(text, state.variables)), quoted)]
+                    number = arithmetic.evaluate(text, lambda name: _value(name, state))
                 except ZeroDivisionError:
                     state.abort("divide by zero")
+                expanded = [Text(str(number), quoted)]
         for piece in expanded:
             pieces += (
                 _split(piece.value, state) if split and piece and not piece.quoted else [piece]
@@ -135,11 +144,17 @@ async def _parameter(part: Parameter, state: State, capture: Capture) -> list[_P
 
 
 def _value(name: str, state: State) -> str | None:
+    if _CHANGING.fullmatch(name) or (state.is_bash and _CHANGING_IN_BASH.fullmatch(name)):
+        raise NotSimulated(f"the shell variable ${name}")
     if name in state.variables:
         return state.variables[name]
-    if name.isdigit():
-        return dict(enumerate([state.name, *state.arguments])).get(int(name))
-    if name in ("-", "RANDOM", "PPID", "LINENO", "EPOCHSECONDS", "EPOCHREALTIME"):
+    if name == "IFS":  # A shell does not inherit it.
+        return " \t\n"
+    if name in state.inherited:
+        return state.inherited[name]
+    if (position := natural(name)) is not None:
+        return dict(enumerate([state.name, *state.arguments])).get(position)
+    if _PRESET.fullmatch(name) or (state.is_bash and _PRESET_IN_BASH.fullmatch(name)):
         raise NotSimulated(f"the shell variable ${name}")
     joined = " ".join(state.arguments)
     special = {"?": state.status, "$": state.pid, "!": state.last_job, "#": len(state.arguments)}

@@ -6,7 +6,7 @@ Files hold text and have no owner, mode or times. Failures are `OSError`s with L
 import errno
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -20,6 +20,7 @@ _ROOT |= {"dev/null": "", "dev/termination-log": ""}
 _SUPPLIED_BY_THE_NODE = re.compile(
     r"/(proc|sys|dev/(u?random|zero|shm|std.*|fd|tty)|etc/(hosts|hostname|resolv.conf|passwd))(/|$)"
 )
+_SUPPLIED_BY_EVERY_IMAGE = re.compile(r"/(bin|sbin|usr|lib(32|64)?|etc)(/|$)")
 _MESSAGES = {
     errno.ENOENT: "No such file or directory",
     errno.EEXIST: "File exists",
@@ -67,9 +68,16 @@ class Mount:
 
 
 class FileSystem:
-    """Paths given to its methods are absolute and normal, except that `read` takes any."""
+    """Paths given to its methods are absolute and normal, except that `read` takes any.
 
-    def __init__(self, mounts: Sequence[Mount]) -> None:
+    An application's image may bring any file, so it comes with `on_assumed_directory`, which is
+    told of each directory that is taken to be there. Other images bring only system files.
+    """
+
+    def __init__(
+        self, mounts: Sequence[Mount], on_assumed_directory: Callable[[str], None] | None = None
+    ) -> None:
+        self._on_assumed_directory = on_assumed_directory
         self._root = dict(_ROOT)
         self._mounts: dict[str, tuple[Mount, _Tree | None]] = {}
         for mount in sorted(mounts, key=lambda mount: len(absolute(mount.path))):
@@ -84,14 +92,38 @@ class FileSystem:
         tree, key, _ = self._locate(absolute(path))
         return tree.get(key)
 
-    def exists(self, path: str) -> bool:
+    def has(self, path: str) -> bool:
+        """Whether `path` is known to exist. Unlike `exists`, it overlooks the image's files."""
         tree, key, _ = self._locate(path)
         if key not in tree and tree is self._root and _SUPPLIED_BY_THE_NODE.match(path):
             raise NotSimulated(f"the file {path}")
         return key in tree
 
+    def has_directory(self, path: str) -> bool:
+        return self.has(path) and self.read(path) is None
+
+    def exists(self, path: str) -> bool:
+        if not (known := self.has(path)):
+            self._refuse_system_files(path)
+        return known
+
     def is_directory(self, path: str) -> bool:
         return self.exists(path) and self.read(path) is None
+
+    def may_be_the_applications(self, path: str) -> bool:
+        """Whether `path` is unknown, and in a place where an application's image could have it."""
+        if not self._on_assumed_directory or self.has(path) or not self._is_in_root(path):
+            return False
+        while not self.has(path):
+            path = posixpath.dirname(path)
+        return self.has_directory(path)
+
+    def reach_directory(self, path: str) -> bool:
+        """The same as `is_directory`, except that one of the application's is assumed."""
+        if self._on_assumed_directory and self.may_be_the_applications(path):
+            self._on_assumed_directory(path)
+            self.ensure_directory(path)
+        return self.is_directory(path)
 
     def content(self, path: str) -> str:
         if (text := self.read(path)) is None:
@@ -99,6 +131,10 @@ class FileSystem:
         return text
 
     def names_in(self, path: str) -> list[str]:
+        self._refuse_system_files(path)
+        return self._known_names_in(path)
+
+    def _known_names_in(self, path: str) -> list[str]:
         tree, key, _ = self._locate(path)
         entries = (posixpath.split(entry) for entry in tree if entry)
         return sorted(name for parent, name in entries if parent == key)
@@ -106,13 +142,13 @@ class FileSystem:
     def write(self, path: str, text: str, append: bool = False) -> None:
         if path == "/dev/null":
             return
-        if self.is_directory(path):
+        if self.has_directory(path):
             raise _failure(errno.EISDIR)
         tree, key = self._writable(path)
         tree[key] = (tree.get(key) or "") + text if append else text
 
     def make_directory(self, path: str) -> None:
-        if self.exists(path):
+        if self.has(path):
             raise _failure(errno.EEXIST)
         tree, key = self._writable(path)
         tree[key] = None
@@ -125,7 +161,7 @@ class FileSystem:
     def remove(self, path: str) -> None:
         if not self.exists(path):
             raise _failure(errno.ENOENT)
-        for name in self.names_in(path):
+        for name in self._known_names_in(path):
             self.remove(posixpath.join(path, name))
         if path in self._mounts or path == "/":
             raise _failure(errno.EBUSY)
@@ -134,12 +170,19 @@ class FileSystem:
 
     def _writable(self, path: str) -> tuple[_Tree, str]:
         parent = posixpath.dirname(path)
-        if not self.is_directory(parent):
+        if not self.reach_directory(parent):
             raise _failure(errno.ENOTDIR if self.exists(parent) else errno.ENOENT)
         tree, key, read_only = self._locate(path)
         if read_only:
             raise _failure(errno.EROFS)
         return tree, key
+
+    def _refuse_system_files(self, path: str) -> None:
+        if _SUPPLIED_BY_EVERY_IMAGE.match(path) and self._is_in_root(path):
+            raise NotSimulated(f"what the image has at {path}", "mount a volume there")
+
+    def _is_in_root(self, path: str) -> bool:
+        return self._locate(path)[0] is self._root
 
     def _locate(self, path: str) -> tuple[_Tree, str, bool]:
         for point, (mount, pinned) in self._mounts.items():

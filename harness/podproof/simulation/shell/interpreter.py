@@ -6,7 +6,7 @@ is the script's last word. Where ash would, it replaces the shell, and so receiv
 meant for it.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import nullcontext
 from typing import Any
 
@@ -28,14 +28,15 @@ _CAPTURE_DESCRIPTOR = -1
 class _Replace(Exception):
     """The shell gives its process over to a program."""
 
-    def __init__(self, argv: list[str], env: dict[str, str]) -> None:
+    def __init__(self, argv: list[str], env: Mapping[str, str]) -> None:
         self.argv = argv
         self.env = env
 
 
-async def run_program(process: Process, argv: list[str], env: dict[str, str]) -> int:
+async def run_program(process: Process, argv: list[str], env: Mapping[str, str]) -> int:
     """Run `argv` as the whole of what remains of `process`."""
     process.table.count_repeat()
+    argv = launch.resolve(process, argv)
     if program := PROGRAMS.get(launch.program_name(argv[0])):
         return await program(process, argv[1:], env)
     state, script = await launch.shell_for(process, argv, env)
@@ -140,8 +141,7 @@ class _Shell:
         child = self._fork(node.body, tested, last, {0: Buffer()})
         child.is_last_word = True
         child.traps |= {SIGNALS["INT"]: "", SIGNALS["QUIT"]: ""}
-        self._state.jobs[child.pid] = child
-        self._state.last_job = child.pid
+        self._state.add_job(child)
         return 0
 
     async def _subshell(self, node: syntax.Subshell, tested: bool, last: bool) -> int:
@@ -259,7 +259,7 @@ class _Shell:
             return await PROGRAMS[name](process, arguments, {})
         if name in UNINTERPRETED:
             raise NotSimulated(f"the shell builtin `{name}`")
-        env = state.environment() | assigned
+        env = state.environment(assigned)
         if name == "exec":
             if arguments and arguments[0].startswith("-"):
                 raise NotSimulated(f"`exec {arguments[0]}`")

@@ -23,6 +23,7 @@ SIGNALS = {"HUP": 1, "INT": 2, "QUIT": 3, "KILL": 9, "USR1": 10, "USR2": 12, "TE
 KILL, TERM = SIGNALS["KILL"], SIGNALS["TERM"]
 _MOST_REPEATS_IN_AN_INSTANT = 10_000
 _MOST_PROCESSES = 200
+_LONGEST_SLEEP_SECONDS = 2**63
 _BROKEN_PIPE = 141
 
 Condition = Callable[[], object]
@@ -107,7 +108,7 @@ class Process:
 
     async def sleep(self, seconds: float) -> None:
         clock = self.table.clock
-        if seconds == float("inf"):
+        if seconds > _LONGEST_SLEEP_SECONDS:
             await until(lambda: False)
         due = clock.now + nanoseconds(seconds)
         self._timer = clock.call_later(seconds, self.table.run)
@@ -162,7 +163,11 @@ class Process:
         except Exit as stop:
             self._end(stop.status)
         except RecursionError:
+            self.kill()
             raise NotSimulated("a script that recurses this deeply", "use a loop") from None
+        except BaseException:
+            self.kill()  # Its coroutine cannot be resumed.
+            raise
 
     def _end(self, status: int) -> None:
         if self.exit_code is not None:

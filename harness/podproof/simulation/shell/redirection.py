@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from podproof.kube.errors import NotSimulated
+from podproof.reference.numbers import natural
 from podproof.simulation.shell import expansion
 from podproof.simulation.shell.processes import Process
 from podproof.simulation.shell.state import Capture, State
@@ -44,7 +45,7 @@ def _open(operator: str, target: str, process: Process) -> Stream:
     if operator == "<":
         return Buffer(process.table.files.content(process.path(target)))
     if operator in (">&", "<&"):
-        if not target.isdigit() or int(target) not in process.descriptors:
+        if natural(target) not in process.descriptors:
             raise NotSimulated(f"the redirection `{operator}{target}`")
         return process.descriptors[int(target)]
     return process.open_for_writing(target, append=operator == ">>")

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Awaitable, Callable
+from collections import ChainMap
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 from podproof.kube.errors import NotSimulated
 from podproof.simulation.shell.processes import Exit, Process
 from podproof.simulation.shell.syntax import Statement
+
+MOST_JOBS = 256
+"""More than can run at once, so that one of them has always ended."""
 
 _OPTION_NAMES = {"errexit": "e", "nounset": "u", "xtrace": "x", "pipefail": "pipefail"}
 _PLAIN = re.compile(r"[\w%+,./:@\]-]+", re.ASCII)
@@ -42,12 +46,17 @@ class State:
     pid: int
     name: str
     arguments: list[str]
+    inherited: Mapping[str, str]
+    """The environment. It can be large, so it is shared, and `variables` lie over it."""
     variables: dict[str, str]
     exported: set[str]
     options: set[str] = field(default_factory=set)
     functions: dict[str, Statement] = field(default_factory=dict)
     jobs: dict[int, Process] = field(default_factory=dict)
     last_job: int | None = None
+    forgotten_job: int = 0
+    """The highest process id that was dropped from `jobs`."""
+    is_bash: bool = False
     status: int = 0
     status_before_trap: int | None = None
     may_be_replaced: bool = True
@@ -66,8 +75,27 @@ class State:
             may_be_replaced=True,
         )
 
-    def environment(self) -> dict[str, str]:
-        return {name: value for name, value in self.variables.items() if name in self.exported}
+    def environment(self, assigned: dict[str, str]) -> Mapping[str, str]:
+        changed = {
+            name: value
+            for name, value in self.variables.items()
+            if name in self.exported or name in self.inherited
+        }
+        return ChainMap(changed | assigned, self.inherited)  # type: ignore[arg-type]
+
+    def unset(self, name: str) -> None:
+        self.variables.pop(name, None)
+        self.exported.discard(name)
+        if name in self.inherited:
+            self.inherited = {key: value for key, value in self.inherited.items() if key != name}
+
+    def add_job(self, job: Process) -> None:
+        if len(self.jobs) == MOST_JOBS:
+            oldest = next(pid for pid, other in self.jobs.items() if other.exited.is_set)
+            del self.jobs[oldest]
+            self.forgotten_job = max(self.forgotten_job, oldest)
+        self.jobs[job.pid] = job
+        self.last_job = job.pid
 
     def complain(self, message: str) -> None:
         self.process.complain(f"{self.name}: {message}")

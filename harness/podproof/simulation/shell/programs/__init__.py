@@ -3,12 +3,12 @@
 Each takes its process, its arguments and its environment, and returns its exit status.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 
 from podproof.simulation.shell.processes import Process
 from podproof.simulation.shell.programs import conditions, file_tools, printing, system
 
-PROGRAMS: dict[str, Callable[[Process, list[str], dict[str, str]], Awaitable[int]]] = {
+PROGRAMS: dict[str, Callable[[Process, list[str], Mapping[str, str]], Awaitable[int]]] = {
     "[": conditions.bracket,
     "cat": file_tools.cat,
     "date": system.date,

@@ -2,34 +2,36 @@
 
 import operator
 import re
+from collections.abc import Mapping
 
 from podproof.kube.errors import NotSimulated
 from podproof.simulation.shell.processes import Process
 
 _STRINGS = {"=": operator.eq, "==": operator.eq, "!=": operator.ne}
 _INTEGERS = {f"-{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+_LONGEST_INTEGER = 100
 
 
 class _Misuse(Exception):
     pass
 
 
-async def true(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def true(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     return 0
 
 
-async def false(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def false(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     return 1
 
 
-async def bracket(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def bracket(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     if arguments[-1:] != ["]"]:
         process.complain("sh: missing ]")
         return 2
     return await test(process, arguments[:-1], env)
 
 
-async def test(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def test(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     try:
         return int(not _holds(process, arguments))
     except _Misuse as error:
@@ -71,4 +73,6 @@ def _file_is(process: Process, question: str, path: str) -> bool:
 def _integer(text: str) -> int:
     if not re.fullmatch(r"\s*[-+]?[0-9]+\s*", text):
         raise _Misuse(f"{text}: bad number" if text else "out of range")
+    if len(text.strip()) > _LONGEST_INTEGER or not -(2**63) <= int(text) < 2**63:
+        raise _Misuse(f"{text}: out of range")
     return int(text)

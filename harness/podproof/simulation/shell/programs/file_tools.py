@@ -1,6 +1,7 @@
 """Programs that make, remove and read files."""
 
 import re
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from podproof.kube.errors import NotSimulated
@@ -12,11 +13,11 @@ _LINE = re.compile(r".*\n|.+")
 _TAIL_POLL_SECONDS = 1
 
 
-async def touch(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def touch(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     files, status = process.table.files, int(not arguments)
     for name in options("touch", arguments)[1]:
         try:
-            if not files.is_directory(process.path(name)):
+            if not files.has_directory(process.path(name)):
                 files.write(process.path(name), "", append=True)
         except OSError as error:
             process.complain(f"touch: {name}: {error.strerror}")
@@ -24,14 +25,14 @@ async def touch(process: Process, arguments: list[str], env: dict[str, str]) -> 
     return status
 
 
-async def mkdir(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def mkdir(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     flags, names = options("mkdir", arguments, "p")
     files, status = process.table.files, int(not names)
     for name in names:
         paths = [process.path(name)]
         if "p" in flags:
             paths[:0] = map(str, reversed(PurePosixPath(paths[0]).parents))
-            paths = [path for path in paths if not files.is_directory(path)]
+            paths = [path for path in paths if not files.has_directory(path)]
         try:
             for path in paths:
                 files.make_directory(path)
@@ -41,16 +42,16 @@ async def mkdir(process: Process, arguments: list[str], env: dict[str, str]) -> 
     return status
 
 
-async def rm(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def rm(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     flags, names = options("rm", arguments, "frR")
     files, status = process.table.files, int(not names and "f" not in flags)
     for name in names:
         path = process.path(name)
         try:
-            if files.is_directory(path) and not flags.keys() & {"r", "R"}:
+            if files.has_directory(path) and not flags.keys() & {"r", "R"}:
                 process.complain(f"rm: '{name}' is a directory")
                 status = 1
-            elif files.exists(path) or "f" not in flags:
+            elif files.has(path) or "f" not in flags:
                 files.remove(path)
         except OSError as error:
             process.complain(f"rm: can't remove '{name}': {error.strerror}")
@@ -74,7 +75,7 @@ def _only(program: str, names: list[str]) -> str:
     return names[0] if names else "-"
 
 
-async def cat(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def cat(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     status = 0
     for name in options("cat", arguments)[1] or ["-"]:
         if source := _open(process, name, f"cat: can't open '{name}'"):
@@ -86,7 +87,7 @@ async def cat(process: Process, arguments: list[str], env: dict[str, str]) -> in
     return status
 
 
-async def wc(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def wc(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     flags, names = options("wc", arguments, "l")
     if not flags:
         raise NotSimulated("`wc` without -l")
@@ -98,7 +99,7 @@ async def wc(process: Process, arguments: list[str], env: dict[str, str]) -> int
     return 0
 
 
-async def grep(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def grep(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     flags, operands = options("grep", arguments, "EFciqvx")
     if not operands:
         raise NotSimulated("`grep` with no pattern")
@@ -136,11 +137,11 @@ def _regular_expression(pattern: str, flags: dict[str, str]) -> re.Pattern[str]:
         raise refusal from None
 
 
-async def tail(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def tail(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     flags, names = options("tail", arguments, "fFn:")
     name, count = _only("tail", names), flags.get("n", "10")
     follows = "f" in flags or "F" in flags
-    if not re.fullmatch(r"\+?[0-9]+", count) or (follows and name == "-"):
+    if not re.fullmatch(r"\+?[0-9]{1,18}", count) or (follows and name == "-"):
         raise NotSimulated(f"`tail {' '.join(arguments)}`")
     source = _open(process, name, f"tail: can't open '{name}'")
     if not source and "F" not in flags:

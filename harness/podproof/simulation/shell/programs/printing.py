@@ -1,13 +1,14 @@
 """`echo`, `printf` and `seq`."""
 
 import re
+from collections.abc import Mapping
 
 from podproof.kube.errors import NotSimulated
 from podproof.simulation.shell.processes import Process
 
 _ESCAPES = dict(zip("abefnrtv\\", "\a\b\x1b\f\n\r\t\v\\", strict=True))
 _DIRECTIVE = re.compile(r"(%[-0-9.]*.?)")
-_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _LONGEST_SEQUENCE = 1_000_000
 
 
@@ -20,7 +21,7 @@ def _unescape(text: str) -> str:
     return re.sub(r"\\(.)", character, text)
 
 
-async def echo(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def echo(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     flags = ""
     while arguments and re.fullmatch(r"-[neE]+", arguments[0]):
         flags, arguments = flags + arguments[0], arguments[1:]
@@ -29,7 +30,7 @@ async def echo(process: Process, arguments: list[str], env: dict[str, str]) -> i
     return 0
 
 
-async def printf(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def printf(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     arguments = arguments[1:] if arguments[:1] == ["--"] else arguments
     if not arguments:
         raise NotSimulated("`printf` with no format")
@@ -47,14 +48,14 @@ def _format(piece: str, values: list[str]) -> str:
     if piece == "%%":
         return "%"
     value = values.pop(0) if values else ""
-    if re.fullmatch(r"%-?[0-9]*(\.[0-9]+)?s", piece):
+    if re.fullmatch(r"%-?[0-9]{0,6}(\.[0-9]{1,6})?s", piece):
         return piece % value
-    if re.fullmatch(r"%-?[0-9]*[di]", piece) and _INTEGER.fullmatch(value):
+    if re.fullmatch(r"%-?[0-9]{0,6}[di]", piece) and _INTEGER.fullmatch(value):
         return piece % int(value)
     raise NotSimulated(f"`printf {piece}` of {value!r}")
 
 
-async def seq(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def seq(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     if 1 <= len(arguments) <= 3 and all(map(_INTEGER.fullmatch, arguments)):
         *leading, last = map(int, arguments)
         first, step = [*leading, 1, 1][:2]

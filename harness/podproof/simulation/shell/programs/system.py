@@ -1,10 +1,12 @@
 """Programs about time, processes and the environment."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from podproof.kube.errors import NotSimulated
 from podproof.kube.times import SECOND
+from podproof.reference.numbers import natural
 from podproof.simulation.shell.options import options, signal_number
 from podproof.simulation.shell.processes import TERM, Process
 
@@ -13,7 +15,7 @@ _UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _DATE_SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S"}
 
 
-async def sleep(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def sleep(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     if not arguments:
         process.complain("sleep: missing operand")
         return 1
@@ -27,7 +29,7 @@ async def sleep(process: Process, arguments: list[str], env: dict[str, str]) -> 
     return 0
 
 
-async def kill(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def kill(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     match arguments:
         case ["-s", name, *targets]:
             number = signal_number(name)
@@ -35,7 +37,7 @@ async def kill(process: Process, arguments: list[str], env: dict[str, str]) -> i
             number = signal_number(option[1:])
         case _:
             number, targets = TERM, arguments
-    if not targets or not all(target.isdecimal() and int(target) for target in targets):
+    if not targets or not all(map(natural, targets)):
         raise NotSimulated(f"`kill {' '.join(arguments)}`", "name processes by id, such as $!")
     failures = 0
     for target in targets:
@@ -47,7 +49,7 @@ async def kill(process: Process, arguments: list[str], env: dict[str, str]) -> i
     return failures
 
 
-async def date(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def date(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     flags, operands = options("date", arguments, "u")
     if "TZ" in env and "u" not in flags:
         raise NotSimulated("`date` with TZ set", "use `date -u`")
@@ -68,25 +70,25 @@ async def date(process: Process, arguments: list[str], env: dict[str, str]) -> i
     return 0
 
 
-async def hostname(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def hostname(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     if arguments or "HOSTNAME" not in env:
         raise NotSimulated("`hostname` with arguments, or without HOSTNAME in the environment")
     process.write(env["HOSTNAME"] + "\n")
     return 0
 
 
-async def pwd(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def pwd(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     process.write(process.cwd + "\n")
     return 0
 
 
-async def env(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def env(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     if arguments:
         raise NotSimulated("`env` with arguments", "write `NAME=value command` in a shell")
     return await printenv(process, arguments, env)
 
 
-async def printenv(process: Process, arguments: list[str], env: dict[str, str]) -> int:
+async def printenv(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
     _, names = options("printenv", arguments)
     if names:
         process.write("".join(f"{env[name]}\n" for name in names if name in env))
