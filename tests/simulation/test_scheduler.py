@@ -5,8 +5,9 @@ from collections import Counter
 import pytest
 
 from podproof import FakeCluster, NotSimulated
+from podproof.kube.client import Client
 from podproof.kube.objects import condition
-from podproof.kube.pods import node_of
+from podproof.kube.pods import is_finished, node_of
 from podproof.simulation import placement
 from podproof_fixtures.pods import container, pod, sidecar
 
@@ -92,3 +93,17 @@ def test_a_toleration_must_match_key_value_and_effect(toleration, tolerated):
     taint = {"key": "team", "value": "a", "effect": "NoSchedule"}
 
     assert placement.tolerates(pod(tolerations=[toleration]), taint) == tolerated
+
+
+def test_a_retry_that_changes_nothing_writes_nothing(cluster, monkeypatch):
+    stuck = scheduled(cluster, pod("stuck", container(**cpu("65"))))
+    calls = []
+    monkeypatch.setattr(Client, "patch", lambda *arguments, **_: calls.append(arguments))
+
+    done = cluster.apply(pod("done", container(script="true"), restartPolicy="Never"))
+    cluster.sleep(30)
+
+    assert is_finished(cluster.get(done))
+    assert not calls
+    assert cluster.wait_for_event(stuck, "FailedScheduling")["count"] == 1
+    monkeypatch.undo()

@@ -4,7 +4,16 @@ from collections import Counter
 
 from podproof.apiserver import Change
 from podproof.kube.client import Call
-from podproof.kube.objects import Object, condition, dig, is_deleting, key_of, name_of, namespace_of
+from podproof.kube.objects import (
+    Object,
+    condition,
+    dig,
+    is_deleting,
+    key_of,
+    name_of,
+    namespace_of,
+    transition_time,
+)
 from podproof.kube.pods import is_finished, node_of
 from podproof.kube.resources import NODES, PODS
 from podproof.kube.times import timestamp
@@ -30,7 +39,7 @@ class Scheduler:
         pod = change.object
         if change.type == "DELETED" or is_finished(pod):
             self._unschedulable.pop(key_of(pod), None)
-            if node_of(pod):
+            if node_of(pod) and not is_finished(change.previous or {}):  # Its room is free now.
                 self._retry_unschedulable()
         elif _awaits_scheduling(pod) and pod["spec"] != dig(change.previous, "spec"):
             self._queue.add(key_of(pod))
@@ -68,16 +77,18 @@ class Scheduler:
         self._recorder.record(pod, "Normal", "Scheduled", message)
 
     def _report_unschedulable(self, pod: Object, message: str) -> None:
-        self._recorder.record(pod, "Warning", "FailedScheduling", message)
-        since = dig(condition(pod, "PodScheduled"), "lastTransitionTime")
+        now = timestamp(self._world.clock.now)
         entry = {
             "type": "PodScheduled",
             "status": "False",
             "reason": "Unschedulable",
             "message": message,
             "observedGeneration": pod["metadata"].get("generation"),
-            "lastTransitionTime": since or timestamp(self._world.clock.now),
+            "lastTransitionTime": transition_time(pod, "PodScheduled", "False", now),
         }
+        if entry.items() <= (condition(pod, "PodScheduled") or {}).items():
+            return  # Every pod of a backlog is tried again each time that another ends.
+        self._recorder.record(pod, "Warning", "FailedScheduling", message)
         patch = {"status": {"conditions": [entry]}}
         self._client.patch(PODS, namespace_of(pod), name_of(pod), patch, "status")
 
