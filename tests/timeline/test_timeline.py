@@ -77,3 +77,14 @@ def test_a_test_that_depends_on_luck_fails_under_some_seed():
 
     assert ready_after_two_seconds(None)
     assert {ready_after_two_seconds(seed) for seed in range(20)} == {True, False}
+
+
+def test_a_timeline_that_was_dropped_names_the_limit_at_once(cluster):
+    pods = [cluster.apply(pod(f"pod-{n}", schedulerName="none")) for n in range(201)]
+    for each in pods:
+        cluster.delete(each)
+    running = cluster.apply(pod())
+    for subject in (pods[0], "pod-0"):
+        with pytest.raises(AssertionError, match="last 200 removed pods"):
+            cluster.timeline(subject)
+    assert cluster.get(running) == running

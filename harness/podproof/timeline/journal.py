@@ -6,12 +6,13 @@ from collections.abc import Callable
 from podproof.kube.objects import Object, name_of, uid_of
 from podproof.timeline.moments import Version
 
-_REMEMBERED_REMOVED_PODS = 200
+REMEMBERED_REMOVED_PODS = 200
 _REMEMBERED_VERSIONS = 2000
 
 
 class Journal:
     def __init__(self, now: Callable[[], int]) -> None:
+        self.has_dropped_pods = False
         self._now = now
         self._by_uid: dict[str, list[Version]] = {}
         self._removed: deque[str] = deque()
@@ -23,8 +24,9 @@ class Journal:
             del versions[_REMEMBERED_VERSIONS // 2]
         if change == "DELETED":
             self._removed.append(uid_of(pod))
-            if len(self._removed) > _REMEMBERED_REMOVED_PODS:
+            if len(self._removed) > REMEMBERED_REMOVED_PODS:
                 self._by_uid.pop(self._removed.popleft(), None)
+                self.has_dropped_pods = True
 
     def histories(self) -> list[list[Version]]:
         return [list(versions) for versions in list(self._by_uid.values()) if versions]
@@ -33,5 +35,7 @@ class Journal:
         """Of the pod with this UID, or else of the newest with this name. Empty if unseen."""
         if uid:
             return list(self._by_uid.get(uid, ()))
-        named = [versions for versions in self.histories() if name_of(versions[0].pod) == name]
-        return named[-1] if named else []
+        for versions in reversed(list(self._by_uid.values())):
+            if versions and name_of(versions[0].pod) == name:
+                return list(versions)
+        return []

@@ -9,7 +9,7 @@ from podproof.kube.objects import Object, dig, name_of, uid_of
 from podproof.kube.resources import EVENTS, PODS
 from podproof.timeline.describe import describe_events, describe_state
 from podproof.timeline.invariants import violations
-from podproof.timeline.journal import Journal
+from podproof.timeline.journal import REMEMBERED_REMOVED_PODS, Journal
 from podproof.timeline.moments import Version
 from podproof.timeline.timeline import Timeline
 
@@ -26,6 +26,11 @@ class Observer:
     def timeline(self, name: str, uid: str = "") -> Timeline:
         __tracebackhide__ = True
         history = self._caught_up_history(name, uid)
+        if not history and self.journal.has_dropped_pods:
+            raise AssertionError(
+                f"no timeline of a pod named {name} in {self._namespace}: "
+                f"only those of the last {REMEMBERED_REMOVED_PODS} removed pods are kept"
+            )
         if not history:
             raise AssertionError(f"no pod named {name} has been seen in {self._namespace}")
         assumed = self.events(fieldSelector=f"reason=Assumed,involvedObject.name={name}")
@@ -70,7 +75,7 @@ class Observer:
         def caught_up() -> bool:
             history = self.journal.history(name, uid)
             if live is None:
-                return bool(history) and history[-1].removed
+                return history[-1].removed if history else self.journal.has_dropped_pods
             wanted = live["metadata"]["resourceVersion"]
             return any(seen.pod["metadata"]["resourceVersion"] == wanted for seen in history)
 
