@@ -1,5 +1,6 @@
 """The controller utilities' cases against the reference."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 from threading import Barrier
@@ -22,7 +23,7 @@ def test_expectations_are_met_by_concurrent_observers_or_expire(case):
     expectations = Expectations(clock, case.timeout)
     creations, deletions = case.observed
 
-    expectations.expect(key, *case.expected)
+    expectations.expect(key, *map(YieldingCount, case.expected))
     at_once(creations, lambda: expectations.lower_by(key, adds=1))
     assert not expectations.are_satisfied(key)
     at_once(deletions, lambda: expectations.lower_by(key, deletes=1))
@@ -98,6 +99,14 @@ def test_pods_sort_into_deletion_order_from_any_start(case):
     for seed in range(case.shuffles):
         ordered = deletion_order.deletion_order(Random(seed).sample(pods, len(pods)))
         assert list(map(name_of, ordered)) == [row.name for row in case.pods], f"seed {seed}"
+
+
+class YieldingCount(int):
+    """Lets other threads run between its read and its write, so that a missing lock shows."""
+
+    def __add__(self, other):
+        time.sleep(0.001)
+        return YieldingCount(int(self) + other)
 
 
 def at_once(threads, action):
