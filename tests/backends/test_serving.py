@@ -56,3 +56,16 @@ def test_serve_refuses_to_overwrite_a_kubeconfig_of_the_users(tmp_path, capsys):
     assert main(["serve", "--kubeconfig", str(tmp_path / "config")]) == 2
     assert "podproof did not write it" in capsys.readouterr().err
     assert (tmp_path / "config").read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [
+        (["--kubeconfig", "new.conf", "--port", "70000"], "not a port"),
+        (["--kubeconfig", "absent/new.conf"], "writable folder"),
+    ],
+)
+def test_bad_usage_of_serve_exits_2(tmp_path, flags, advice):
+    command = [sys.executable, "-m", "podproof", "serve", *flags]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, advice in done.stderr) == (2, True)

@@ -65,11 +65,11 @@ def test_no_file_holds_what_looks_like_a_credential(folder, credential):
 def test_a_failed_write_leaves_the_old_file_whole(folder, monkeypatch):
     before = {path: path.read_bytes() for path in folder.iterdir()}
 
-    def fill_the_disk(path, text, **_):
-        path.write_bytes(text[:10].encode())
+    def fill_the_disk(path, data):
+        path.write_text(data[:10].decode())
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_text", fill_the_disk)
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     with pytest.raises(SetupError, match=r"report\.json: No space left"):
         files.write_report(report(result()), folder)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before

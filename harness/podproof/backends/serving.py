@@ -36,7 +36,7 @@ def serving(
     """Yields a kubeconfig with the address, the certificate authority and a random token."""
     try:
         listener = socket.create_server((_ADDRESS, port))
-    except (OSError, OverflowError) as error:
+    except OSError as error:
         raise SetupError(f"cannot listen on port {port}: {error}; choose another") from None
     authority = trustme.CA(organization_name="podproof")
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)

@@ -11,17 +11,19 @@ import yaml
 from podproof.errors import UsageError
 from podproof.kube.errors import NotSimulated
 from podproof.options import count
+from podproof.outputs import write_whole
 from podproof.runner.signals import Interrupts
 
 _MARK = b"# Written by `podproof serve`, which will overwrite it.\n"
 _TOP_SPEED = 1000
+_HIGHEST_PORT = 65535
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--kubeconfig", type=Path, required=True, metavar="FILE", help="where to write one")
     add("--speed", type=_speed, default=1.0, metavar="FACTOR", help="virtual seconds a second")
-    add("--port", type=count, default=0, help="default: any free one")
+    add("--port", type=_port, default=0, help="default: any free one")
     add("--nodes", type=count, default=1, metavar="N", help="default: 1")
     add("--seed", type=int, metavar="N", help="vary latencies and order")
 
@@ -42,7 +44,7 @@ def execute(arguments: argparse.Namespace) -> int:
     ):
         content = _MARK + yaml.safe_dump(kubeconfig).encode()
         try:
-            _write_privately(path, content)
+            write_whole(path, content.decode(), private=True)
             _say(f"serving {kubeconfig['clusters'][0]['cluster']['server']} until Ctrl-C")
             _say(f"try: kubectl --kubeconfig {shlex.quote(str(path))} get nodes")
             while True:
@@ -68,16 +70,14 @@ def _check_is_ours(path: Path) -> None:
         raise UsageError(f"cannot use {path}: {error.strerror}; name a new file") from None
     if not ours:
         raise UsageError(f"{path} exists, and podproof did not write it; name a new file")
+    if not os.access(path.parent, os.W_OK):
+        raise UsageError(f"cannot write {path}: name a file in a writable folder")
 
 
-def _write_privately(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.touch(mode=0o600, exist_ok=False)
-        draft.write_bytes(content)
-        draft.replace(path)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+def _port(text: str) -> int:
+    if text.isdecimal() and int(text) <= _HIGHEST_PORT:
+        return int(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to {_HIGHEST_PORT}")
 
 
 def _speed(text: str) -> float:

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from podproof.errors import SetupError, UsageError
+from podproof.outputs import write_whole
 from podproof.reporting import html, json_report, junit, markdown
 from podproof.reporting.results import Report
 from podproof.reporting.text import map_strings, printable, redactor
@@ -48,14 +49,3 @@ def write_report(report: Report, folder: Path) -> None:
                 file.write(f"\n{markdown.render(report)}")
         except OSError as error:
             raise SetupError(f"cannot append to {step_summary}: {error.strerror}") from None
-
-
-def write_whole(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        raise SetupError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)

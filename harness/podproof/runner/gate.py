@@ -13,6 +13,7 @@ from podproof.errors import SetupError, UsageError
 from podproof.exit_status import NO_VERDICT
 from podproof.kube.times import timestamp
 from podproof.options import GATE_FLAGS, add_flags
+from podproof.outputs import write_whole
 from podproof.reporting import files, known_failures, terminal
 from podproof.reporting.results import Report
 from podproof.runner.judge import Judge
@@ -117,7 +118,7 @@ class Gate:
             files.write_report(report, self._options.report)
         if self._options.write_known_failures and report.exit_status != NO_VERDICT:
             entries = known_failures.starting_point(files.publishable(report))
-            files.write_whole(self._options.write_known_failures, entries)
+            write_whole(self._options.write_known_failures, entries)
 
 
 def _check_is_new(path: Path) -> None:

@@ -28,12 +28,9 @@ _WIDTH, _LEFT, _RIGHT, _TOP, _LANE, _BAR = 900, 200, 70, 36, 22, 15
 _LETTER = 6.5
 
 
-def draw(pod: PodRecord, *, standalone: bool = False) -> str:
-    """`standalone` includes the style, which a page with many pods holds once."""
+def draw(pod: PodRecord) -> str:
+    """Without `STYLE`, which a page with many pods holds once."""
     canvas = _Canvas(pod)
-    if standalone:
-        canvas.svg.set("xmlns", "http://www.w3.org/2000/svg")
-        SubElement(canvas.svg, "style").text = STYLE
     canvas.lane("phase")
     phases = [moment for moment in pod.timeline if moment.name.startswith("phase=")]
     for moment, until in _spans(phases, canvas.end):

@@ -13,6 +13,7 @@ from platformdirs import user_state_path
 
 from podproof.errors import SetupError
 from podproof.kube.objects import Object
+from podproof.outputs import write_whole
 
 
 def state_folder(*parts: str) -> Path:
@@ -44,9 +45,7 @@ class RunRecord:
         """Note where the run's objects will be, before it creates any."""
         make_private_folder(self.folder)
         self._lock.acquire()
-        draft = self._file.with_suffix(".draft")
-        draft.write_text(json.dumps(whereabouts), encoding="utf-8")
-        draft.replace(self._file)
+        write_whole(self._file, json.dumps(whereabouts))
 
     def exists(self) -> bool:
         return self._file.exists()

@@ -1,0 +1,20 @@
+"""Prints the first pod of a report's failed case as an SVG file, such as docs/sidecar-bug.svg.
+
+Usage: python scripts/draw_timeline.py REPORT CASE_ID
+"""
+
+import sys
+from pathlib import Path
+
+from podproof.reporting import json_report
+from podproof.timeline import swimlanes
+
+
+def main(report: str, case_id: str) -> None:
+    case = next(case for case in json_report.load(Path(report)).cases if case.id == case_id)
+    opening, _, rest = swimlanes.draw(case.pods[0]).partition(">")
+    print(f'{opening} xmlns="http://www.w3.org/2000/svg"><style>{swimlanes.STYLE}</style>{rest}')
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
