@@ -65,6 +65,8 @@ class Steps:
         # Without its version, the real server decodes the outcome as an internal type.
         edits = [edit for edit in edits if edit != (["apiVersion"], None)]
         kind = self.rng.choice(_PATCH_TYPES)
+        if kind == STRATEGIC_PATCH:
+            edits = [edit for edit in edits if not _makes_a_merge_key_composite(*edit)]
         express = editing.as_json_patch if kind == JSON_PATCH else editing.as_merge_patch
         self._write("PATCH", name, subresource, express(edits), kind)
 
@@ -225,3 +227,8 @@ class Steps:
                 if untracked["code"] == 200:
                     states.append(untracked["body"])
         return reply
+
+
+def _makes_a_merge_key_composite(path, value):
+    """The real server panics on that."""
+    return path[-2:] == [0, "name"] and isinstance(value, list | dict)
