@@ -5,6 +5,7 @@ import re
 from faults.fault import fault, wrap
 from podproof.simulation.kubelet import environment, images, instance, runner, volumes
 from podproof.simulation.kubelet.runner import ContainerRunner
+from podproof.simulation.kubelet.service_links import ServiceLinks
 from podproof.simulation.kubelet.volumes import PodVolumes
 
 
@@ -64,6 +65,18 @@ def a_missing_optional_key_is_empty(monkeypatch):
 @fault("lifecycle/environment/later-source-wins")
 def the_first_source_wins(monkeypatch):
     misread_spec(monkeypatch, lambda spec: {"envFrom": spec["envFrom"][::-1]})
+
+
+@fault("lifecycle/environment/no-binary-data")
+def variables_are_read_as_volumes_are(monkeypatch):
+    @wrap(monkeypatch, environment, "read_data")
+    def _(read_data, *arguments):
+        return read_data(*arguments, binary=True)
+
+
+@fault("lifecycle/environment/service-links")
+def services_give_no_variables(monkeypatch):
+    monkeypatch.setattr(ServiceLinks, "for_pod", lambda *_: {})
 
 
 @fault("lifecycle/environment/prefix")

@@ -101,10 +101,11 @@ def merge_conditions(pod: Object, owned: list[Object], now: str) -> list[Object]
     before = {entry["type"]: entry for entry in dig(pod, "status", "conditions", default=())}
     stamped = []
     for entry in owned:
-        before.pop(entry["type"], None)
+        old = before.pop(entry["type"], {})
         since = transition_time(pod, entry["type"], entry["status"], now)
         times = {"lastProbeTime": None, "lastTransitionTime": since}
-        stamped.append(entry | times | {"observedGeneration": pod["metadata"].get("generation", 1)})
+        new = entry | times | {"observedGeneration": pod["metadata"].get("generation", 1)}
+        stamped.append(old if new == old else new)  # The old one need not be decoded again.
     return [*before.values(), *stamped]
 
 

@@ -2,18 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
-
-from kubernetes.utils import parse_quantity
 
 from podproof.apiserver import Change
+from podproof.kube import quantities
 from podproof.kube.errors import NotSimulated
 from podproof.kube.labels import Selector
 from podproof.kube.objects import Object, dig, labels_of, name_of, uid_of
 from podproof.kube.pods import (
-    init_containers,
     is_finished,
-    is_sidecar,
     node_of,
     regular_containers,
     sidecars,
@@ -45,20 +41,10 @@ class Usage:
 
 
 def requests(pod: Object) -> Counter[str]:
-    """The most that the pod needs at once: an init container runs beside earlier sidecars only."""
-    lasting: Counter[str] = Counter()
-    peak: Counter[str] = Counter()
-    for init in init_containers(pod):
-        if is_sidecar(init):
-            lasting += _requests(init)
-        else:
-            peak |= lasting + _requests(init)
-    for container in regular_containers(pod):
-        lasting += _requests(container)
-    total = lasting | peak
-    for resource, amount in _requests(pod["spec"]).items():
-        total[resource] = amount
-    return total + Counter(pods=1000)
+    """The most that the pod needs at once, unless it states its own figure."""
+    spec = pod["spec"]
+    wanted = quantities.pod_total(spec, "requests") | dig(spec, "resources", "requests", default={})
+    return Counter({name: _thousandths(text) for name, text in wanted.items()}) + Counter(pods=1000)
 
 
 def scheduler_objections(pod: Object, node: Object, usage: Usage) -> list[str]:
@@ -150,11 +136,5 @@ def _shortages(pod: Object, node: Object, usage: Usage) -> Iterator[tuple[str, i
             yield resource, wanted, used[resource], capacity
 
 
-def _requests(owner: Object) -> Counter[str]:
-    amounts = dig(owner, "resources", "requests", default={})
-    return Counter({resource: _thousandths(amount) for resource, amount in amounts.items()})
-
-
-@lru_cache(maxsize=1024)
 def _thousandths(quantity: str) -> int:
-    return int(parse_quantity(quantity) * 1000)
+    return int(quantities.amount(quantity) * 1000)

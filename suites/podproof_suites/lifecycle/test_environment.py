@@ -82,7 +82,7 @@ def test_a_container_waits_for_what_its_environment_lacks(cluster, case):
 
 @dataclass(frozen=True, kw_only=True)
 class Values(Case):
-    """In the ConfigMap `colour` is red and `size` large. In the Secret `colour` is blue."""
+    """In the ConfigMap `colour` is red, `size` large and `logo` binary. The Secret's is blue."""
 
     expected: dict[str, str]
     env: list[Object] = field(default_factory=list)
@@ -104,6 +104,12 @@ VALUES = (
         env_from=[FROM_CONFIG_MAP, {"secretRef": {"name": SOURCE}}],
         env=literal(size="small"),
         expected={"colour": "blue", "size": "small"},
+    ),
+    Values(
+        id="lifecycle/environment/no-binary-data",
+        rule="envFrom takes a ConfigMap's data, and leaves out its binaryData.",
+        env_from=[FROM_CONFIG_MAP],
+        expected={"colour": "red", "logo": "unset"},
     ),
     Values(
         id="lifecycle/environment/prefix",
@@ -135,7 +141,7 @@ VALUES = (
 
 @on_cluster(VALUES)
 def test_variables_get_their_values(cluster, case):
-    cluster.apply(config_map(colour="red", size="large"))
+    cluster.apply(config_map(colour="red", size="large") | {"binaryData": {"logo": "cG5n"}})
     cluster.apply(secret(colour="blue"))
 
     ended = run_once(cluster, printer(*case.expected, env=case.env, envFrom=case.env_from))
@@ -161,6 +167,24 @@ def test_variables_can_hold_the_pods_own_fields(cluster):
     ended = run_once(cluster, printer(*paths, env=env))
 
     assert report(ended) == [uid_of(ended), node_of(ended), ended["status"]["podIP"]]
+
+
+@cluster_case("lifecycle/environment/service-links")
+def test_a_service_gives_variables(cluster):
+    """A Service that exists when a container starts gives it variables with its address."""
+    spec = {"ports": [{"name": "sql", "port": 5432}]}
+    service = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "my-db"}, "spec": spec}
+    address = cluster.apply(service)["spec"]["clusterIP"]
+    expected = {
+        "MY_DB_SERVICE_HOST": address,
+        "MY_DB_SERVICE_PORT": "5432",
+        "MY_DB_SERVICE_PORT_SQL": "5432",
+        "MY_DB_PORT": f"tcp://{address}:5432",
+        "MY_DB_PORT_5432_TCP_PROTO": "tcp",
+        "MY_DB_PORT_5432_TCP_ADDR": address,
+    }
+
+    assert report(run_once(cluster, printer(*expected))) == list(expected.values())
 
 
 @cluster_case("lifecycle/environment/blocks-only-its-container")

@@ -14,7 +14,7 @@ from podproof.kube.errors import NotSimulated
 from podproof.simulation.shell import expansion, launch, redirection, syntax
 from podproof.simulation.shell.builtins import BUILTINS, SPECIAL, UNINTERPRETED
 from podproof.simulation.shell.parser import parse
-from podproof.simulation.shell.processes import SIGNALS, Exit, Process, until
+from podproof.simulation.shell.processes import SIGNALS, Exit, Process, Replace, until
 from podproof.simulation.shell.programs import PROGRAMS, SHELL_BUILTINS
 from podproof.simulation.shell.state import LeaveLoop, Return, State, trace_line
 from podproof.simulation.shell.streams import Buffer, Descriptors, Pipe
@@ -23,14 +23,6 @@ from podproof.simulation.shell.syntax import Statement
 _ON_EXIT = 0
 _CHECKED_BY_ERREXIT = (syntax.Command, syntax.Pipeline, syntax.Subshell)
 _CAPTURE_DESCRIPTOR = -1
-
-
-class _Replace(Exception):
-    """The shell gives its process over to a program."""
-
-    def __init__(self, argv: list[str], env: Mapping[str, str]) -> None:
-        self.argv = argv
-        self.env = env
 
 
 async def run_program(process: Process, argv: list[str], env: Mapping[str, str]) -> int:
@@ -51,22 +43,14 @@ class _Shell:
     async def main(self, body: Statement, tested: bool = False) -> int:
         state, process = self._state, self._state.process
         try:
-            try:
-                state.status = await self._run(body, tested, last=True)
-            except (Exit, Return) as stop:
-                state.status = stop.status
-            except LeaveLoop:
-                state.status = 0
-            if action := process.traps.pop(_ON_EXIT, None):
-                await self._trap(action)
-        except _Replace as program:
-            argv, env = program.argv, program.env
-        else:
-            return state.status
-        # Outside the handler, whose traceback would keep every frame for as long as this runs.
-        process.traps = process.ignored_signals()
-        process.saved_descriptors = []
-        return await run_program(process, argv, env)
+            state.status = await self._run(body, tested, last=True)
+        except (Exit, Return) as stop:
+            state.status = stop.status
+        except LeaveLoop:
+            state.status = 0
+        if action := process.traps.pop(_ON_EXIT, None):
+            await self._trap(action)
+        return state.status
 
     async def _run(self, node: Statement, tested: bool, last: bool = False) -> int:
         state, process = self._state, self._state.process
@@ -264,10 +248,10 @@ class _Shell:
             if arguments and arguments[0].startswith("-"):
                 raise NotSimulated(f"`exec {arguments[0]}`")
             if arguments:
-                raise _Replace(arguments, env)
+                raise Replace(lambda process: run_program(process, arguments, env))
             return 0
         if last and state.may_be_replaced:
-            raise _Replace(argv, env)
+            raise Replace(lambda process: run_program(process, argv, env))
         child = process.fork(lambda child: run_program(child, argv, env), {}, last)
         return await self._await(child)
 

@@ -52,6 +52,13 @@ class Exit(Exception):
         self.status = status
 
 
+class Replace(Exception):
+    """Gives the process that raises it over to another program, as `exec` does."""
+
+    def __init__(self, main: Main) -> None:
+        self.main = main
+
+
 @coroutine
 def until(condition: Condition) -> Generator[Condition, None, None]:
     if not condition():
@@ -155,9 +162,8 @@ class Process:
         return text
 
     def _step(self) -> None:
-        self._coroutine = self._coroutine or self._main(self)
         try:
-            self._can_run = self._coroutine.send(None)
+            self._can_run = self._resume()
         except StopIteration as stop:
             self._end(stop.value)
         except Exit as stop:
@@ -169,10 +175,20 @@ class Process:
             self.kill()  # Its coroutine cannot be resumed.
             raise
 
+    def _resume(self) -> Condition:
+        while True:
+            self._coroutine = self._coroutine or self._main(self)
+            try:
+                return self._coroutine.send(None)
+            except Replace as replacement:
+                self.traps, self.saved_descriptors = self.ignored_signals(), []
+                self._main, self._coroutine = replacement.main, None
+
     def _end(self, status: int) -> None:
         if self.exit_code is not None:
             return
         self.exit_code = status
+        self._coroutine = None  # It holds a whole shell.
         del self.table.running[self.pid]
         if self._timer:
             self._timer.cancel()
