@@ -62,6 +62,19 @@
     - 'spec.activeDeadlineSeconds: FieldValueInvalid: Invalid value: 600: must be less than or equal to previous value'
 
 - spec: {activeDeadlineSeconds: 500}
+  patch: {spec: {activeDeadlineSeconds: 600, restartPolicy: Never}}
+  reply:
+    422 Invalid:
+    - 'spec.activeDeadlineSeconds: FieldValueInvalid: Invalid value: 600: must be less than or equal to previous value'
+
+- spec: {activeDeadlineSeconds: 500}
+  patch: {spec: {activeDeadlineSeconds: null, restartPolicy: Never}}
+  reply:
+    422 Invalid:
+    - 'spec.activeDeadlineSeconds: FieldValueInvalid: Invalid value: null: must not update from a positive integer to nil value'
+    - 'spec: FieldValueForbidden: Forbidden: pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)'
+
+- spec: {activeDeadlineSeconds: 500}
   patch: {spec: {activeDeadlineSeconds: null}}
   reply:
     422 Invalid:

@@ -50,10 +50,11 @@ def validate_update(pod: Object, old_pod: Object) -> Problems:
                 f"spec.{group}", "pod updates may not add or remove containers"
             )
             return
-    if not 0 <= (deadline := new.get("activeDeadlineSeconds", 0)) < 2**31:
-        yield from problems.between("spec.activeDeadlineSeconds", deadline, 0, 2**31 - 1)
-        return
-    yield from _deadline_update(new.get("activeDeadlineSeconds"), old.get("activeDeadlineSeconds"))
+    deadline, old_deadline = (spec.get("activeDeadlineSeconds") for spec in (new, old))
+    if found := list(_deadline_update(deadline, old_deadline)):
+        yield from found
+        if deadline is not None:  # After a wrong value, the real server looks no further.
+            return
     tolerations = [without(entry, "tolerationSeconds") for entry in new.get("tolerations", ())]
     if any(without(e, "tolerationSeconds") not in tolerations for e in old.get("tolerations", ())):
         why = "existing toleration can not be modified except its tolerationSeconds"
@@ -97,7 +98,9 @@ def _placement_update(new: Object, old: Object) -> Problems:
 
 def _deadline_update(new: int | None, old: int | None) -> Problems:
     path = "spec.activeDeadlineSeconds"
-    if old is not None and new is None:
+    if new is not None and not 0 <= new < 2**31:
+        yield from problems.between(path, new, 0, 2**31 - 1)
+    elif old is not None and new is None:
         yield problems.invalid(path, None, "must not update from a positive integer to nil value")
     elif old is not None and new is not None and new > old:
         yield problems.invalid(path, new, "must be less than or equal to previous value")
