@@ -20,7 +20,15 @@ from podproof.apiserver.scalars import SCALARS, WrongType
 from podproof.kube.objects import Object
 
 # Flat, never changed once decoded, and alike in thousands of objects, which can share one copy.
-_OFTEN_IDENTICAL = ("EventSource", "OwnerReference", "PodCondition", "HostIP")
+_OFTEN_IDENTICAL = (
+    "ContainerStateRunning",
+    "ContainerStateWaiting",
+    "EventSource",
+    "HostIP",
+    "ObjectReference",
+    "OwnerReference",
+    "PodCondition",
+)
 # Go decodes this field with code of its own, which reports no unknown field.
 _NEVER_STRICT = ("JSONSchemaProps", "items")
 

@@ -72,12 +72,18 @@ def is_deleting(obj: Object) -> bool:
 def controller_of(obj: Object) -> Object | None:
     """The owner reference that has `controller: true`."""
     owners: list[Object] = obj["metadata"].get("ownerReferences") or []
-    return next((owner for owner in owners if owner.get("controller")), None)
+    for owner in owners:
+        if owner.get("controller"):
+            return owner
+    return None
 
 
 def condition(obj: Object, kind: str) -> Object | None:
     conditions: list[Object] = dig(obj, "status", "conditions", default=[])
-    return next((entry for entry in conditions if entry.get("type") == kind), None)
+    for entry in conditions:
+        if entry.get("type") == kind:
+            return entry
+    return None
 
 
 def condition_is_true(obj: Object, kind: str) -> bool:

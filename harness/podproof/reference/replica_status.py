@@ -15,31 +15,20 @@ def desired_replicas(owner: Object) -> int:
     return int(dig(owner, "spec", "replicas", default=1))
 
 
-def _available_at(owner: Object, pod: Object) -> int | None:
-    """When the pod will have been ready for minReadySeconds, or None if it is not on its way."""
+def _available_from(owner: Object, ready_pods: Sequence[Object]) -> list[int]:
+    """When each will have been ready for minReadySeconds."""
     seconds: int = dig(owner, "spec", "minReadySeconds", default=0)
     if not seconds:
-        return 0 if is_ready(pod) else None
-    since = ready_since(pod)
-    return None if since is None else since + seconds * SECOND
-
-
-def _is_available(owner: Object, pod: Object, now: int) -> bool:
-    instant = _available_at(owner, pod)
-    return instant is not None and instant <= now
+        return [0] * len(ready_pods)
+    return [since + seconds * SECOND for since in map(ready_since, ready_pods) if since is not None]
 
 
 def seconds_to_next_available(owner: Object, pods: Sequence[Object], now: int) -> float | None:
     """No event announces that a pod has become available, so the controller sets a timer."""
     if not dig(owner, "spec", "minReadySeconds"):
         return None
-    instants = (_available_at(owner, pod) for pod in pods)
-    return min(((at - now) / SECOND for at in instants if at and at > now), default=None)
-
-
-def _is_fully_labeled(owner: Object, pod: Object) -> bool:
-    wanted: dict[str, str] = dig(owner, "spec", "template", "metadata", "labels", default={})
-    return wanted.items() <= labels_of(pod).items()
+    instants = _available_from(owner, list(filter(is_ready, pods)))
+    return min(((at - now) / SECOND for at in instants if at > now), default=None)
 
 
 def _conditions(owner: Object, replicas: int, failure: ApiError | None, now: int) -> list[Object]:
@@ -62,10 +51,12 @@ def _conditions(owner: Object, replicas: int, failure: ApiError | None, now: int
 def calculate_status(
     owner: Object, pods: Sequence[Object], failure: ApiError | None, now: int
 ) -> Object:
+    wanted = dig(owner, "spec", "template", "metadata", "labels", default={}).items()
+    ready = list(filter(is_ready, pods))
     omitted_when_empty = {
-        "fullyLabeledReplicas": sum(_is_fully_labeled(owner, pod) for pod in pods),
-        "readyReplicas": sum(map(is_ready, pods)),
-        "availableReplicas": sum(_is_available(owner, pod, now) for pod in pods),
+        "fullyLabeledReplicas": sum(wanted <= labels_of(pod).items() for pod in pods),
+        "readyReplicas": len(ready),
+        "availableReplicas": sum(at <= now for at in _available_from(owner, ready)),
         "observedGeneration": owner["metadata"].get("generation"),
         "conditions": _conditions(owner, len(pods), failure, now),
     }

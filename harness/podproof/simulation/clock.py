@@ -94,11 +94,11 @@ class Signal:
 
     def __init__(self) -> None:
         self.is_set = False
-        self._waiters: list[Task] = []
+        self._waiters: tuple[Task, ...] = ()
 
     def set(self) -> None:
         self.is_set = True
-        waiters, self._waiters = self._waiters, []
+        waiters, self._waiters = self._waiters, ()
         for task in waiters:
             task._wake()
 
@@ -155,7 +155,7 @@ class Task:
         if self._timer:
             self._timer.cancel()
         if self._awaited:
-            self._awaited._waiters.remove(self)
+            self._awaited._waiters = tuple(t for t in self._awaited._waiters if t is not self)
         self._timer = self._awaited = None
 
     def _step(self) -> None:
@@ -173,7 +173,7 @@ class Task:
             return
         if pause.signal:
             self._awaited = pause.signal
-            pause.signal._waiters.append(self)
+            pause.signal._waiters += (self,)
         if pause.seconds is not None:
             self._timer = self._clock.call_later(pause.seconds, self._step)
 

@@ -64,8 +64,8 @@ class ContainerRunner:
 
     def retire(self) -> None:
         """No more restarts or verdicts on health. Readiness is probed until the container exits."""
-        for task in self._tasks:
-            task.cancel()
+        while self._tasks:
+            self._tasks.pop().cancel()
 
     def on_spec_change(self) -> None:
         self._spec_changed.set()

@@ -12,6 +12,7 @@ from podproof.kube.resources import PODS
 from podproof.kube.times import timestamp
 from podproof.reference import conditions, container_stop, phase, restarts
 from podproof.reference.termination_order import TerminationOrder
+from podproof.simulation.clock import Task
 from podproof.simulation.kubelet.host import ADMISSION, SANDBOX_START, SANDBOX_STOP, Host
 from podproof.simulation.kubelet.runner import ContainerRunner
 from podproof.simulation.kubelet.status import account_for_unstarted, container_status, pod_status
@@ -38,7 +39,7 @@ class PodWorker:
         self._known_spec = pod["spec"]
         self._failure: Object = {}
         self._stopping = self._stopped = False
-        self._start_up = self._clock.spawn(self._start())
+        self._start_up: Task | None = self._clock.spawn(self._start())
 
     def on_update(self) -> None:
         """React to someone else's change of the pod."""
@@ -95,6 +96,7 @@ class PodWorker:
         for runner in self.runners.values():
             runner.start()
             await runner.lets_next_start.wait()
+        self._start_up = None
 
     def _watch_deadline(self) -> None:
         def expire() -> None:
@@ -118,7 +120,8 @@ class PodWorker:
 
     def _begin_shutdown(self) -> None:
         self._stopping = True
-        self._start_up.cancel()
+        if self._start_up:
+            self._start_up.cancel()
         for runner in self.runners.values():
             runner.retire()
         self._clock.spawn(self._shut_down())
