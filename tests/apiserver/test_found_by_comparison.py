@@ -112,6 +112,11 @@ def test_odd_patches(http, content_type, patch, code):
     assert http("PATCH", POD, patch, content_type).status == code
 
 
+def test_a_bad_time_is_reported_in_place_of_an_earlier_bad_value(http):
+    secret = {"data": {"k": "!"}} | named(creationTimestamp="yesterday")
+    assert "parsing time" in body_of(http("POST", SECRETS.path("ns"), secret))["message"]
+
+
 def test_a_json_patch_may_replace_what_is_missing(http):
     patch = [{"op": "replace", "path": "/metadata/labels", "value": {"a": "b"}}]
     assert body_of(http("PATCH", POD, patch, JSON_PATCH))["metadata"]["labels"] == {"a": "b"}

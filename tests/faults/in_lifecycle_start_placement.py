@@ -1,6 +1,7 @@
 """Faults in the scheduler, the kubelet's admission and the ReplicaSet controller."""
 
 from faults.fault import fault, wrap
+from podproof.kube import quantities
 from podproof.kube.objects import condition
 from podproof.reference.claiming import PodClaimer
 from podproof.reference.expectations import UidExpectations
@@ -44,12 +45,12 @@ def an_unschedulable_pod_is_never_retried(monkeypatch):
 
 @fault("lifecycle/scheduling/init-requests-do-not-add-up")
 def init_containers_count_as_sidecars(monkeypatch):
-    monkeypatch.setattr(placement, "is_sidecar", lambda _: True)
+    monkeypatch.setattr(quantities, "is_sidecar", lambda _: True)
 
 
 @fault("lifecycle/scheduling/sidecar-requests-add-up")
 def sidecars_count_as_init_containers(monkeypatch):
-    monkeypatch.setattr(placement, "is_sidecar", lambda _: False)
+    monkeypatch.setattr(quantities, "is_sidecar", lambda _: False)
 
 
 @fault("lifecycle/scheduling/kubelet-rejects-*")

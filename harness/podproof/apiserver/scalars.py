@@ -15,7 +15,11 @@ from podproof.kube.times import RFC_3339
 _JSON_NAMES = {dict: "object", list: "array", str: "string", bool: "bool"}
 
 
-class WrongType(ValueError):
+class Skipped(ValueError):
+    """Go notes the first such error and reads on, so a later one of another sort replaces it."""
+
+
+class WrongType(Skipped):
     """Each enclosing struct adds its field to `path` as the error rises."""
 
     def __init__(self, value: object, expected: str) -> None:
@@ -53,7 +57,7 @@ def _bytes(value: Any) -> str:
     stray = re.search(r"[^A-Za-z0-9+/=]|=(?!=?$)", text)
     if stray or len(text) % 4:
         position = stray.start() if stray else len(text) - len(text) % 4
-        raise ValueError(f"illegal base64 data at input byte {position}")
+        raise Skipped(f"illegal base64 data at input byte {position}")
     return base64.b64encode(base64.b64decode(text)).decode()
 
 

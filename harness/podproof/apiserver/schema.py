@@ -9,14 +9,14 @@ The result shares nothing with the input, except that a subtree which *is* the s
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any
 
 from podproof.apiserver.defaults import DEFAULTS
-from podproof.apiserver.scalars import SCALARS, WrongType
+from podproof.apiserver.scalars import SCALARS, Skipped, WrongType
 from podproof.kube.objects import Object
 
 # Flat, never changed once decoded, and alike in thousands of objects, which can share one copy.
@@ -79,13 +79,7 @@ class ListOf(Type):
     def decode(self, value: Any, previous: Any = None) -> Any:
         if type(value) is not list:
             raise WrongType(value, self.go_name)
-        item, known = self.item, previous or ()
-        return [
-            item.zero()
-            if entry is None
-            else item.decode(entry, known[index] if index < len(known) else None)
-            for index, entry in enumerate(value)
-        ]
+        return _decode_each(self.item, value, previous or ())
 
     def unknown(self, value: Any, previous: Any = None) -> Sequence[str]:
         return [
@@ -104,15 +98,24 @@ class MapOf(Type):
     def decode(self, value: Any, previous: Any = None) -> Any:
         if type(value) is not dict:
             raise WrongType(value, self.name)
-        item = self.item
-        return {
-            key: item.zero() if entry is None else item.decode(entry)
-            for key, entry in sorted(value.items())
-        }
+        return dict(sorted(zip(value, _decode_each(self.item, value.values(), ()), strict=True)))
 
     def unknown(self, value: Any, previous: Any = None) -> Sequence[str]:
         nested = ((key, entry) for key, entry in value.items() if type(entry) in (dict, list))
         return [f".{key}{path}" for key, entry in nested for path in self.item.unknown(entry)]
+
+
+def _decode_each(item: Type, entries: Iterable[Any], known: Sequence[Any]) -> list[Any]:
+    decoded, skipped = [], None
+    for index, entry in enumerate(entries):
+        stored = known[index] if index < len(known) else None
+        try:
+            decoded.append(item.zero() if entry is None else item.decode(entry, stored))
+        except Skipped as error:
+            skipped = skipped or error
+    if skipped:
+        raise skipped
+    return decoded
 
 
 class BoolOr(Type):
@@ -161,19 +164,24 @@ class Struct(Type):
             raise WrongType(value, self.go_name)
         fields, known = self._fields, previous or {}
         result: Object = {}
+        skipped = None
         for name, given in value.items():
             if given is None or (field := fields.get(name)) is None:
                 continue
             stored = known.get(name)
             try:
                 decoded = given if given is stored else field.type.decode(given, stored)
-            except WrongType as error:
-                error.struct = error.struct or self._kind
-                error.path.insert(0, name)
-                raise
+            except Skipped as error:
+                if isinstance(error, WrongType):
+                    error.struct = error.struct or self._kind
+                    error.path.insert(0, name)
+                skipped = skipped or error
+                continue
             if decoded or field.zero:
                 # Successive versions share what did not change.
                 result[name] = stored if decoded == stored else decoded
+        if skipped:
+            raise skipped
         for name, kind in self._always_written:
             if name not in result:
                 result[name] = kind.zero()
