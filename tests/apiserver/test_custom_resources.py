@@ -8,7 +8,7 @@ from podproof.kube.errors import ApiError
 from podproof.kube.objects import condition, is_deleting
 from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS
 from podproof_fixtures.controllers import owner_reference
-from podproof_suites.api.requests import config_map
+from podproof_suites.support.objects import config_map
 from podproof_suites.workloads.widgets import Widgets, definition, version
 
 GROUP = "example.com"

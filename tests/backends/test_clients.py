@@ -15,7 +15,8 @@ from podproof.kube.client import JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
 from podproof.kube.errors import NotSimulated
 from podproof.kube.resources import CONFIG_MAPS
 from podproof_fixtures.pods import pod
-from podproof_suites.api.requests import Objects, config_map, version_of
+from podproof_suites.support.objects import config_map, version_of
+from podproof_suites.support.requests import Objects
 
 PATIENCE = 30  # Wall seconds, spent only by a test that fails.
 

@@ -3,7 +3,8 @@
 from podproof.cases import cluster_case
 from podproof.kube.resources import CONFIG_MAPS, PODS
 from podproof_fixtures.pods import container
-from podproof_suites.api.requests import Objects, config_map, parked, refused
+from podproof_suites.support.objects import config_map, parked
+from podproof_suites.support.requests import Objects, refused
 
 
 @cluster_case("api/bodies/malformed-json", seconds=1)

@@ -6,7 +6,8 @@ from podproof.kube.objects import dig, is_deleting, name_of
 from podproof.kube.resources import CONFIG_MAPS, PODS
 from podproof_fixtures.controllers import owner_reference, replica_set, replication_controller
 from podproof_fixtures.pods import HOLD
-from podproof_suites.api.requests import ABSENT_UID, Objects, config_map, parked, refused
+from podproof_suites.support.objects import ABSENT_UID, config_map, parked
+from podproof_suites.support.requests import Objects, refused
 
 
 def _owned(cluster, name, *owners, blocking=True, **metadata):

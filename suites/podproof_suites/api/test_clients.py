@@ -16,10 +16,7 @@ from podproof.kube.objects import (
     dig,
 )
 from podproof_fixtures.controllers import replica_set
-from podproof_suites.api.requests import (
-    config_map,
-    parked,
-)
+from podproof_suites.support.objects import config_map, parked
 
 
 def _document(cluster, path):

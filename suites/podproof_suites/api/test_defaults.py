@@ -7,7 +7,8 @@ from podproof.kube.objects import Object, labels_of
 from podproof.kube.resources import PODS, REPLICATION_CONTROLLERS, SECRETS
 from podproof_fixtures.controllers import replication_controller
 from podproof_fixtures.pods import container
-from podproof_suites.api.requests import Objects, parked
+from podproof_suites.support.objects import parked
+from podproof_suites.support.requests import Objects
 
 
 def _admitted(cluster, *containers, **spec):

@@ -8,15 +8,8 @@ from podproof.kube.resources import CONFIG_MAPS, PODS
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.pods import HOLD, container, pod
 from podproof_fixtures.scripts import IDLE, stops_after
-from podproof_suites.api.requests import (
-    ABSENT_UID,
-    OURS,
-    Objects,
-    config_map,
-    parked,
-    refused,
-    version_of,
-)
+from podproof_suites.support.objects import ABSENT_UID, OURS, config_map, parked, version_of
+from podproof_suites.support.requests import Objects, refused
 
 _LIFT = {"metadata": {"finalizers": None}}
 

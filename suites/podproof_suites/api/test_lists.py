@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from podproof.cases import Case, cluster_case, on_cluster
 from podproof.kube.objects import name_of
 from podproof.kube.resources import PODS
-from podproof_suites.api.requests import Objects, parked, refused, version_of
+from podproof_suites.support.objects import parked, version_of
+from podproof_suites.support.requests import Objects, refused
 
 
 @dataclass(frozen=True, kw_only=True)

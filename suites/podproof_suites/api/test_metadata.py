@@ -10,14 +10,8 @@ from podproof.kube.objects import (
 )
 from podproof.kube.resources import CONFIG_MAPS, PODS, REPLICA_SETS
 from podproof_fixtures.controllers import replica_set
-from podproof_suites.api.requests import (
-    ABSENT_UID,
-    Objects,
-    config_map,
-    parked,
-    refused,
-    version_of,
-)
+from podproof_suites.support.objects import ABSENT_UID, config_map, parked, version_of
+from podproof_suites.support.requests import Objects, refused
 
 
 @cluster_case("api/metadata/generated-names", seconds=1)

@@ -9,7 +9,8 @@ from podproof.kube.objects import Object, labels_of
 from podproof.kube.resources import CONFIG_MAPS, REPLICA_SETS
 from podproof_fixtures.controllers import replica_set
 from podproof_fixtures.pods import HOLD, container, pod
-from podproof_suites.api.requests import Objects, config_map, refused, version_of
+from podproof_suites.support.objects import config_map, version_of
+from podproof_suites.support.requests import Objects, refused
 
 
 @dataclass(frozen=True, kw_only=True)

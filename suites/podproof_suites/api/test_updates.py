@@ -6,7 +6,8 @@ from podproof.kube.client import MERGE_PATCH
 from podproof.kube.objects import condition, dig, is_deleting, labels_of
 from podproof.kube.resources import CONFIG_MAPS, PODS, REPLICA_SETS
 from podproof_fixtures.controllers import replica_set
-from podproof_suites.api.requests import Objects, config_map, parked, refused
+from podproof_suites.support.objects import config_map, parked
+from podproof_suites.support.requests import Objects, refused
 
 
 @cluster_case("api/updates/pod-spec-is-fixed", seconds=1)

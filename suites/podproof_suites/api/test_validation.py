@@ -8,7 +8,8 @@ from podproof.kube.objects import Object, name_of
 from podproof.kube.resources import CONFIG_MAPS, PODS, REPLICA_SETS
 from podproof_fixtures.controllers import replica_set
 from podproof_fixtures.pods import container, pod
-from podproof_suites.api.requests import Objects, config_map, parked, refused
+from podproof_suites.support.objects import config_map, parked
+from podproof_suites.support.requests import Objects, refused
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,8 @@ from podproof.features import Feature
 from podproof.kube.objects import dig, labels_of
 from podproof.kube.resources import CONFIG_MAPS
 from podproof.kube.times import SECOND
-from podproof_suites.api.requests import OURS, Objects, config_map, version_of
+from podproof_suites.support.objects import OURS, config_map, version_of
+from podproof_suites.support.requests import Objects
 
 
 def _summary(events):

@@ -3,7 +3,8 @@ from podproof.features import Feature
 from podproof.kube.client import MERGE_PATCH
 from podproof.kube.objects import is_deleting, uid_of
 from podproof_fixtures.controllers import owner_reference
-from podproof_suites.api.requests import Objects, config_map, refused
+from podproof_suites.support.objects import config_map
+from podproof_suites.support.requests import Objects, refused
 from podproof_suites.workloads.widgets import ANYTHING, Widgets, version
 
 STRING = {"type": "string"}

@@ -3,7 +3,8 @@ from ipaddress import ip_address
 from podproof.cases import cluster_case
 from podproof.features import Feature
 from podproof.kube.errors import ApiError
-from podproof_suites.api.requests import parked, refused
+from podproof_suites.support.objects import parked
+from podproof_suites.support.requests import refused
 
 ADMISSION_ATTEMPTS = 60
 

@@ -9,7 +9,7 @@ from podproof.kube.discovery import resource_for
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object
 from podproof.kube.resources import Resource
-from podproof_suites.api.requests import Objects
+from podproof_suites.support.requests import Objects
 
 ANYTHING = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 _DISCOVERY_ATTEMPTS = 60

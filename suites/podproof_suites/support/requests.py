@@ -1,4 +1,4 @@
-"""Requests with nothing in between, and the objects that the cases send.
+"""Requests with nothing in between.
 
 `Cluster` smooths over what these cases are about: its `apply` patches where a create is refused.
 """
@@ -19,26 +19,6 @@ from podproof.kube.errors import ApiError
 from podproof.kube.http import body_or_error
 from podproof.kube.objects import Object, name_of
 from podproof.kube.resources import Resource
-from podproof_fixtures.pods import pod
-
-OURS = "suite=api"
-"""Selects what `config_map` builds, and not the ConfigMap that every namespace is given."""
-ABSENT_UID = "00000000-0000-4000-8000-000000000000"
-
-
-def config_map(name: str = "a", data: Object | None = None, **metadata: Any) -> Object:
-    labels = {"suite": "api"} | metadata.pop("labels", {})
-    return {
-        "apiVersion": "v1",
-        "kind": "ConfigMap",
-        "metadata": {"name": name, "labels": labels, **metadata},
-        "data": data or {"key": "old"},
-    }
-
-
-def parked(name: str = "a", *containers: Object, **options: Any) -> Object:
-    """A pod that no scheduler takes, so that only the case writes to it."""
-    return pod(name, *containers, schedulerName="nobody", **options)
 
 
 @contextmanager
@@ -116,10 +96,6 @@ class Objects:
     ) -> Object:
         address = (self._resource, self._namespace, name, subresource)
         return self._http.send(Call(method, *address, query, body, content_type))
-
-
-def version_of(obj: Object) -> str:
-    return str(obj["metadata"]["resourceVersion"])
 
 
 def _events(response: BaseHTTPResponse) -> Iterator[Object]:
