@@ -8,6 +8,7 @@ from podproof.kube.client import JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
 from podproof.kube.errors import ApiError
 from podproof.kube.resources import (
     EVENTS,
+    JOBS,
     NAMESPACES,
     NODES,
     PODS,
@@ -71,6 +72,7 @@ def stored(api, pod):
         (f"GET {ALL_PODS}", {"resourceVersionMatch": "Exact"}, b"", 422, "unless resourceVersion"),
         (f"GET {ALL_PODS}", {"watch": "1", "sendInitialEvents": "1"}, b"", 422, "NotOlderThan"),
         (f"GET {ALL_PODS}", {"resourceVersion": "x"}, b"", 400, "invalid resource version"),
+        (f"GET {JOBS.path('ns')}", {"fieldSelector": "a=b"}, b"", 400, "not supported for Job"),
         (f"GET {ALL_PODS}", {"continue": "x"}, b"", 400, "illegal base64 data"),
         (f"GET {ALL_PODS}", {"fieldSelector": r"metadata.name=\b"}, b"", 400, "invalid escape"),
         (f"GET {ALL_PODS}", {"fieldSelector": "metadata.name=a=b"}, b"", 400, "unescaped"),

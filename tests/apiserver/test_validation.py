@@ -149,6 +149,7 @@ def reply_to(api, row, prefix):
                     for cause in error.details["causes"]
                 }
             )
+    lines = [re.sub(r"'[-0-9a-f]{36}'", "'$uid'", line) for line in lines]
     return {
         outcome: [line.replace(name, "$name").replace(namespace, "$namespace") for line in lines]
     }

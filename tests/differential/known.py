@@ -25,6 +25,12 @@ def pod_spec_diff(reply):
     _rewrite(reply, r"(?s)(if it was previously negative\)).*", r"\1")
 
 
+def job_template(reply):
+    _rewrite(
+        reply, r'Invalid value: \{.*"[Ss]pec":.*\}: field is immutable', "TEMPLATE is immutable"
+    )
+
+
 def wrong_type_wording(reply):
     _rewrite(reply, "(list element types are not identical).*", r"\1")
     if 'Invalid value: \\"map[' in json.dumps(_causes(reply)):
@@ -48,6 +54,7 @@ KNOWN = (
     advisory_warnings,
     repeated_causes,
     pod_spec_diff,
+    job_template,
     wrong_type_wording,
     quoted_documents,
 )

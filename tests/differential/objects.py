@@ -13,13 +13,15 @@ _PAST = "2001-02-03T04:05:06Z"
 
 
 def manifest(resource, namespace, name):
+    selecting = {"spec": {"selector": {"matchLabels": LABELS}, "template": _TEMPLATE}}
+    finishing = _TEMPLATE | {"spec": _TEMPLATE["spec"] | {"restartPolicy": "Never"}}
     content = {
+        resources.DEPLOYMENTS: selecting,
+        resources.JOBS: {"spec": {"template": finishing}},
         resources.CONFIG_MAPS: {"data": {"k": "v"}},
         resources.EVENTS: {"involvedObject": {"kind": "Pod", "namespace": namespace, "name": "a"}},
         resources.PODS: {"spec": _TEMPLATE["spec"]},
-        resources.REPLICA_SETS: {
-            "spec": {"selector": {"matchLabels": LABELS}, "template": _TEMPLATE}
-        },
+        resources.REPLICA_SETS: selecting,
         resources.REPLICATION_CONTROLLERS: {"spec": {"template": _TEMPLATE}},
         resources.SECRETS: {"data": {"k": "dg=="}},
     }.get(resource, {})
@@ -115,6 +117,12 @@ _CONTROLLER_EDITS = {
     "status.observedGeneration": [1, -1],
     "status.conditions": _CONDITIONS,
 }
+_SELECTING_EDITS = _CONTROLLER_EDITS | {
+    "spec.selector.matchExpressions": [
+        [{"key": "app", "operator": "In", "values": ["web", "db"]}],
+        [{"key": "app", "operator": "In"}],
+    ]
+}
 _DATA_EDITS = {"data": [None], "data.bad key": ["dg=="], "immutable": [True, False]}
 _EDITS = {
     resources.CONFIG_MAPS: _DATA_EDITS
@@ -158,12 +166,35 @@ _EDITS = {
         "status.conditions": _CONDITIONS,
     },
     resources.REPLICATION_CONTROLLERS: _CONTROLLER_EDITS | {"spec.selector.more": ["x"]},
-    resources.REPLICA_SETS: _CONTROLLER_EDITS
+    resources.REPLICA_SETS: _SELECTING_EDITS,
+    resources.DEPLOYMENTS: _SELECTING_EDITS
     | {
-        "spec.selector.matchExpressions": [
-            [{"key": "app", "operator": "In", "values": ["web", "db"]}],
-            [{"key": "app", "operator": "In"}],
-        ]
+        "spec.paused": [True, False],
+        "spec.progressDeadlineSeconds": [3, 100, -1],
+        "spec.revisionHistoryLimit": [0, -1],
+        "spec.strategy": [{"type": "Recreate"}, None],
+        "spec.strategy.type": ["Recreate", "RollingUpdate", "Other"],
+        "spec.strategy.rollingUpdate.maxSurge": [0, 2, "200%", "x", -1],
+        "spec.strategy.rollingUpdate.maxUnavailable": [0, "0%", "101%", 1],
+        "status.updatedReplicas": [1, 5],
+        "status.collisionCount": [1, 2, -1],
+    },
+    resources.JOBS: {
+        "spec.activeDeadlineSeconds": [10, 0, -1],
+        "spec.backoffLimit": [0, -1],
+        "spec.completionMode": ["Indexed", "Other"],
+        "spec.completions": [0, 3, -1, None],
+        "spec.manualSelector": [True, False],
+        "spec.parallelism": [0, 3, -1],
+        "spec.podReplacementPolicy": ["Failed", "Other"],
+        "spec.selector": [None, {"matchLabels": LABELS}],
+        "spec.suspend": [True, False],
+        "spec.template.metadata.labels.more": ["x"],
+        "spec.template.spec.containers.0.image": ["busybox:1.37", None],
+        "spec.template.spec.nodeSelector.disk": ["ssd"],
+        "spec.template.spec.restartPolicy": ["OnFailure", "Always", None],
+        "spec.ttlSecondsAfterFinished": [0, -1],
+        "status.active": [0, 2, -1],
     },
 }
 EDITS = {resource: _edits(table) for resource, table in _EDITS.items()}

@@ -6,7 +6,8 @@ from podproof.kube import resources
 from podproof.kube.client import JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
 from podproof.kube.objects import name_of
 
-_CONTROLLERS = (resources.REPLICA_SETS, resources.REPLICATION_CONTROLLERS)
+_SCALABLE = (resources.DEPLOYMENTS, resources.REPLICA_SETS, resources.REPLICATION_CONTROLLERS)
+_CONTROLLERS = (*_SCALABLE, resources.JOBS)
 _WITH_STATUS = (resources.PODS, resources.NODES, resources.NAMESPACES, *_CONTROLLERS)
 _POLICY_OPTIONS = ("orphanDependents", "propagationPolicy")
 _PATCH_TYPES = (JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH)
@@ -106,7 +107,7 @@ class Steps:
         if self.rng.random() < 0.3:
             key = self.rng.choice(["uid", "resourceVersion"])
             metadata[key] = self._recall(name)["metadata"].get(key)
-        if self.resource in _CONTROLLERS:
+        if self.resource in _SCALABLE:
             self._scale(name, metadata)
         elif self.resource == resources.NAMESPACES:
             spec = {"finalizers": self.rng.choice([[], [], ["example/a"], ["plain"]])}

@@ -144,6 +144,16 @@ def _replication_controller(controller: Object) -> None:
         controller["metadata"] = {"labels": labels} | controller["metadata"]
 
 
+def _last(field: str) -> Callable[[Object], None]:
+    """Puts two fields in Go's order, for the errors that quote them."""
+
+    def move(obj: Object) -> None:
+        if field in obj:
+            obj[field] = obj.pop(field)
+
+    return move
+
+
 def _deployment_strategy(strategy: Object) -> None:
     if strategy.setdefault("type", "RollingUpdate") == "RollingUpdate":
         limits = {"maxUnavailable": "25%", "maxSurge": "25%"}
@@ -222,6 +232,7 @@ DEFAULTS: dict[str, Callable[[Object], None]] = {
     "HTTPGetAction": _values(path="/", scheme="HTTP"),
     "HostPathVolumeSource": _values(type=""),
     "Job": _job,
+    "LabelSelector": _last("matchExpressions"),
     "Namespace": _namespace,
     "NamespaceStatus": _values(phase="Active"),
     "NodeSpec": _node_spec,
@@ -237,6 +248,7 @@ DEFAULTS: dict[str, Callable[[Object], None]] = {
     "ReplicationController": _replication_controller,
     "ReplicationControllerSpec": _values(replicas=1),
     "ResourceRequirements": _resources,
+    "RollingUpdateDeployment": _last("maxSurge"),
     "Secret": _secret,
     "SecretVolumeSource": _values(defaultMode=_FILE_MODE),
     "ServiceAccount": _service_account,

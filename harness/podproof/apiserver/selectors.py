@@ -13,6 +13,7 @@ from podproof.kube.client import Call
 from podproof.kube.errors import ApiError
 from podproof.kube.labels import Requirement, Selector
 from podproof.kube.objects import Object, labels_of, name_of, namespace_of
+from podproof.kube.resources import JOBS
 
 _TOKEN = re.compile(r"!=|==|[!=(),<>]|[^\s!=(),<>]+")
 _WORD = re.compile(r"[^!=(),<>]")
@@ -80,6 +81,8 @@ def _field_test(
     read = _METADATA_FIELDS.get(label) or strategy.selectable_fields.get(label)
     if read and (strategy.resource.namespaced or label != "metadata.namespace"):
         return lambda obj: (read(obj) == value) == wanted
+    if strategy.resource == JOBS:
+        raise bad_request(f'field label "{label}" not supported for Job')
     if strategy.selectable_fields:
         raise bad_request(f"field label not supported: {label}")
     raise bad_request(

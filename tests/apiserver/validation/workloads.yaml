@@ -148,3 +148,45 @@
   reply:
     422 Invalid:
     - 'metadata.name: FieldValueInvalid: Invalid value: "a.b": will not able to create pod with invalid DNS label: a.b-0'
+
+- kind: Deployment
+  status: {replicas: -1}
+  reply:
+    422 Invalid:
+    - 'status.availableReplicas: FieldValueInvalid: Invalid value: 0: cannot be greater than status.replicas'
+    - 'status.readyReplicas: FieldValueInvalid: Invalid value: 0: cannot be greater than status.replicas'
+    - 'status.replicas: FieldValueInvalid: Invalid value: -1: must be greater than or equal to 0'
+    - 'status.updatedReplicas: FieldValueInvalid: Invalid value: 0: cannot be greater than status.replicas'
+
+- kind: Deployment
+  status: {collisionCount: -1}
+  reply:
+    422 Invalid:
+    - 'status.collisionCount: FieldValueInvalid: Invalid value: -1: must be greater than or equal to 0'
+
+- kind: Deployment
+  first_status: {collisionCount: 2}
+  status: {collisionCount: null}
+  reply:
+    422 Invalid:
+    - 'status.collisionCount: FieldValueInvalid: Invalid value: 0: cannot be decremented'
+
+- kind: Deployment
+  spec: {strategy: {type: x, rollingUpdate: {maxSurge: 1, maxUnavailable: 2}}}
+  reply:
+    422 Invalid:
+    - 'spec.strategy: FieldValueNotSupported: Unsupported value: {"Type":"x","RollingUpdate":{"MaxUnavailable":2,"MaxSurge":1}}: supported values: "Recreate", "RollingUpdate"'
+
+- kind: Deployment
+  patch: {spec: {selector: {matchExpressions: [{key: a, operator: Exists}]}}}
+  reply:
+    422 Invalid:
+    - 'spec.selector: FieldValueInvalid: Invalid value: {"matchLabels":{"a":"b"},"matchExpressions":[{"key":"a","operator":"Exists"}]}: field is immutable'
+
+- kind: Job
+  patch: {spec: {manualSelector: false}}
+  reply:
+    422 Invalid:
+    - 'spec.selector: FieldValueInvalid: Invalid value: {"matchLabels":{"a":"b"}}: `selector` not auto-generated'
+    - 'spec.template.metadata.labels[controller-uid]: FieldValueRequired: Required value: must be ''$uid'''
+    - 'spec.template.metadata.labels[job-name]: FieldValueRequired: Required value: must be ''$name'''

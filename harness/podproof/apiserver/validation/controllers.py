@@ -5,8 +5,6 @@ from podproof.apiserver.validation.problems import Problems
 from podproof.kube.labels import Selector
 from podproof.kube.objects import Object
 
-_POD_COUNTS = ("replicas", "fullyLabeledReplicas", "readyReplicas", "availableReplicas")
-
 
 def replication_controller(controller: Object) -> Problems:
     spec = controller["spec"]
@@ -38,11 +36,14 @@ def selector_unchanged(new: Object, old: Object) -> Problems:
     return problems.immutable("spec.selector", new["spec"].get("selector"), old["spec"]["selector"])
 
 
-def status(controller: Object, old: Object) -> Problems:
-    counts = dict.fromkeys((*_POD_COUNTS, "observedGeneration"), 0) | controller["status"]
-    for name in (*_POD_COUNTS, "observedGeneration"):
+def status(controller: Object, old: Object, subset: str = "fullyLabeledReplicas") -> Problems:
+    """`subset` is the count of some of the replicas that only this kind has."""
+    parts = (subset, "readyReplicas", "availableReplicas")
+    names = ("replicas", *parts, "observedGeneration")
+    counts = dict.fromkeys(names, 0) | controller["status"]
+    for name in names:
         yield from problems.non_negative(f"status.{name}", counts[name])
-    for name in _POD_COUNTS[1:]:
+    for name in parts:
         if counts[name] > counts["replicas"]:
             why = "cannot be greater than status.replicas"
             yield problems.invalid(f"status.{name}", counts[name], why)

@@ -32,13 +32,11 @@ def validate(deployment: Object) -> Problems:
 
 def status(new: Object, old: Object) -> Problems:
     counts = new["status"]
-    for name in ("updatedReplicas", "unavailableReplicas", "collisionCount"):
+    yield from controllers.status(new, old, "updatedReplicas")
+    for name in ("unavailableReplicas", "collisionCount"):
         yield from problems.non_negative(f"status.{name}", counts.get(name, 0))
-    if (updated := counts.get("updatedReplicas", 0)) > counts.get("replicas", 0):
-        why = "cannot be greater than status.replicas"
-        yield problems.invalid("status.updatedReplicas", updated, why)
-    yield from controllers.status(new, old)
-    if (collisions := counts.get("collisionCount", 0)) < old["status"].get("collisionCount", 0):
+    collisions, before = counts.get("collisionCount", 0), old["status"].get("collisionCount")
+    if before is not None and (collisions < before or "collisionCount" not in counts):
         yield problems.invalid("status.collisionCount", collisions, "cannot be decremented")
 
 

@@ -55,9 +55,13 @@ def validate(job: Object) -> Problems:
 
 
 def creation(job: Object) -> Problems:
+    return _identity(job, generated_labels(job))
+
+
+def _identity(job: Object, generated: dict[str, str]) -> Problems:
     spec = job["spec"]
-    if not spec["manualSelector"]:
-        yield from _generated_selector(job)
+    if not spec["manualSelector"] and "selector" in spec:
+        yield from _generated_selector(job, generated)
     if spec["completionMode"] == "Indexed" and spec.get("completions", 0) > 0:
         hostname = f"{name_of(job)}-{spec['completions'] - 1}"
         if names.dns_label(hostname):
@@ -67,6 +71,11 @@ def creation(job: Object) -> Problems:
 
 def update(new: Object, old: Object) -> Problems:
     spec, stored = new["spec"], old["spec"]
+    generated = generated_labels(new)
+    if not generated.keys() <= labels_of(stored["template"]).keys():
+        # As for a Job from before the labels with a prefix.
+        generated = {key: value for key, value in generated.items() if "/" not in key}
+    yield from _identity(new, generated)
     if (completions := spec.get("completions")) != stored.get("completions"):
         if spec["completionMode"] != "Indexed":
             yield problems.invalid("spec.completions", completions, "field is immutable")
@@ -106,12 +115,14 @@ def _selector(spec: Object) -> Problems:
         yield problems.invalid("spec.template.metadata.labels", labels, why)
 
 
-def _generated_selector(job: Object) -> Problems:
-    labels, generated = labels_of(job["spec"]["template"]), generated_labels(job)
+def _generated_selector(job: Object, generated: dict[str, str]) -> Problems:
+    labels = labels_of(job["spec"]["template"])
     for key, value in generated.items():
-        if labels[key] != value:
-            at = f"spec.template.metadata.labels[{key}]"
-            yield problems.invalid(at, labels, f"must be '{value}'")
+        at, why = f"spec.template.metadata.labels[{key}]", f"must be '{value}'"
+        if key not in labels:
+            yield problems.required(at, why)
+        elif labels[key] != value:
+            yield problems.invalid(at, labels, why)
     selector = job["spec"]["selector"]
     is_well_formed = not list(metadata.label_selector("spec.selector", selector))
     if is_well_formed and not Selector.from_object(selector).matches(generated):
