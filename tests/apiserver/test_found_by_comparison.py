@@ -16,7 +16,7 @@ from podproof.kube.resources import (
     SECRETS,
     SERVICE_ACCOUNTS,
 )
-from podproof_fixtures.controllers import replica_set
+from podproof_fixtures.controllers import job, replica_set
 
 ALL_PODS, POD = PODS.path("ns"), PODS.path("ns", "a")
 OWNER = {"apiVersion": "v1", "kind": "ConfigMap", "name": "o", "uid": "u1"}
@@ -117,6 +117,13 @@ def test_odd_patches(http, content_type, patch, code):
 def test_a_bad_time_is_reported_in_place_of_an_earlier_bad_value(http):
     secret = {"data": {"k": "!"}} | named(creationTimestamp="yesterday")
     assert "parsing time" in body_of(http("POST", SECRETS.path("ns"), secret))["message"]
+
+
+def test_a_status_update_takes_a_jobs_labels_from_the_template_that_it_sends(api):
+    manifest = job("a")
+    manifest["spec"]["template"]["metadata"] = {"labels": {"app": "web"}}
+    api.create(JOBS, "ns", manifest)
+    assert api.update(JOBS, "ns", manifest, "status")["metadata"]["labels"] == {"app": "web"}
 
 
 def test_a_json_patch_may_replace_what_is_missing(http):

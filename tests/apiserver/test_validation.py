@@ -149,7 +149,7 @@ def reply_to(api, row, prefix):
                     for cause in error.details["causes"]
                 }
             )
-    lines = [re.sub(r"'[-0-9a-f]{36}'", "'$uid'", line) for line in lines]
+    lines = [re.sub(r"\b[0-9a-f]{8}-[-0-9a-f]{27}\b", "$uid", line) for line in lines]
     return {
         outcome: [line.replace(name, "$name").replace(namespace, "$namespace") for line in lines]
     }

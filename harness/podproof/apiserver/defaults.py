@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from podproof.apiserver import stored_defaults
 from podproof.kube import quantities
-from podproof.kube.objects import Object, clone, dig, without
+from podproof.kube.objects import Object, clone, dig, labels_of, without
 
 _FILE_MODE = 0o644
 
@@ -173,6 +173,8 @@ def _job(job: Object) -> None:
     }
     if not defaults.keys() <= job["spec"].keys():
         job["spec"] = defaults | job["spec"]
+    if labels := labels_of(job["spec"]["template"]):
+        job["metadata"] = {"labels": labels} | job["metadata"]
 
 
 def _namespace(namespace: Object) -> None:

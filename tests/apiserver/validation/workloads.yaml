@@ -190,3 +190,37 @@
     - 'spec.selector: FieldValueInvalid: Invalid value: {"matchLabels":{"a":"b"}}: `selector` not auto-generated'
     - 'spec.template.metadata.labels[controller-uid]: FieldValueRequired: Required value: must be ''$uid'''
     - 'spec.template.metadata.labels[job-name]: FieldValueRequired: Required value: must be ''$name'''
+
+- kind: Job
+  spec: {manualSelector: false, selector: null}
+  reply:
+    accepted:
+    - metadata.labels.batch.kubernetes.io/controller-uid = $uid
+    - metadata.labels.batch.kubernetes.io/job-name = $name
+    - metadata.labels.controller-uid = $uid
+    - metadata.labels.job-name = $name
+    - spec.manualSelector = False
+    - spec.selector.matchLabels.batch.kubernetes.io/controller-uid = $uid
+    - spec.template.metadata.labels.batch.kubernetes.io/controller-uid = $uid
+    - spec.template.metadata.labels.batch.kubernetes.io/job-name = $name
+    - spec.template.metadata.labels.controller-uid = $uid
+    - spec.template.metadata.labels.job-name = $name
+    - spec.selector.matchLabels.a is gone
+
+- kind: Job
+  spec: {manualSelector: false, selector: null, template: {metadata: {labels: null}}}
+  reply:
+    accepted:
+    - metadata.labels.batch.kubernetes.io/controller-uid = $uid
+    - metadata.labels.batch.kubernetes.io/job-name = $name
+    - metadata.labels.controller-uid = $uid
+    - metadata.labels.job-name = $name
+    - spec.manualSelector = False
+    - spec.selector.matchLabels.batch.kubernetes.io/controller-uid = $uid
+    - spec.template.metadata.labels.batch.kubernetes.io/controller-uid = $uid
+    - spec.template.metadata.labels.batch.kubernetes.io/job-name = $name
+    - spec.template.metadata.labels.controller-uid = $uid
+    - spec.template.metadata.labels.job-name = $name
+    - metadata.labels.a is gone
+    - spec.selector.matchLabels.a is gone
+    - spec.template.metadata.labels.a is gone

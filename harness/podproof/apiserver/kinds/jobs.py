@@ -16,6 +16,8 @@ def _prepare_create(state: State, job: Object) -> None:
 
 def _generate_selector(job: Object) -> None:
     template = job["spec"]["template"]
+    if job["metadata"].get("labels") is labels_of(template):
+        del job["metadata"]["labels"]  # In Go the default is the template's own map.
     labels = rules.generated_labels(job) | labels_of(template)
     template["metadata"]["labels"] = dict(sorted(labels.items()))
     selector = job["spec"].setdefault("selector", {})
@@ -23,6 +25,7 @@ def _generate_selector(job: Object) -> None:
 
 
 def _inherit_labels(job: Object) -> None:
+    """The default again, as the real server applies it on reading what it has stored."""
     if labels := labels_of(job["spec"]["template"]):
         job["metadata"].setdefault("labels", labels)
 
