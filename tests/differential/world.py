@@ -2,6 +2,7 @@
 
 import json
 import time
+from itertools import count
 
 from differential import objects
 from differential.comparison import Pair
@@ -17,7 +18,7 @@ class World:
         # It sorts last, since whether a list goes on depends on unselected objects too.
         self.namespace = f"zz-podproof-{time.time_ns() // 1000:x}"
         self.pair = Pair(fake, real, tally)
-        self._real = real
+        self._real, self._marks = real, count()
         self._foreign = {
             resource: [name_of(obj) for obj in self._list(resource)] for resource in _CLUSTER_WIDE
         }
@@ -44,7 +45,8 @@ class World:
 
     def forget_field_owners(self, resource, name):
         """For good. On the real server a mere change of owner makes a new version."""
-        patch = {"metadata": {"managedFields": [{}], "annotations": {"untracked": "true"}}}
+        mark = str(next(self._marks))  # So that the patch changes something on both servers.
+        patch = {"metadata": {"managedFields": [{}], "annotations": {"untracked": mark}}}
         path = self.path(resource, name)
         return self.pair.send("PATCH", path, None, patch, MERGE_PATCH, generated=False)
 

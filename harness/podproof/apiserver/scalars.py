@@ -67,9 +67,14 @@ def _time(precision: str, value: Any) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _in_utc(text: str, precision: str) -> str | None:
-    if not RFC_3339.fullmatch(text):
-        layout = "2006-01-02T15:04:05Z07:00"
-        raise ValueError(f'parsing time "{text}" as "{layout}": cannot parse "{text}" as "2006"')
+    fraction = ".000000" if precision == "microseconds" else ""
+    failure = f'parsing time "{text}" as "2006-01-02T15:04:05{fraction}Z07:00": cannot parse'
+    if not (parts := RFC_3339.fullmatch(text)):
+        raise ValueError(f'{failure} "{text}" as "2006"')
+    if len(parts[1] or "") < len(fraction):
+        raise ValueError(f'{failure} "{parts[1] or ""}{parts[2]}" as "{fraction}"')
+    if fraction and len(parts[1]) > len(fraction):
+        raise ValueError(f'{failure} "{parts[1][len(fraction) :]}{parts[2]}" as "Z07:00"')
     try:
         moment = datetime.fromisoformat(text).astimezone(UTC).replace(tzinfo=None)
     except OverflowError:

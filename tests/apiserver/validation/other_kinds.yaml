@@ -215,3 +215,27 @@
   reply:
     422 Invalid:
     - 'status.Phase: FieldValueInvalid: Invalid value: "Terminating": may only be ''Active'' if `deletionTimestamp` is empty'
+
+- kind: Event
+  object: {eventTime: text}
+  reply:
+    400 BadRequest:
+    - 'Event in version "v1" cannot be handled as a Event: parsing time "text" as "2006-01-02T15:04:05.000000Z07:00": cannot parse "text" as "2006"'
+
+- kind: Event
+  object: {eventTime: '2001-02-03T04:05:06Z'}
+  reply:
+    400 BadRequest:
+    - 'Event in version "v1" cannot be handled as a Event: parsing time "2001-02-03T04:05:06Z" as "2006-01-02T15:04:05.000000Z07:00": cannot parse "Z" as ".000000"'
+
+- kind: Event
+  object: {eventTime: '2001-02-03T04:05:06.5Z'}
+  reply:
+    400 BadRequest:
+    - 'Event in version "v1" cannot be handled as a Event: parsing time "2001-02-03T04:05:06.5Z" as "2006-01-02T15:04:05.000000Z07:00": cannot parse ".5Z" as ".000000"'
+
+- kind: Event
+  object: {eventTime: '2001-02-03T04:05:06.123456789Z'}
+  reply:
+    400 BadRequest:
+    - 'Event in version "v1" cannot be handled as a Event: parsing time "2001-02-03T04:05:06.123456789Z" as "2006-01-02T15:04:05.000000Z07:00": cannot parse "789Z" as "Z07:00"'

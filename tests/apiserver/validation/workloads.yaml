@@ -224,3 +224,9 @@
     - metadata.labels.a is gone
     - spec.selector.matchLabels.a is gone
     - spec.template.metadata.labels.a is gone
+
+- kind: Deployment
+  spec: {strategy: {type: x, rollingUpdate: {maxSurge: 1}}}
+  reply:
+    422 Invalid:
+    - 'spec.strategy: FieldValueNotSupported: Unsupported value: {"Type":"x","RollingUpdate":{"MaxUnavailable":0,"MaxSurge":1}}: supported values: "Recreate", "RollingUpdate"'

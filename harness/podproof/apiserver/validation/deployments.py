@@ -44,7 +44,9 @@ def _strategy(path: str, strategy: Object) -> Problems:
     if strategy["type"] == "RollingUpdate":
         yield from _rolling_update(f"{path}.rollingUpdate", strategy["rollingUpdate"])
     elif strategy["type"] != "Recreate":
-        shown = problems.as_go({"type": strategy["type"], "rollingUpdate": None} | strategy)
+        limits = strategy.get("rollingUpdate")
+        limits = None if limits is None else {"maxUnavailable": 0, "maxSurge": 0} | limits
+        shown = problems.as_go({"type": strategy["type"], "rollingUpdate": limits})
         yield problems.unsupported(path, shown, ["Recreate", "RollingUpdate"])
     elif "rollingUpdate" in strategy:
         why = "may not be specified when strategy `type` is 'Recreate'"
