@@ -4,7 +4,7 @@ The file is in an emptyDir, so the order of its lines is the order of events on 
 late or sparsely the kubelet reports. A container hands it to the test as its termination message.
 """
 
-from podproof_fixtures.scripts import IDLE
+from podproof_fixtures.scripts import ANNOUNCE_TRAP, IDLE
 
 NOTES = "/shared/notes"
 REPORT = f"cat {NOTES} > /dev/termination-log"
@@ -30,7 +30,7 @@ def await_note(text: str) -> str:
 def signs_off(name: str, meanwhile: str = "true") -> str:
     """On SIGTERM: notes `NAME SIGTERM`, runs `meanwhile`, notes `NAME exits` and exits 0."""
     steps = [note(f"{name} SIGTERM"), meanwhile, note(f"{name} exits"), REPORT, "exit 0"]
-    return f"trap '{'; '.join(steps)}' TERM; {IDLE}"
+    return f"trap '{'; '.join(steps)}' TERM; {ANNOUNCE_TRAP}; {IDLE}"
 
 
 def count(counter: str) -> str:

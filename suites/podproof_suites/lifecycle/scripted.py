@@ -11,7 +11,7 @@ from podproof.cluster import Cluster
 from podproof.kube.objects import Object
 from podproof.kube.pods import init_containers, regular_containers
 from podproof_fixtures.pods import pod
-from podproof_fixtures.scripts import IDLE, NOTE_SIGTERM
+from podproof_fixtures.scripts import ANNOUNCE_TRAP, IDLE, NOTE_SIGTERM
 
 _CUE = "podproof.dev/cue"
 _CUE_FILE = {"path": "cue", "fieldRef": {"fieldPath": f"metadata.annotations['{_CUE}']"}}
@@ -24,7 +24,7 @@ CUED = "grep -q on /test/cue"
 LONG_GRACE = 600
 """Far longer than any wait, so a case fails if the kubelet sits it out."""
 
-OUTLIVES_SIGTERM = f"trap '{NOTE_SIGTERM}' TERM; while true; do {IDLE}; done"
+OUTLIVES_SIGTERM = f"trap '{NOTE_SIGTERM}' TERM; {ANNOUNCE_TRAP}; while true; do {IDLE}; done"
 
 
 def sharing_pod(*containers: Object, **fields: Any) -> Object:

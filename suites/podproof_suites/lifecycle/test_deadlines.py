@@ -8,6 +8,7 @@ from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.lifecycle.statuses import ending
 from podproof_suites.lifecycle.waits import run_to_end
+from podproof_suites.support.traps import once_trapping
 
 
 def verdict(ended):
@@ -30,7 +31,7 @@ def test_a_deadline_can_be_added(cluster):
     """A deadline given to a running pod stops it gracefully. It fails though its exit code is 0."""
     running = cluster.start(pod("pod", container("app", stops_after(3))))
 
-    cluster.patch(running, {"spec": {"activeDeadlineSeconds": 1}})
+    cluster.patch(once_trapping(cluster, running), {"spec": {"activeDeadlineSeconds": 1}})
     ended = cluster.wait_for(running, has_stopped, "exceed its deadline")
 
     assert verdict(ended) == ("Failed", "DeadlineExceeded")

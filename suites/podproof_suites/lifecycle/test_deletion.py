@@ -4,10 +4,11 @@ from podproof.cases import cluster_case
 from podproof.kube.objects import dig, uid_of
 from podproof.kube.pods import container_statuses
 from podproof_fixtures.pods import container, pod
-from podproof_fixtures.scripts import stops_after
+from podproof_fixtures.scripts import ANNOUNCE_TRAP, IDLE, stops_after
 from podproof_suites.lifecycle.scripted import LONG_GRACE, OUTLIVES_SIGTERM
 from podproof_suites.lifecycle.statuses import ending
 from podproof_suites.lifecycle.waits import run_to_end, stop, wait_until_running
+from podproof_suites.support.traps import once_trapping
 
 
 @cluster_case("lifecycle/deletion/removed-once-stopped", seconds=10)
@@ -15,7 +16,7 @@ def test_the_pod_goes_once_it_has_stopped(cluster):
     """A deleted pod stays until its containers have exited, and goes without using up its grace."""
     running = cluster.start(pod("pod", container("app", stops_after(2))))
 
-    cluster.delete(running, grace=LONG_GRACE)
+    cluster.delete(once_trapping(cluster, running), grace=LONG_GRACE)
     cluster.wait_until_gone(running)
 
     cluster.timeline(running).assert_order("app exited", "phase=Succeeded", "removed")
@@ -36,7 +37,8 @@ def test_forced_deletion_does_not_wait(cluster):
 @cluster_case("lifecycle/deletion/force-still-sends-sigterm", seconds=8)
 def test_forced_deletion_still_signals(cluster):
     """Even after a forced deletion, the kubelet sends SIGTERM before it kills."""
-    running = cluster.start(pod(held=True))
+    app = container("app", f"trap 'exit 0' TERM; {ANNOUNCE_TRAP}; {IDLE}")
+    running = cluster.start(pod("pod", app, held=True))
 
     ended = stop(cluster, running, grace=0)
 

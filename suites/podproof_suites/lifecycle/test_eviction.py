@@ -11,6 +11,7 @@ from podproof_fixtures.scripts import stops_after
 from podproof_suites.lifecycle.scripted import LONG_GRACE, OUTLIVES_SIGTERM
 from podproof_suites.lifecycle.statuses import ending
 from podproof_suites.lifecycle.waits import stop
+from podproof_suites.support.traps import once_trapping
 
 DISRUPTIONS = (Feature.DISRUPTION_CONDITIONS,)
 
@@ -28,7 +29,7 @@ def test_eviction_marks_the_pod(cluster):
     """Eviction sets DisruptionTarget before it deletes, and the pod's final status still has it."""
     running = cluster.start(pod("pod", container("app", stops_after(1)), held=True))
 
-    evict(cluster, running)
+    evict(cluster, once_trapping(cluster, running))
     ended = cluster.wait_for(running, has_stopped, "stop")
 
     cluster.timeline(ended).assert_order("DisruptionTarget=True", "deleted", "app SIGTERM")

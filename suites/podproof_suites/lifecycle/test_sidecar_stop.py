@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from podproof.cases import Case, cluster_case, on_cluster
 from podproof.features import Feature
 from podproof_fixtures.pods import container, pod, sidecar
-from podproof_fixtures.scripts import IDLE, stops_after
+from podproof_fixtures.scripts import ANNOUNCE_TRAP, IDLE, stops_after
 from podproof_suites.lifecycle.notes import await_note, note, signs_off
 from podproof_suites.lifecycle.scripted import LONG_GRACE, OUTLIVES_SIGTERM, pre_stop, sharing_pod
 from podproof_suites.lifecycle.statuses import ending, last_report, seconds_from_deletion
@@ -160,7 +160,7 @@ def test_a_sidecar_does_not_wait_for_one_that_never_started(cluster):
     grace = 40
     inits = [
         sidecar("early-sidecar", stops_after(0)),
-        container("setup", f"trap 'exit 1' TERM; {IDLE}"),
+        container("setup", f"trap 'exit 1' TERM; {ANNOUNCE_TRAP}; {IDLE}"),
         sidecar("late-sidecar"),
     ]
     pending = cluster.apply(pod(init=inits, held=True))

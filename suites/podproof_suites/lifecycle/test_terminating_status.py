@@ -6,7 +6,7 @@ from podproof.cases import Case, cluster_case, on_cluster
 from podproof.kube.objects import condition
 from podproof.kube.pods import container_statuses
 from podproof_fixtures.pods import container, pod
-from podproof_fixtures.scripts import IDLE, stops_after
+from podproof_fixtures.scripts import ANNOUNCE_TRAP, IDLE, stops_after
 from podproof_suites.lifecycle.scripted import LONG_GRACE
 from podproof_suites.lifecycle.statuses import ending
 from podproof_suites.lifecycle.waits import stop
@@ -82,7 +82,7 @@ def test_stopping_is_announced(cluster):
 
 def draining(seconds, probe_kind):
     """A container whose probe fails from SIGTERM until it exits, `seconds` later."""
-    script = f"trap 'touch /tmp/draining; sleep {seconds}; exit 0' TERM; {IDLE}"
+    script = f"trap 'touch /tmp/draining; sleep {seconds}; exit 0' TERM; {ANNOUNCE_TRAP}; {IDLE}"
     probe = {"exec": {"command": ["test", "!", "-f", "/tmp/draining"]}, "timeoutSeconds": 20}
     probe |= {"periodSeconds": 1, "failureThreshold": 1}
     if probe_kind == "livenessProbe":

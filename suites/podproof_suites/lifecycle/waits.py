@@ -10,6 +10,7 @@ from podproof.kube.resources import EVENTS
 from podproof.waiting import follow
 from podproof_suites.lifecycle.scripted import scripted_pod
 from podproof_suites.lifecycle.statuses import is_running, status, waiting_reason
+from podproof_suites.support.traps import once_trapping
 
 
 def run_to_end(cluster: Cluster, pod: Object) -> Object:
@@ -26,7 +27,7 @@ def run_once(cluster: Cluster, *containers: Object, **options: Any) -> Object:
 def stop(cluster: Cluster, pod: Object, grace: int | None = None) -> Object:
     """Delete a held pod, and return it in its final phase."""
     __tracebackhide__ = True
-    cluster.delete(pod, grace=grace)
+    cluster.delete(once_trapping(cluster, pod), grace=grace)
     return cluster.wait_for(pod, has_stopped, "stop")
 
 

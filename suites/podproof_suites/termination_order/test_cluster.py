@@ -2,6 +2,7 @@ from podproof.cases import on_cluster
 from podproof.kube.pods import has_stopped
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import stops_after
+from podproof_suites.support.traps import once_trapping
 from podproof_suites.termination_order.cases import CASES
 
 # The API tells time in whole seconds and a busy node takes several to stop a container, so the
@@ -18,7 +19,7 @@ def test_containers_are_signalled_in_order(cluster, case):
     main = container("main", stops_after(1))
     running = cluster.start(pod("pod", main, init=sidecars, held=True))
 
-    cluster.delete(running, grace=case.grace * STRETCH)
+    cluster.delete(once_trapping(cluster, running), grace=case.grace * STRETCH)
     cluster.wait_for(running, has_stopped, "stop")
 
     timeline = cluster.timeline(running)

@@ -1,0 +1,26 @@
+"""A starved container can be Ready before its shell has set a trap, and would miss SIGTERM."""
+
+from podproof import timeouts
+from podproof.cluster import Cluster, driver_of, observer_of
+from podproof.kube.objects import Object, dig
+from podproof.kube.pods import all_containers, container_statuses
+from podproof.kube.times import nanoseconds
+from podproof_fixtures.scripts import ANNOUNCE_TRAP
+
+_POLL_SECONDS = 0.2
+
+
+def once_trapping(cluster: Cluster, pod: Object) -> Object:
+    """The pod, once each running container that announces its trap has done so."""
+    __tracebackhide__ = True
+    pod, now = cluster.get(pod) or pod, driver_of(cluster).now
+    deadline = now() + nanoseconds(timeouts.WAIT)
+    for spec in all_containers(pod):
+        name = spec["name"]
+        is_running = dig(container_statuses(pod), name, "state", "running")
+        if is_running and ANNOUNCE_TRAP in " ".join(spec.get("command", ())):
+            while "trapped" not in cluster.logs(pod, name):
+                if now() > deadline:
+                    raise observer_of(cluster).failure(f"{name} never set its trap", [pod])
+                cluster.sleep(_POLL_SECONDS)
+    return pod
