@@ -53,6 +53,7 @@ def test_run_ignores_the_users_own_pytest_configuration(tmp_path, monkeypatch, w
     ("arguments", "message"),
     [
         (["pod-gc"], "there is no suite 'pod-gc'; did you mean pod_gc?"),
+        (["test_mine.py"], "there is no suite 'test_mine.py'; run tests of your own with pytest"),
         (["--kind-image", "x"], "--kind-image has no effect on the fake backend"),
         (["--backend", "kind", "--seed", "1"], "--seed has no effect on the kind backend"),
     ],

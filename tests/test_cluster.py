@@ -192,3 +192,36 @@ def test_a_name_that_is_a_path_is_refused(cluster, name):
 def test_an_endless_wait_is_refused(cluster):
     with pytest.raises(ValueError, match="give a finite number"):
         cluster.sleep(float("inf"))
+
+
+def test_a_misspelt_field_gives_a_warning(cluster):
+    with pytest.warns(UserWarning, match=r"Pod has no field spec\.restart_policy"):
+        created = cluster.apply(pod(restart_policy="Never"))
+    with pytest.warns(UserWarning, match=r"Pod has no field metadata\.label,"):
+        cluster.patch(created, {"metadata": {"label": {"a": "b"}}})
+
+
+def test_a_condition_that_reads_an_absent_field_is_shown_the_object(cluster):
+    with pytest.raises(KeyError, match=r"(?s)read it with \.get.*Last state of web"):
+        cluster.wait_for(cluster.apply(deployment()), lambda seen: seen["status"]["readyReplicas"])
+
+
+def test_a_failed_wait_quotes_only_the_lambda(cluster):
+    with pytest.raises(AssertionError, match=r"satisfy lambda pods: len\(pods\)\n"):
+        cluster.wait_for_pods(lambda pods: len(pods))
+
+
+def test_start_takes_only_a_pod(cluster):
+    with pytest.raises(ValueError, match="for a Job, use apply"):
+        cluster.start(job())
+    assert cluster.get(job()) is None
+
+
+def test_labels_are_a_dict(cluster):
+    with pytest.raises(TypeError, match="takes a dict"):
+        cluster.wait_for_pods(bool, labels="app=web")
+
+
+def test_a_misspelt_moment_gets_a_suggestion(cluster):
+    with pytest.raises(AssertionError, match=r"did you mean app started\?"):
+        cluster.timeline(cluster.start(pod())).assert_order("app start", "Ready=True")

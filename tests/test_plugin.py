@@ -75,3 +75,20 @@ def test_a_cluster_that_cannot_explain_a_failure_does_not_end_the_session(pytest
     )
     result = pytester.runpytest_subprocess("-p", "podproof.runner.gate")
     result.assert_outcomes(failed=2, passed=1)
+
+
+def test_a_failure_after_a_real_sleep_points_to_virtual_time(pytester):
+    pytester.makepyfile(
+        """
+        import time
+
+        def test_asleep(cluster):
+            time.sleep(1.5)
+            assert False
+
+        def test_on_virtual_time(cluster, cluster_time):
+            time.sleep(60)
+            assert False
+        """
+    )
+    assert pytester.runpytest_subprocess().stdout.str().count("add the cluster_time fixture") == 1

@@ -1,6 +1,5 @@
 """What a test holds: a namespace on some cluster, and ways to act and wait there."""
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -27,7 +26,7 @@ from podproof.kube.resources import EVENTS, PODS, Resource
 from podproof.manifests import read_manifests
 from podproof.timeline.observer import Observer
 from podproof.timeline.timeline import Timeline
-from podproof.waiting import follow
+from podproof.waiting import follow, in_words
 
 Manifest = Any
 """A dict, or one of the official client's models."""
@@ -66,7 +65,8 @@ class Cluster:
 
         Unlike `kubectl apply`, this keeps a field that the manifest has dropped: set it to None in
         a dict to remove it. A `resourceVersion` is ignored, and so is a `status` that the server
-        keeps in a subresource: write that with `patch(obj, changes, "status")`.
+        keeps in a subresource: write that with `patch(obj, changes, "status")`. A field that the
+        server does not know gives a warning.
         """
         __tracebackhide__ = True
         if isinstance(manifest, Sequence) and not isinstance(manifest, str):
@@ -87,6 +87,8 @@ class Cluster:
     def start(self, pod: Manifest, timeout: float = timeouts.WAIT) -> Object:
         """Create a pod and wait until it is Ready."""
         __tracebackhide__ = True
+        if (kind := self._as_dict(pod).get("kind", "Pod")) != "Pod":
+            raise ValueError(f"start takes a Pod; for a {kind}, use apply and then wait_for")
         seen = self.wait_for(
             self.apply(pod), lambda p: is_ready(p) or is_finished(p), "be Ready", timeout
         )
@@ -105,13 +107,15 @@ class Cluster:
 
     def patch(self, obj: Manifest, changes: Object | Model, subresource: str = "") -> Object:
         """A strategic merge patch, or a merge patch for a kind that takes no other."""
-        resource, namespace, name = self._address(obj)
+        address = self._address(obj)
         try:
-            return self._client.patch(resource, namespace, name, changes, subresource)
+            return self._client.patch(*address, changes, subresource, fieldValidation="Warn")
         except ApiError as error:
             if error.code != 415:
                 raise
-        return self._client.patch(resource, namespace, name, changes, subresource, MERGE_PATCH)
+        return self._client.patch(
+            *address, changes, subresource, MERGE_PATCH, fieldValidation="Warn"
+        )
 
     def delete(
         self, obj: Manifest, *, grace: int | None = None, propagation: str | None = None
@@ -133,7 +137,7 @@ class Cluster:
         `what` completes "waited for it to ..." in the failure.
         """
         __tracebackhide__ = True
-        what = what or _in_words(condition)
+        what = what or in_words(condition)
         (met,) = self._wait_for_one(obj, lambda seen: seen and condition(seen[0]), what, timeout)
         return met
 
@@ -151,6 +155,8 @@ class Cluster:
     ) -> list[Object]:
         """The namespace's pods that have `labels`, once together they meet `condition`."""
         __tracebackhide__ = True
+        if isinstance(labels, str):
+            raise TypeError('labels takes a dict, such as {"app": "web"}, and not a selector')
         selector = Selector.from_labels(labels or {})
 
         def selected(pod: Object) -> bool:
@@ -158,7 +164,7 @@ class Cluster:
 
         held, pods = follow(self._driver, PODS, self.namespace, selected, condition, timeout)
         if not held:
-            problem = f"waited {timeout:g} s for the pods to {what or _in_words(condition)}"
+            problem = f"waited {timeout:g} s for the pods to {what or in_words(condition)}"
             raise self._observer.failure(problem, pods)
         return pods
 
@@ -223,7 +229,7 @@ class Cluster:
         if not resource.namespaced and self._marks:
             marked = obj | {"metadata": obj["metadata"] | {"labels": labels_of(obj) | self._marks}}
         try:
-            return self._client.create(resource, namespace, marked)
+            return self._client.create(resource, namespace, marked, fieldValidation="Warn")
         except ApiError as error:
             if error.reason != "AlreadyExists" or not name_of(obj):
                 raise
@@ -280,13 +286,3 @@ def observer_of(cluster: Cluster) -> Observer:
 
 def _is_same(obj: Object, reference: Object) -> bool:
     return dig(reference, "name") == name_of(obj) and uid_of(obj) in ("", reference.get("uid"))
-
-
-def _in_words(condition: Callable[..., object]) -> str:
-    name = getattr(condition, "__name__", repr(condition))
-    if name == "<lambda>":
-        try:
-            name = "lambda" + " ".join(inspect.getsource(condition).split()).partition("lambda")[2]
-        except OSError:
-            name = "a lambda"
-    return f"satisfy {name}"

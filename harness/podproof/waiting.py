@@ -1,5 +1,6 @@
 """Waiting on a watch for a set of objects to reach a state."""
 
+import inspect
 from collections import deque
 from collections.abc import Callable
 
@@ -7,6 +8,7 @@ from podproof.driver import Driver
 from podproof.kube.objects import Object, clone, name_of
 from podproof.kube.resources import Resource
 from podproof.kube.times import SECOND, nanoseconds
+from podproof.timeline.describe import describe_state
 
 
 def follow(
@@ -31,17 +33,40 @@ def follow(
             return True
         return current.pop(name_of(obj), None) is not None
 
+    def holds() -> object:
+        __tracebackhide__ = True
+        try:
+            return until(list(current.values()))
+        except LookupError as error:
+            states = map(describe_state, list(current.values())[-1:])
+            advice = "The API leaves out a field that is zero or not yet set: read it with .get()."
+            error.add_note("\n".join([advice, *states]))
+            raise
+
     deadline = driver.now() + nanoseconds(timeout)
     stop = driver.watch(resource, namespace, lambda change, obj: changes.append((change, obj)))
     try:
         for _ in range(len(changes)):
             absorb_one()
-        held = until(list(current.values()))
+        held = holds()
         while not held and driver.wait(changes.__len__, (deadline - driver.now()) / SECOND):
-            held = absorb_one() and until(list(current.values()))
+            held = absorb_one() and holds()
     finally:
         stop()
     return bool(held), list(current.values())
+
+
+def in_words(condition: Callable[..., object]) -> str:
+    """Completes "waited for it to ..."."""
+    name = getattr(condition, "__name__", repr(condition))
+    if name == "<lambda>":
+        try:
+            name = "lambda" + " ".join(inspect.getsource(condition).split()).partition("lambda")[2]
+        except OSError:
+            name = "a lambda"
+        while name.endswith(")") and name.count(")") > name.count("("):
+            name = name[:-1]  # The bracket of the call that it was passed to.
+    return f"satisfy {name}"
 
 
 def _type_of(resource: Resource) -> Object:

@@ -73,6 +73,8 @@ def _suites(asked: list[str]) -> list[str]:
         if name not in known:
             nearest = difflib.get_close_matches(name, known, n=1)
             hint = f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(known)}"
+            if name.partition("::")[0].endswith(".py"):
+                hint = "run tests of your own with pytest"
             raise UsageError(f"there is no suite {name!r}; {hint}")
     return list(dict.fromkeys(asked)) or known
 

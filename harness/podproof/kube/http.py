@@ -1,6 +1,8 @@
 """The API over HTTP, with the address, credentials and connections of an official ApiClient."""
 
 import json
+import re
+import warnings
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
@@ -14,6 +16,7 @@ from podproof.kube.objects import Object
 PATIENCE = Timeout(connect=5, read=60)
 USER_AGENT = "podproof"
 """Tells the harness's own requests from those of the code under test."""
+_UNKNOWN_FIELD = re.compile(r'unknown field \\"(.*?)\\"')
 
 
 class HttpApi:
@@ -55,6 +58,11 @@ class HttpApi:
 
     def send(self, call: Call) -> Object:
         response = self.request(call.method, call.path, call.query, call.body, call.content_type)
+        if call.query.get("fieldValidation") == "Warn":
+            for field in _UNKNOWN_FIELD.findall(response.headers.get("Warning", "")):
+                advice = "the API spells its fields in camelCase"
+                dropped = f"{call.resource.kind} has no field {field}, so the server dropped it"
+                warnings.warn(f"{dropped}; {advice}", stacklevel=1)
         reply: Object = json.loads(body_or_error(response))
         return reply
 

@@ -1,6 +1,7 @@
 """One run's backend: started before the first test, shared by the workers, always stopped."""
 
 import secrets
+import time
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -10,13 +11,15 @@ import pytest
 
 from podproof.backends.backend import Backend
 from podproof.cases import check_of, unsupported
-from podproof.cluster import Cluster, observer_of
+from podproof.cluster import Cluster, driver_of, observer_of
 from podproof.errors import SetupError, UsageError
 from podproof.exit_status import NO_VERDICT
+from podproof.kube.times import SECOND
 from podproof.options import Options
 from podproof.runner.signals import Interrupts
 
 CLUSTER = pytest.StashKey[Cluster]()
+_BEGAN = pytest.StashKey[tuple[int, float]]()
 _NAME = "podproof-run"
 
 
@@ -70,6 +73,7 @@ class Run:
                 unsupported(reason)
         with self.backend.cluster(check.case if check else None) as cluster:
             item.stash[CLUSTER] = cluster
+            item.stash[_BEGAN] = driver_of(cluster).now(), time.process_time()
             try:
                 yield cluster
             finally:
@@ -122,6 +126,8 @@ class Run:
             report.longrepr = str(call.excinfo.value)
             vars(report)["podproof_problem"] = report.longrepr
         elif report.failed and call.excinfo and CLUSTER in item.stash:
+            if hint := _time_stood_still(item, call.duration):
+                report.sections.append(("time", hint))
             if "\nEvents:\n" not in str(call.excinfo.value):
                 # Asking lets the fake run on, and whatever it raises here would end the session.
                 with suppress(Exception):
@@ -173,6 +179,18 @@ class Run:
         self.say(str(error))
         self._config.add_cleanup(lambda: setattr(self._session, "exitstatus", NO_VERDICT))
         raise pytest.Session.Failed from None
+
+
+def _time_stood_still(item: pytest.Item, wall_seconds: float) -> str:
+    instant, processor_seconds = item.stash[_BEGAN]
+    passed = (driver_of(item.stash[CLUSTER]).now() - instant) / SECOND
+    asleep = wall_seconds - (time.process_time() - processor_seconds)
+    if asleep < max(1, 2 * passed):
+        return ""
+    return (
+        f"The test was idle for {asleep:.0f} s, while {passed:.1f} s passed on the fake. If it "
+        "waits with time.sleep, add the cluster_time fixture, or use cluster.sleep."
+    )
 
 
 def _wants_cluster(item: pytest.Item) -> bool:

@@ -1,6 +1,7 @@
 """One pod's history, and assertions about its order."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 from itertools import combinations, pairwise
 
 from podproof.kube.objects import Object, clone, name_of
@@ -31,7 +32,10 @@ class Timeline:
     def __getitem__(self, name: str) -> Moment:
         __tracebackhide__ = True
         if name not in self:
-            raise self._failure(f"{name} never happened")
+            nearest = get_close_matches(name, [m.name for m in self.moments], n=1, cutoff=0.85)
+            raise self._failure(
+                "; did you mean ".join([f"{name} never happened", *nearest]) + "?" * len(nearest)
+            )
         return self.all(name)[0]
 
     def all(self, name: str) -> list[Moment]:
