@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 from benchmarks.row import Row, in_ms, seconds_for
 from podproof import FakeCluster
@@ -20,6 +21,14 @@ def _start(cluster: FakeCluster, pods: int) -> Object:
     )
 
 
+def _peak_bytes() -> int:
+    if sys.platform != "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # Linux starts a child's ru_maxrss at its parent's, which would hide the first megabytes.
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+
+
 def _up_and_down(pods: int) -> tuple[float, int]:
     """Seconds, and by how many bytes the process's peak memory grew."""
 
@@ -30,13 +39,9 @@ def _up_and_down(pods: int) -> tuple[float, int]:
             cluster.wait_until_gone(web)
             assert not cluster._client.list(PODS, cluster.namespace)["items"]
 
-    def peak() -> int:
-        unit = 1 if sys.platform == "darwin" else 1024
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-
     run(1)
-    before = peak()
-    return seconds_for(lambda: run(pods)), peak() - before
+    before = _peak_bytes()
+    return seconds_for(lambda: run(pods)), _peak_bytes() - before
 
 
 def a_large_deployment() -> Iterator[Row]:
