@@ -33,9 +33,8 @@ class Timeline:
         __tracebackhide__ = True
         if name not in self:
             nearest = get_close_matches(name, [m.name for m in self.moments], n=1, cutoff=0.85)
-            raise self._failure(
-                "; did you mean ".join([f"{name} never happened", *nearest]) + "?" * len(nearest)
-            )
+            hint = f"; did you mean {nearest[0]}?" if nearest else ""
+            raise self._failure(f"{name} never happened{hint}")
         return self.all(name)[0]
 
     def all(self, name: str) -> list[Moment]:

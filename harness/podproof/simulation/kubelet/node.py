@@ -3,8 +3,6 @@
 from podproof.kube.objects import Object
 from podproof.kube.version import KUBERNETES_VERSION
 
-__all__ = ["KUBERNETES_VERSION", "RUNTIME_VERSION", "ready_node"]
-
 RUNTIME_VERSION = "podproof://simulated"
 
 _CAPACITY = {"cpu": "64", "memory": "256Gi", "ephemeral-storage": "1Ti", "pods": "10000"}
