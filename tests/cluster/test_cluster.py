@@ -118,7 +118,7 @@ def test_an_impossible_wait_tells_what_it_awaited_and_all_that_happened(cluster)
         cluster.wait_for(crashing, is_finished, timeout=20)
     text = str(failure.value)
     assert text.startswith("waited 20 s for Pod crashing to satisfy is_finished")
-    for part in ("reason: CrashLoopBackOff", "BackOff: Back-off restarting", "app exited"):
+    for part in ("exitCode: 3", "BackOff: Back-off restarting", "app exited"):
         assert part in text
 
 

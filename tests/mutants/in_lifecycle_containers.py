@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mutants.fault import fault, wrap
-from podproof.fake.kubelet import environment, instance, security, volumes, worker
+from podproof.fake.kubelet import environment, instance, security, steps, volumes
 from podproof.fake.kubelet.instance import Instance
 from podproof.fake.kubelet.network import CannotProbe, PodNetwork
 from podproof.fake.kubelet.sources import MissingSource
@@ -71,7 +71,7 @@ def supplemental_groups_are_ignored(monkeypatch):
 
 @fault("lifecycle/security-context/group-needs-a-user")
 def a_group_alone_will_do(monkeypatch):
-    monkeypatch.setattr(worker, "sandbox_problem", lambda pod: "")
+    monkeypatch.setattr(steps, "sandbox_problem", lambda pod: "")
 
 
 @fault("lifecycle/security-context/read-only-root")

@@ -122,9 +122,4 @@ def readiness_is_probed_at_once(monkeypatch):
 
 @fault("lifecycle/readiness-probe/at-once-after-startup")
 def readiness_waits_for_its_turn(monkeypatch):
-    @wrap(monkeypatch, Prober, "verdicts")
-    async def _(verdicts, prober, kind):
-        period = prober.instance.spec[f"{kind}Probe"]["periodSeconds"]
-        await prober.clock.sleep(-prober.clock.since(prober.admitted_at) % period)
-        async for verdict in verdicts(prober, kind):
-            yield verdict
+    monkeypatch.setattr(Prober, "ask_now", lambda prober: None)

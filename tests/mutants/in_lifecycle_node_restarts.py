@@ -2,10 +2,10 @@
 
 from mutants.fault import fault, wrap
 from podproof.fake.apiserver.validation import pod_statuses
-from podproof.fake.kubelet.runner import ContainerRunner
 from podproof.fake.kubelet.worker import PodWorker
-from podproof.fake.reference import phase
-from podproof.kube.pods import is_finished, regular_containers
+from podproof.fake.reference import phase, sync_plan
+from podproof.kube.objects import is_deleting
+from podproof.kube.pods import init_containers, is_finished, regular_containers
 
 
 def on_resuming(monkeypatch):
@@ -31,7 +31,10 @@ def a_restart_takes_the_containers_with_it(monkeypatch):
     "lifecycle/*-restart/terminating-pod-finishes", "lifecycle/reboot/only-what-may-restart-does"
 )
 def a_shutdown_is_forgotten(monkeypatch):
-    on_resuming(monkeypatch)(PodWorker._cancel_stops)
+    @on_resuming(monkeypatch)
+    def _(worker):
+        if is_deleting(worker.pod):
+            worker._loop.cancel()
 
 
 @fault("lifecycle/kubelet-restart/readiness-does-not-flap")
@@ -39,13 +42,13 @@ def probe_results_are_forgotten(monkeypatch):
     @on_resuming(monkeypatch)
     def _(worker):
         for runner in worker.runners.values():
-            runner.ready = False
-        worker.sync()
+            for prober in runner.probers.values():
+                prober._take_up(runner.instance)
 
 
 @fault("lifecycle/kubelet-restart/crash-behind-a-sidecar-is-restarted")
 def nothing_is_restarted_afterwards(monkeypatch):
-    on_resuming(monkeypatch)(PodWorker._stop_starting)
+    on_resuming(monkeypatch)(lambda worker: worker._loop.cancel())
 
 
 @fault("lifecycle/kubelet-restart/finished-pod-is-not-admitted-again")
@@ -53,15 +56,18 @@ def a_finished_pod_is_rejected(monkeypatch):
     @on_resuming(monkeypatch)
     def _(worker):
         if is_finished(worker.pod):
-            worker._report("Failed")
+            worker.reporter.publish("Failed")
 
 
 @fault("lifecycle/reboot/containers-return-in-order")
 def everything_comes_back_at_once(monkeypatch):
-    @wrap(monkeypatch, ContainerRunner, "after_reboot")
-    def _(after_reboot, runner):
-        after_reboot(runner)
-        runner.lets_next_start.set()
+    @wrap(monkeypatch, sync_plan, "_with_a_new_sandbox")
+    def _(with_a_new_sandbox, pod, seen):
+        plan = with_a_new_sandbox(pod, seen)
+        if seen:
+            plan.inits = [spec["name"] for spec in init_containers(pod)]
+            plan.starts = [spec["name"] for spec in regular_containers(pod)]
+        return plan
 
 
 @fault("lifecycle/reboot/pending-until-initialized-again")
@@ -75,4 +81,7 @@ def a_pod_that_has_run_stays_running(monkeypatch):
 @fault("lifecycle/reboot/only-what-may-restart-does")
 def a_container_that_had_succeeded_runs_again(monkeypatch):
     monkeypatch.setattr(pod_statuses, "_revivals", lambda *_: ())
-    monkeypatch.setattr(ContainerRunner, "has_ended_for_good", False)
+
+    @wrap(monkeypatch, sync_plan, "_with_a_new_sandbox")
+    def _(with_a_new_sandbox, pod, seen):
+        return with_a_new_sandbox(pod, {})

@@ -1,18 +1,20 @@
 """Faults in resizing, ephemeral containers and changes of image."""
 
+from dataclasses import replace
+
 from mutants.fault import fault, wrap
 from podproof.fake.apiserver.kinds import pod_parts
 from podproof.fake.apiserver.validation import containers, pod_statuses, problems
-from podproof.fake.kubelet import runner, status, worker
+from podproof.fake.kubelet import reporter, runner
 from podproof.fake.kubelet.allocation import Allocation
 from podproof.fake.kubelet.runner import ContainerRunner
-from podproof.fake.kubelet.worker import PodWorker
-from podproof.fake.reference import restarts
+from podproof.fake.kubelet.steps import Steps
+from podproof.fake.reference import phase, restarts, sync_plan
+from podproof.kube.pods import ephemeral_containers
 
 
 def change_restart_need(monkeypatch, needs_restart):
-    for module in (runner, status):
-        monkeypatch.setattr(module, "needs_restart", needs_restart)
+    monkeypatch.setattr(runner, "needs_restart", needs_restart)
 
 
 @fault("lifecycle/resize/in-place-by-default", "lifecycle/resize/policy-is-per-resource")
@@ -48,7 +50,7 @@ def a_subresource_is_not_validated(monkeypatch):
 
 @fault("lifecycle/generation/status-follows-the-spec")
 def the_first_generation_is_reported_for_ever(monkeypatch):
-    @wrap(monkeypatch, worker, "pod_status")
+    @wrap(monkeypatch, reporter, "pod_status")
     def _(pod_status, *arguments):
         return pod_status(*arguments) | {"observedGeneration": 1}
 
@@ -60,18 +62,22 @@ def an_ephemeral_container_follows_the_pods_policy(monkeypatch):
 
 @fault("lifecycle/ephemeral/does-not-keep-the-pod")
 def a_pod_waits_for_its_ephemeral_container(monkeypatch):
-    @wrap(monkeypatch, PodWorker, "_begin_shutdown")
-    def _(begin_shutdown, pod_worker):
-        if not any(each.is_ephemeral for each in pod_worker.runners.values()):
-            begin_shutdown(pod_worker)
+    @wrap(monkeypatch, phase, "pod_phase")
+    def _(pod_phase, pod, statuses, **options):
+        runs = any("running" in statuses[s["name"]]["state"] for s in ephemeral_containers(pod))
+        return "Running" if runs else pod_phase(pod, statuses, **options)
+
+    @wrap(monkeypatch, sync_plan, "plan_for")
+    def _(plan_for, pod, seen, **options):
+        plan = plan_for(pod, seen, **options)
+        return replace(plan, stops_pod=False) if ephemeral_containers(pod) else plan
 
 
 @fault("lifecycle/ephemeral/starts-during-init")
 def an_ephemeral_container_waits_for_initialization(monkeypatch):
-    @wrap(monkeypatch, PodWorker, "_start_ephemeral")
-    def _(start_ephemeral, pod_worker):
-        if not pod_worker._start_up:
-            start_ephemeral(pod_worker)
+    @wrap(monkeypatch, sync_plan, "due_ephemerals")
+    def _(due_ephemerals, pod, seen):
+        return due_ephemerals(pod, seen) if pod["spec"]["containers"][0]["name"] in seen else []
 
 
 @fault("lifecycle/ephemeral/has-no-claim-on-the-pod")
@@ -81,22 +87,26 @@ def an_ephemeral_container_may_have_any_field(monkeypatch):
 
 @fault("lifecycle/image/update-restarts-a-sidecar")
 def a_sidecar_keeps_its_old_image(monkeypatch):
-    @wrap(monkeypatch, ContainerRunner, "_is_outdated")
-    def _(is_outdated, container, instance):
-        return not container.is_init and is_outdated(container, instance)
+    @wrap(monkeypatch, ContainerRunner, "_change_since")
+    def _(change_since, container, instance):
+        return "" if container.is_init else change_since(container, instance)
 
 
 @fault("lifecycle/image/update-spares-finished-init")
 def a_finished_init_container_gets_its_new_image(monkeypatch):
     monkeypatch.setattr(pod_statuses, "_revivals", lambda *_: ())
 
-    @wrap(monkeypatch, ContainerRunner, "on_spec_change")
-    def _(on_spec_change, container):
-        on_spec_change(container)
-        if container.is_init:
-            container.start()
+    @wrap(monkeypatch, Steps, "take")
+    async def _(take, steps, pod):
+        for each in steps._runners.values():
+            if each.is_init and each.instance and each._change_since(each.instance):
+                await each.start(pod)
+                return False
+        return await take(steps, pod)
 
 
 @fault("lifecycle/image/update-rescues-a-stuck-init")
 def an_init_container_is_never_tried_again(monkeypatch):
-    monkeypatch.setattr(ContainerRunner, "_until_retry", lambda each: each._clock.sleep(3600))
+    @wrap(monkeypatch, ContainerRunner, "start")
+    async def _(start, container, pod):
+        return not (container.is_init and container.problem) and await start(container, pod)

@@ -1,7 +1,7 @@
 """Faults in what the kubelet and the node controller report, and in a container's inputs."""
 
 from mutants.fault import fault, wrap
-from mutants.in_lifecycle_start_probes import override
+from mutants.in_lifecycle_start_probes import change_probes, override
 from mutants.wire import edit_replies
 from podproof.backends.fake import FakeDriver
 from podproof.fake.controllers import node_health, node_taints
@@ -9,7 +9,6 @@ from podproof.fake.controllers.node_health import NodeHealth
 from podproof.fake.controllers.taint_eviction import TaintEviction
 from podproof.fake.kubelet import instance, volumes, worker
 from podproof.fake.kubelet.instance import Instance
-from podproof.fake.kubelet.prober import Prober
 from podproof.fake.kubelet.service_links import ServiceLinks
 from podproof.fake.kubelet.volumes import PodVolumes
 from podproof.fake.reference import conditions, restarts
@@ -110,12 +109,8 @@ def back_off_lasts_twice_as_long(monkeypatch):
 
 @fault("lifecycle/liveness-probe/initial-delay")
 def the_initial_delay_is_doubled(monkeypatch):
-    @wrap(monkeypatch, Prober, "verdicts")
-    def _(verdicts, prober, kind):
-        spec, key = prober.instance.spec, f"{kind}Probe"
-        doubled = {"initialDelaySeconds": 2 * spec[key].get("initialDelaySeconds", 0)}
-        prober.instance.spec = spec | {key: spec[key] | doubled}
-        return verdicts(prober, kind)
+    key = "initialDelaySeconds"
+    change_probes(monkeypatch, lambda probe: {key: 2 * probe.get(key, 0)})
 
 
 @fault("lifecycle/liveness-probe/slow-but-in-time")

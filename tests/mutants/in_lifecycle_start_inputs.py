@@ -3,10 +3,12 @@
 import re
 
 from mutants.fault import fault, wrap
-from podproof.fake.kubelet import environment, images, instance, runner, volumes
+from podproof.fake.kubelet import environment, images, instance, volumes
 from podproof.fake.kubelet.runner import ContainerRunner
 from podproof.fake.kubelet.service_links import ServiceLinks
 from podproof.fake.kubelet.volumes import PodVolumes
+from podproof.fake.reference import sync_plan
+from podproof.kube.pods import init_containers
 
 
 def misread_spec(monkeypatch, change):
@@ -22,9 +24,9 @@ def a_failed_mount_is_never_retried(monkeypatch):
 
 @fault("lifecycle/volume/blocks-every-container")
 def containers_start_before_the_volumes_are_there(monkeypatch):
-    @wrap(monkeypatch, PodVolumes, "set_up")
-    async def _(set_up, pod_volumes):
-        pod_volumes._host.world.clock.spawn(set_up(pod_volumes))
+    @wrap(monkeypatch, PodVolumes, "are_all_there")
+    def _(are_all_there, pod_volumes):
+        return are_all_there(pod_volumes) or True
 
 
 @fault("lifecycle/volume/waits-for-*")
@@ -120,24 +122,30 @@ def a_failed_pull_is_retried_at_once(monkeypatch):
 
 @fault("lifecycle/image/pull-policy-never")
 def the_pull_policy_is_ignored(monkeypatch):
-    @wrap(monkeypatch, images.ImagePuller, "ensure")
-    def _(ensure, puller, current_spec):
-        return ensure(puller, lambda: current_spec() | {"imagePullPolicy": "Always"})
+    @wrap(monkeypatch, images.ImagePuller, "problem_with")
+    def _(problem_with, puller, spec):
+        return problem_with(puller, spec | {"imagePullPolicy": "Always"})
 
 
 @fault("lifecycle/image/malformed-name-can-be-corrected")
 def a_corrected_image_goes_unnoticed(monkeypatch):
-    @wrap(monkeypatch, images.ImagePuller, "ensure")
-    def _(ensure, puller, current_spec):
-        first = current_spec()
-        return ensure(puller, lambda: first)
+    @wrap(monkeypatch, images.ImagePuller, "problem_with")
+    def _(problem_with, puller, spec):
+        return problem_with(puller, vars(puller).setdefault("first", spec))
 
 
 @fault("lifecycle/image/update-restarts-the-container")
 def a_running_container_keeps_its_image(monkeypatch):
-    monkeypatch.setattr(ContainerRunner, "_is_outdated", lambda *_: False)
+    monkeypatch.setattr(ContainerRunner, "_change_since", lambda *_: "")
 
 
 @fault("lifecycle/image/update-spares-running-init")
 def an_init_container_is_replaced_like_a_sidecar(monkeypatch):
-    monkeypatch.setattr(runner, "is_sidecar", lambda spec: True)
+    @wrap(monkeypatch, sync_plan, "plan_for")
+    def _(plan_for, pod, seen, **options):
+        plan = plan_for(pod, seen, **options)
+        for spec in init_containers(pod):
+            if (name := spec["name"]) in seen and seen[name].change and name not in plan.inits:
+                plan.stops.append(sync_plan.Stop(name, "changed"))
+                plan.inits.append(name)
+        return plan

@@ -1,10 +1,14 @@
 """Faults in start order, restarts, back-off and postStart."""
 
+from itertools import pairwise
+
 from mutants.fault import fault, wrap
 from podproof.fake.apiserver.validation import pod_statuses
-from podproof.fake.kubelet import instance
+from podproof.fake.kubelet import instance, status
 from podproof.fake.kubelet.instance import Instance
+from podproof.fake.kubelet.reporter import Reporter
 from podproof.fake.kubelet.runner import ContainerRunner
+from podproof.fake.kubelet.steps import Steps
 from podproof.fake.kubelet.worker import PodWorker
 from podproof.fake.reference import conditions, phase, restarts
 from podproof.kube.objects import dig
@@ -17,27 +21,33 @@ def let_containers_revive(monkeypatch):
 
 
 def releases_next_at_once(monkeypatch, chosen):
-    @wrap(monkeypatch, ContainerRunner, "start")
-    def _(start, runner):
-        start(runner)
-        if chosen(runner):
-            runner.lets_next_start.set()
+    """The container after a chosen one does not wait for it."""
+
+    @wrap(monkeypatch, Steps, "take")
+    async def _(take, steps, pod):
+        worked = await take(steps, pod)
+        runners = list(steps._runners.values())
+        for earlier, following in pairwise(runners):
+            is_tried = earlier.instance or earlier.problem
+            if is_tried and chosen(earlier) and not following.instance:
+                await following.start(pod)
+        return worked
+
+    @wrap(monkeypatch, ContainerRunner, "_run_post_start")
+    async def _(run_post_start, runner, *arguments):
+        if not chosen(runner):
+            return await run_post_start(runner, *arguments)
+        runner._clock.spawn(run_post_start(runner, *arguments))
+        return True
 
 
 def releases_next_only_when(monkeypatch, done):
     @wrap(monkeypatch, ContainerRunner, "start")
-    def _(start, runner):
-        # The worker keeps waiting on the signal that it was given.
-        start(runner)
-        awaited, clock = runner.lets_next_start, runner._clock
-
-        async def release():
-            runner.lets_next_start = clock.signal()
-            while not done(runner):
-                await clock.sleep(1)
-            awaited.set()
-
-        clock.spawn(release())
+    async def _(start, runner, pod):
+        runners = list(runner._owner.runners.values())
+        earlier = runners[: runners.index(runner)]
+        lasting = (each for each in earlier if not each.is_init or is_sidecar(each.spec))
+        return all(map(done, lasting)) and await start(runner, pod)
 
 
 @fault(
@@ -71,7 +81,7 @@ def regular_containers_start_together(monkeypatch):
     "lifecycle/environment/blocks-only-its-container",
 )
 def the_next_container_waits_for_readiness(monkeypatch):
-    releases_next_only_when(monkeypatch, lambda runner: runner.ready)
+    releases_next_only_when(monkeypatch, lambda runner: runner.is_ready)
 
 
 @fault("lifecycle/start-order/sidecar-runs-beside-later-ones")
@@ -83,12 +93,12 @@ def a_sidecar_is_awaited_like_an_init_container(monkeypatch):
 
 @fault("lifecycle/start-order/init-runs-once", "lifecycle/restart/only-the-container-that-exited")
 def a_restart_runs_the_other_containers_again(monkeypatch):
-    @wrap(monkeypatch, ContainerRunner, "_wait_out_back_off")
-    async def _(wait_out_back_off, runner, exited):
-        for other in runner._owner.runners.values():
+    @wrap(monkeypatch, ContainerRunner, "start")
+    async def _(start, runner, pod):
+        for other in runner._owner.runners.values() if runner.instance else ():
             if other is not runner:
-                await other._start_instance()
-        await wait_out_back_off(runner, exited)
+                await start(other, pod)
+        return await start(runner, pod)
 
 
 @fault("lifecycle/start-order/sidecar-crash-keeps-initialized")
@@ -137,7 +147,7 @@ def the_restart_policy_is_always_always(monkeypatch):
 def one_failed_container_fails_the_pod(monkeypatch):
     @wrap(monkeypatch, phase, "pod_phase")
     def _(pod_phase, pod, statuses, **options):
-        failed = any("terminated" in status["state"] for status in statuses.values())
+        failed = any("terminated" in each["state"] for each in statuses.values())
         return "Failed" if failed else pod_phase(pod, statuses, **options)
 
 
@@ -161,16 +171,20 @@ def the_back_off_does_not_grow(monkeypatch):
     monkeypatch.setattr(restarts, "longer_back_off", lambda seconds: 10)
 
 
-@fault("lifecycle/back-off/reported-as-crash-loop")
+@fault(
+    "lifecycle/back-off/reported-as-crash-loop",
+    "lifecycle/back-off/deadline-ends-*",
+    "lifecycle/post-start/failure-is-reported",
+)
 def a_back_off_is_not_reported(monkeypatch):
-    monkeypatch.setattr(ContainerRunner, "_blocked", lambda *_: None)
+    monkeypatch.setattr(status, "_shows_problems", lambda *_: False)
 
 
 @fault("lifecycle/back-off/applies-to-clean-exits")
 def a_clean_exit_is_never_backed_off(monkeypatch):
     @wrap(monkeypatch, ContainerRunner, "_delay_after")
-    def _(delay_after, runner, exited):
-        return exited.state["terminated"]["exitCode"] and delay_after(runner, exited)
+    def _(delay_after, runner, back_off, exited):
+        return exited.state["terminated"]["exitCode"] and delay_after(runner, back_off, exited)
 
 
 @fault("lifecycle/post-start/runs-beside-the-process", "lifecycle/post-start/failure-kills")
@@ -208,7 +222,7 @@ def the_kubelet_ignores_changes_to_a_pod(monkeypatch):
 def one_success_outweighs_a_failure(monkeypatch):
     @wrap(monkeypatch, phase, "pod_phase")
     def _(pod_phase, pod, statuses, **options):
-        codes = [dig(status, "state", "terminated", "exitCode") for status in statuses.values()]
+        codes = [dig(each, "state", "terminated", "exitCode") for each in statuses.values()]
         found = pod_phase(pod, statuses, **options)
         return "Succeeded" if found == "Failed" and 0 in codes else found
 
@@ -217,18 +231,28 @@ def one_success_outweighs_a_failure(monkeypatch):
 def the_first_success_ends_the_pod(monkeypatch):
     @wrap(monkeypatch, phase, "pod_phase")
     def _(pod_phase, pod, statuses, **options):
-        codes = [dig(status, "state", "terminated", "exitCode") for status in statuses.values()]
+        codes = [dig(each, "state", "terminated", "exitCode") for each in statuses.values()]
         return "Succeeded" if 0 in codes else pod_phase(pod, statuses, **options)
 
 
 @fault("lifecycle/restart/address-outlasts-the-containers")
 def the_address_goes_with_the_sandbox(monkeypatch):
-    @wrap(monkeypatch, PodWorker, "_addresses")
-    def _(addresses, worker):
-        return addresses(worker) | ({"podIP": "", "podIPs": []} if worker._stopping else {})
+    @wrap(monkeypatch, Reporter, "addresses")
+    def _(addresses, reporter):
+        is_gone = reporter.sandbox and not reporter.sandbox.ready
+        return addresses(reporter) | ({"podIP": "", "podIPs": []} if is_gone else {})
 
 
 @fault("lifecycle/back-off/each-container-has-its-own")
 def containers_share_one_back_off(monkeypatch):
     shared = restarts.BackOff()
     monkeypatch.setattr(restarts, "BackOff", lambda: shared)
+
+
+@fault("lifecycle/back-off/spares-two-liveness-failures")
+def a_back_off_counts_from_a_kill(monkeypatch):
+    @wrap(monkeypatch, ContainerRunner, "stop")
+    async def _(stop, runner, *arguments):
+        await stop(runner, *arguments)
+        runner.look()
+        runner.shown = runner.noticed

@@ -5,24 +5,33 @@ from podproof.fake.kubelet import status
 from podproof.fake.kubelet.network import PodNetwork
 from podproof.fake.kubelet.prober import Prober
 from podproof.fake.kubelet.runner import ContainerRunner
-from podproof.fake.reference import conditions
+from podproof.fake.reference import conditions, sync_plan
 from podproof.fake.reference.probes import ProbeStreak
 
 
 def ignore_probes(monkeypatch, kind, when=lambda runner: True):
-    @wrap(monkeypatch, ContainerRunner, "_watch_health")
-    def _(watch_health, runner, instance):
-        if when(runner):
-            instance.spec = {k: v for k, v in instance.spec.items() if k != f"{kind}Probe"}
-        return watch_health(runner, instance)
+    """Each counts as passed from the start."""
+
+    @wrap(monkeypatch, ContainerRunner, "look")
+    def _(look, runner):
+        if kind in runner.probers and runner.instance and when(runner):
+            del runner.probers[kind]
+            runner._owner._probing[runner.name, kind].cancel()
+        return look(runner)
+
+
+def has_restarted(runner):
+    return runner.instance.restart_count
+
+
+def change_probes(monkeypatch, change):
+    @wrap(monkeypatch, Prober, "__init__")
+    def _(initialize, prober, clock, kind, probe, *rest):
+        initialize(prober, clock, kind, probe | change(probe), *rest)
 
 
 def override(monkeypatch, **fields):
-    @wrap(monkeypatch, Prober, "verdicts")
-    def _(verdicts, prober, kind):
-        spec, key = prober.instance.spec, f"{kind}Probe"
-        prober.instance.spec = spec | {key: spec[key] | fields}
-        return verdicts(prober, kind)
+    change_probes(monkeypatch, lambda probe: fields)
 
 
 @fault(
@@ -36,20 +45,16 @@ def startup_probes_are_ignored(monkeypatch):
 
 @fault("lifecycle/startup-probe/runs-again-after-restart")
 def a_restart_skips_the_startup_probe(monkeypatch):
-    ignore_probes(monkeypatch, "startup", lambda runner: runner.restart_count)
+    ignore_probes(monkeypatch, "startup", has_restarted)
 
 
 @fault("lifecycle/startup-probe/stops-once-passed")
 def the_startup_probe_keeps_running(monkeypatch):
-    @wrap(monkeypatch, ContainerRunner, "_passes_startup")
-    async def _(passes_startup, runner, prober):
-        async def keep_probing():
-            async for _ in prober.verdicts("startup"):
-                pass
-
-        passed = await passes_startup(runner, prober)
-        prober.clock.spawn(keep_probing())
-        return passed
+    @wrap(monkeypatch, Prober, "_tick")
+    async def _(tick, prober, instance, status):
+        if prober.kind == "startup" and status["started"]:
+            await prober._passes(instance)
+        await tick(prober, instance, status)
 
 
 @fault("lifecycle/liveness-probe/failure-restarts")
@@ -64,10 +69,10 @@ def a_sidecars_liveness_probe_is_ignored(monkeypatch):
 
 @fault("lifecycle/liveness-probe/clean-exit-is-still-a-failure")
 def the_exit_code_decides_after_a_liveness_kill(monkeypatch):
-    async def stop_only(runner, instance, kind):
-        await runner._stop(instance, kind)
-
-    monkeypatch.setattr(ContainerRunner, "_stop_unhealthy", stop_only)
+    @wrap(monkeypatch, sync_plan, "stop_for")
+    def _(stop_for, pod, spec, seen):
+        found = stop_for(pod, spec, seen)
+        return found and (found[0], not seen.failed_probe)
 
 
 @fault("lifecycle/*-probe/failure-threshold")
@@ -114,7 +119,7 @@ def readiness_probes_are_ignored(monkeypatch):
 
 @fault("lifecycle/readiness-probe/restart-starts-unready")
 def a_restart_inherits_readiness(monkeypatch):
-    ignore_probes(monkeypatch, "readiness", lambda runner: runner.restart_count)
+    ignore_probes(monkeypatch, "readiness", has_restarted)
 
 
 @fault("lifecycle/readiness-probe/sidecar-counts")
@@ -141,12 +146,7 @@ def readiness_gates_are_ignored(monkeypatch):
 
 
 def change_periods(monkeypatch, change):
-    @wrap(monkeypatch, Prober, "verdicts")
-    def _(verdicts, prober, kind):
-        spec, field = prober.instance.spec, f"{kind}Probe"
-        changed = spec[field] | {"periodSeconds": change(spec[field]["periodSeconds"])}
-        prober.instance.spec = spec | {field: changed}
-        return verdicts(prober, kind)
+    change_probes(monkeypatch, lambda probe: {"periodSeconds": change(probe["periodSeconds"])})
 
 
 @fault("lifecycle/*-probe/period")
@@ -161,11 +161,12 @@ def probes_skip_every_other_turn(monkeypatch):
 
 @fault("lifecycle/startup-probe/runs-again-after-liveness-failure")
 def a_new_run_inherits_started(monkeypatch):
-    ignore_probes(monkeypatch, "startup", when=lambda runner: runner.restart_count)
+    ignore_probes(monkeypatch, "startup", when=has_restarted)
 
 
 @fault("lifecycle/startup-probe/outlives-a-sidecars-crash")
 def a_crash_ends_a_sidecars_probing(monkeypatch):
-    @wrap(monkeypatch, ContainerRunner, "_passes_startup")
-    async def _(passes_startup, runner, prober):
-        return not runner.restart_count and await passes_startup(runner, prober)
+    @wrap(monkeypatch, Prober, "_is_its_turn")
+    def _(is_its_turn, prober, instance, status):
+        has_given_up = prober.kind == "startup" and instance.restart_count
+        return not has_given_up and is_its_turn(prober, instance, status)

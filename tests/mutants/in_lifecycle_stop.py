@@ -3,8 +3,7 @@
 from mutants.fault import fault, wrap
 from podproof.fake.kubelet.instance import Instance
 from podproof.fake.kubelet.runner import ContainerRunner
-from podproof.fake.kubelet.worker import PodWorker
-from podproof.fake.reference import container_stop, phase, termination_order
+from podproof.fake.reference import container_stop, phase, sync_plan, termination_order
 from podproof.fake.reference.container_stop import ContainerStopper
 from podproof.fake.reference.termination_order import TerminationOrder
 from podproof.fake.shell import Container, Process
@@ -90,7 +89,10 @@ def the_hook_runs_at_every_exit(monkeypatch):
 
 @fault("lifecycle/pre-stop/runs-on-liveness-failure")
 def an_unhealthy_container_gets_no_hook(monkeypatch):
-    monkeypatch.setattr(ContainerRunner, "_stop_unhealthy", lambda _, run, kind: run.stop(30))
+    @wrap(monkeypatch, ContainerStopper, "_run_pre_stop")
+    async def _(run_pre_stop, stopper, pod, container, grace):
+        is_spared = "livenessProbe" in container.spec and "deletionTimestamp" not in pod["metadata"]
+        return 0 if is_spared else await run_pre_stop(stopper, pod, container, grace)
 
 
 @fault("lifecycle/grace/from-the-spec", "lifecycle/grace/probe-has-its-own")
@@ -138,7 +140,7 @@ def force_kills_outright(monkeypatch):
 
 @fault("lifecycle/sidecars/stopped-when-the-job-*")
 def sidecars_keep_a_job_alive(monkeypatch):
-    monkeypatch.setattr(PodWorker, "_work_is_done", lambda *_, **__: False)
+    monkeypatch.setattr(sync_plan, "has_no_work_left", lambda *_: False)
 
 
 @fault(
@@ -158,10 +160,11 @@ def only_deletion_is_ordered(monkeypatch):
 
 @fault("lifecycle/sidecars/outlast-every-regular-container")
 def the_first_exit_ends_the_job(monkeypatch):
-    def any_has_ended(worker):
-        return any("terminated" in status["state"] for status in worker._statuses.values())
-
-    monkeypatch.setattr(PodWorker, "_work_is_done", any_has_ended)
+    @wrap(monkeypatch, sync_plan, "plan_for")
+    def _(plan_for, pod, seen, **options):
+        names = [spec["name"] for spec in regular_containers(pod) if spec["name"] in seen]
+        has_one_ended = any(seen[name].exit_code is not None for name in names)
+        return sync_plan.Plan(stops_pod=True) if has_one_ended else plan_for(pod, seen, **options)
 
 
 @fault("lifecycle/sidecars/stopped-when-init-fails")
@@ -213,6 +216,6 @@ def a_failed_hook_uses_up_the_grace_period(monkeypatch):
 
 @fault("lifecycle/grace/startup-probe-has-its-own")
 def only_a_liveness_probe_has_its_own_grace(monkeypatch):
-    @wrap(monkeypatch, ContainerRunner, "_stop")
-    def _(stop, runner, instance, why, probe=None):
-        return stop(runner, instance, why, probe if "liveness" in why else None)
+    @wrap(monkeypatch, ContainerRunner, "stop")
+    def _(stop, runner, pod, instance, why, probe=""):
+        return stop(runner, pod, instance, why, probe if probe == "liveness" else "")

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from mutants.fault import fault, wrap
 from podproof.fake.apiserver import deletion
-from podproof.fake.kubelet import worker
-from podproof.fake.kubelet.runner import ContainerRunner
+from podproof.fake.kubelet import reporter, worker
 from podproof.fake.kubelet.worker import PodWorker
 from podproof.fake.reference import conditions, phase
 from podproof.fake.simulation.events import EventRecorder
@@ -58,25 +57,34 @@ def unstarted_containers_wait_for_ever(monkeypatch):
 
 @fault("lifecycle/deletion/during-back-off")
 def deletion_waits_for_a_running_container(monkeypatch):
-    @wrap(monkeypatch, PodWorker, "_begin_shutdown")
-    def _(begin_shutdown, worker):
-        if any("running" in status["state"] for status in worker._statuses.values()):
-            begin_shutdown(worker)
+    @wrap(monkeypatch, PodWorker, "_must_stop")
+    def _(must_stop, worker):
+        return must_stop(worker) and any(runner.running for runner in worker.runners.values())
 
 
 @fault("lifecycle/deletion/nothing-restarts", "lifecycle/terminating/liveness-is-not")
 def runners_go_on_in_a_terminating_pod(monkeypatch):
-    monkeypatch.setattr(ContainerRunner, "retire", lambda runner: None)
+    @wrap(monkeypatch, PodWorker, "_shut_down")
+    def _(shut_down, worker):
+        async def keep_syncing():
+            while await worker._woken.wait() and not worker._stopped:
+                worker._woken.clear()
+                await worker._sync()
+
+        worker._clock.spawn(keep_syncing())
+        return shut_down(worker)
+
+    monkeypatch.setattr(PodWorker, "_stop_probing", lambda *_: None)
     monkeypatch.setattr("podproof.fake.reference.container_stop.container_grace", probe_first)
 
 
 def probe_first(pod, probe=None):
-    return probe["terminationGracePeriodSeconds"] if probe else 30
+    return probe.get("terminationGracePeriodSeconds", 30) if probe else 30
 
 
 @fault("lifecycle/deadlines/*")
 def deadlines_are_ignored(monkeypatch):
-    monkeypatch.setattr(PodWorker, "_watch_deadline", lambda worker: None)
+    monkeypatch.setattr(PodWorker, "_is_past_deadline", lambda worker: False)
 
 
 @fault("lifecycle/terminating/succeeds-if-all-exit-0")
@@ -93,10 +101,10 @@ def the_first_container_decides_the_phase(monkeypatch):
 
 @fault("lifecycle/terminating/running-until-the-last-exit")
 def the_phase_is_final_from_the_deletion(monkeypatch):
-    @wrap(monkeypatch, PodWorker, "_stop_containers")
-    def _(stop_containers, worker):
-        worker._report("Failed")
-        return stop_containers(worker)
+    @wrap(monkeypatch, PodWorker, "_shut_down")
+    def _(shut_down, worker):
+        worker.reporter.publish("Failed")
+        return shut_down(worker)
 
 
 @fault("lifecycle/terminating/killing-event")
@@ -131,12 +139,14 @@ def a_failed_pod_is_unready_like_any_other(monkeypatch):
 
 @fault("lifecycle/terminating/readiness-is-still-probed")
 def readiness_freezes_at_the_deletion(monkeypatch):
-    monkeypatch.setattr(PodWorker, "_still_ready", lambda worker, name: True)
+    @wrap(monkeypatch, PodWorker, "_stop_probing")
+    def _(stop_probing, worker, *kinds):
+        stop_probing(worker, "readiness", *kinds)
 
 
 @fault("lifecycle/eviction/sets-disruption-target")
 def the_kubelet_drops_conditions_that_are_not_its_own(monkeypatch):
-    @wrap(monkeypatch, worker, "pod_status")
+    @wrap(monkeypatch, reporter, "pod_status")
     def _(pod_status, *arguments):
         status = pod_status(*arguments)
         return status | {"conditions": status["conditions"][-5:]}
@@ -144,7 +154,7 @@ def the_kubelet_drops_conditions_that_are_not_its_own(monkeypatch):
 
 @fault("lifecycle/eviction/deletion-is-no-disruption")
 def every_deletion_is_a_disruption(monkeypatch):
-    @wrap(monkeypatch, worker, "pod_status")
+    @wrap(monkeypatch, reporter, "pod_status")
     def _(pod_status, pod, phase, conditions, *rest):
         mark = [{"type": "DisruptionTarget", "status": "True"}] if is_deleting(pod) else []
         return pod_status(pod, phase, conditions + mark, *rest)
@@ -166,5 +176,5 @@ def every_event_stands_alone(monkeypatch):
 def a_deadline_counts_from_its_update(monkeypatch):
     @wrap(monkeypatch, PodWorker, "_watch_deadline")
     def _(watch_deadline, pod_worker):
-        pod_worker.admitted_at = pod_worker._clock.now
+        pod_worker.reporter.started_at = pod_worker._clock.now
         watch_deadline(pod_worker)

@@ -7,7 +7,7 @@ from podproof import FakeCluster
 from podproof.errors import Inconclusive
 from podproof.fake.kubelet import worker
 from podproof.fake.kubelet.instance import Instance
-from podproof.fake.kubelet.worker import PodWorker
+from podproof.fake.kubelet.steps import Steps
 from podproof.fake.reference import restarts
 from podproof.fake.shell import Container
 from support.running import CLUSTER_CASES, run_case
@@ -21,10 +21,10 @@ def run(case_id):
 
 
 def delay_shutdowns(monkeypatch, seconds):
-    @wrap(monkeypatch, PodWorker, "_stop_containers")
-    async def _(stop_containers, pod_worker):
-        await pod_worker._clock.sleep(seconds)
-        await stop_containers(pod_worker)
+    @wrap(monkeypatch, Steps, "stop_pod")
+    async def _(stop_pod, steps, *arguments):
+        await steps._clock.sleep(seconds)
+        await stop_pod(steps, *arguments)
 
 
 @pytest.mark.parametrize("case_id", LIFECYCLE)
@@ -89,8 +89,8 @@ def test_a_status_may_lag_behind_the_event_with_an_earlier_complaint(monkeypatch
     @wrap(monkeypatch, worker, "container_status")
     def _(container_status, pod, runner):
         status = container_status(pod, runner)
-        if runner.waiting and runner._clock.since(runner._owner.admitted_at) < 5:
-            status["state"] = {"waiting": runner.waiting | {"message": "failed to sync cache"}}
+        if runner.problem and runner._clock.since(runner._owner.reporter.started_at) < 5:
+            status["state"] = {"waiting": runner.problem | {"message": "failed to sync cache"}}
         return status
 
     run("events/missing-variables")

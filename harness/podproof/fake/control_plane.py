@@ -90,9 +90,9 @@ class Simulation:
                 raise ApiError(
                     500, "", f'Get "{url}": dial tcp {address}: connect: no route to host'
                 )
-            if (worker := kubelet.workers.get(uid_of(pod))) and worker.runners[container].shown:
-                runner = worker.runners[container]
-                return _ServedLog(
-                    kubelet, runner.shown[0 if previous and not runner.waiting else -1]
-                )
+            worker = kubelet.workers.get(uid_of(pod))
+            if worker and (runner := worker.runners.get(container)) and runner.shown:
+                is_waiting = "waiting" in worker.status_of(container)["state"]
+                seen = runner.shown[0 if previous and not is_waiting else -1]
+                return _ServedLog(kubelet, seen.instance)
         return _NoLog()

@@ -1,12 +1,21 @@
 """Defects that every release has. Code meets them, so the fake has them too."""
 
 from podproof.cases import cluster_case
+from podproof.features import Feature
+from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped
-from podproof_fixtures.pods import container, pod
-from podproof_fixtures.scripts import stops_after
-from podproof_suites.lifecycle.notes import has_trap, note, signs_off, until
-from podproof_suites.lifecycle.scripted import LONG_GRACE, probe, run, sharing_pod
-from podproof_suites.lifecycle.statuses import ending, ever, is_running, last_report
+from podproof_fixtures.pods import container, pod, sidecar
+from podproof_fixtures.scripts import SERVE, stops_after
+from podproof_suites.lifecycle.notes import first_run, has_trap, note, noted, signs_off, until
+from podproof_suites.lifecycle.scripted import DWELL, IS_UP, LONG_GRACE, probe, run, sharing_pod
+from podproof_suites.lifecycle.statuses import (
+    ending,
+    ever,
+    is_running,
+    last_report,
+    restarts,
+    status,
+)
 from podproof_suites.lifecycle.waits import run_to_end, stop
 from podproof_suites.support.promises import thread
 from podproof_suites.support.traps import once_trapping
@@ -68,3 +77,39 @@ def test_the_last_container_gets_the_pods_grace_period(cluster):
     ended = run_to_end(cluster, sharing_pod(app, restartPolicy="Never"))
 
     assert last_report(ended) == ["app SIGTERM", "app exits"]
+
+
+@open_bug("restart-holds-off-deletion", 138146, seconds=25)
+def test_a_restart_that_has_begun_goes_ahead_in_a_deleted_pod(cluster):
+    """A container that is being stopped for its liveness probe when its pod is deleted is started
+    again, and only then stopped for good."""
+    failing = probe(f"! {has_trap('app')}", failureThreshold=1)
+    app = container(
+        "app", first_run(signs_off("app", "/bin/sleep 8"), SERVE), livenessProbe=failing
+    )
+    created = cluster.apply(sharing_pod(app, terminationGracePeriodSeconds=12))
+    cluster.wait_for_event(created, "Killing")
+
+    cluster.delete(created)
+
+    assert restarts(cluster.wait_for(created, has_stopped, "stop")) == 1
+
+
+@cluster_case(
+    "lifecycle/open-bugs/finished-pod-waits-for-its-sidecar",
+    observed="It is a defect, which has no thread yet.",
+    needs=(Feature.SIDECARS,),
+    seconds=25,
+)
+def test_a_sidecar_that_is_starting_again_keeps_a_finished_pod_alive(cluster):
+    """When the regular containers have finished while the last sidecar is starting again, the pod
+    is not stopped until that sidecar passes its startup probe."""
+    crash = f"touch /shared/up; {until(noted('app runs'))}; rm /shared/up; exit 1"
+    proxy = sidecar("proxy", first_run(crash, f"{note('again')}; {SERVE}"), startupProbe=IS_UP)
+    app = container("app", f"{note('app runs')}; {until(noted('again'))}")
+    created = cluster.apply(sharing_pod(app, init=[proxy], restartPolicy="Never"))
+    cluster.wait_for(created, lambda seen: dig(status(seen), "state", "terminated"), "finish app")
+
+    cluster.sleep(2 * DWELL)
+
+    assert is_running(cluster.get(created), "proxy")

@@ -55,7 +55,9 @@ def test_the_back_off_stops_growing_at_five_minutes(cluster):
     cluster.sleep(1000)
 
     expected = [0, 10, 20, 40, 80, 160, 300, 300]
-    assert gaps_between_runs(cluster, created) == pytest.approx(expected, abs=2)
+    gaps = gaps_between_runs(cluster, created)
+    # The kubelet notices a back-off's end only when it next tries the pod.
+    assert all(0 <= gap - least <= 15 for gap, least in zip(gaps, expected, strict=True)), gaps
 
 
 def test_ten_minutes_of_running_clear_the_back_off(cluster):
@@ -68,7 +70,7 @@ def test_ten_minutes_of_running_clear_the_back_off(cluster):
 def test_repeated_liveness_kills_are_backed_off(cluster):
     created = cluster.apply(pod("pod", container(livenessProbe=probe("false"))))
 
-    assert status(wait_for_reason(cluster, created, "CrashLoopBackOff"))["restartCount"] == 1
+    assert status(wait_for_reason(cluster, created, "CrashLoopBackOff"))["restartCount"] == 2
 
 
 def test_a_new_image_ends_the_back_off(cluster):

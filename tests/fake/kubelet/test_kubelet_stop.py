@@ -53,7 +53,7 @@ def test_a_hook_that_waits_for_an_assumed_program_to_fail_uses_up_the_grace(clus
     hook = pre_stop("nginx -s quit; while killall -0 nginx; do sleep 1; done")
     web = {"name": "app", "image": "nginx", "lifecycle": hook}
     ended = stop(cluster, cluster.start(pod("pod", web, held=True)), grace=30)
-    assert seconds_from_deletion(cluster, ended, "app exited") in (30, 31)
+    assert seconds_from_deletion(cluster, ended, "app exited") in (30, 31, 32)
     assert "killall exits 0 at once" in str(cluster.timeline(ended))
 
 

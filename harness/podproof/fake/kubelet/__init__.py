@@ -9,7 +9,7 @@ from ipaddress import IPv4Address
 
 from podproof.fake.apiserver import Change
 from podproof.fake.kubelet.allocation import frees_room
-from podproof.fake.kubelet.host import REBOOT, RESTART, VOLUME_REFRESH, Host
+from podproof.fake.kubelet.host import BOOT, REBOOT, RELIST_PERIOD, RESTART, VOLUME_REFRESH, Host
 from podproof.fake.kubelet.node import ready_node
 from podproof.fake.kubelet.programs import Programs
 from podproof.fake.kubelet.service_links import ServiceLinks
@@ -23,7 +23,7 @@ from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object, is_deleting, key_of, namespace_of, uid_of
 from podproof.kube.pods import is_finished, node_of
 from podproof.kube.resources import CONFIG_MAPS, NODES, PODS, SECRETS
-from podproof.kube.times import timestamp
+from podproof.kube.times import nanoseconds, timestamp
 
 _POD_ADDRESSES = 65_000
 
@@ -45,6 +45,8 @@ class Kubelet:
             programs,
             links,
             usage,
+            world.clock.now - nanoseconds(world.seconds(BOOT)),
+            nanoseconds(world.seconds(RELIST_PERIOD)),
         )
         self.workers: dict[str, PodWorker] = {}
         self.cut_off_at: int | None = None
@@ -102,8 +104,9 @@ class Kubelet:
             for uid in sorted(self._deferred):
                 self._updates.add(uid)
         worker.pod = pod
-        worker.removed = change.type == "DELETED"
-        if not worker.is_reporting:
+        if change.type == "DELETED":
+            worker.removed = worker.reporter.is_muted = True
+        if not worker.reporter.is_writing:
             self._updates.add(uid_of(pod))
 
     def _on_source(self, change: Change) -> None:

@@ -14,7 +14,7 @@ from podproof.fake.kubelet.network import (
     TimedOut,
     port_number,
 )
-from podproof.fake.shell import CannotRun, Container
+from podproof.fake.shell import CannotRun, Container, Process
 from podproof.fake.shell.http_messages import Reply
 from podproof.fake.simulation.clock import Clock
 from podproof.kube.objects import Object
@@ -40,7 +40,10 @@ class Handlers:
         try:
             if "exec" in hook:
                 process = self.container.exec(hook["exec"]["command"])
-                return not await process.exited.wait(timeout) or process.exit_code == 0
+                if await process.exited.wait(timeout):
+                    return process.exit_code == 0
+                self.clock.spawn(self._report_late_failure(process))
+                return True
             if "tcpSocket" in hook:  # The API accepts it, but the kubelet has no handler for it.
                 return False
             await self._call(hook, HOOK_AGENT, timeout)
@@ -65,6 +68,12 @@ class Handlers:
             kind = field.removesuffix("Probe").title()
             self.record("Warning", "ProbeWarning", f"{kind} probe warning: {warning}")
         return None
+
+    async def _report_late_failure(self, hook: Process) -> None:
+        """A preStop hook that was cut short runs on, and most often dies with its container."""
+        await hook.exited.wait()
+        if hook.exit_code:
+            self.record("Warning", "FailedPreStopHook", "PreStopHook failed")
 
     async def _exec_probe(self, words: list[str], timeout: int) -> str | None:
         # In a probe, `$(NAME)` sees only what the spec spells out.

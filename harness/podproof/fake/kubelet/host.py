@@ -15,12 +15,16 @@ SANDBOX_START = Latency(0.6, 0.3, 2.0)
 SANDBOX_STOP = Latency(0.2, 0.05, 1.0)
 CONTAINER_START = Latency(0.1, 0.03, 0.5)
 IMAGE_PULL = Latency(0.5, 0.2, 2.0)
-RELIST = Latency(0.5, 0.05, 1.0)
-"""Until the kubelet notices that a container started or exited: it polls once a second."""
+REMOVAL = Latency(0.05, 0.01, 1.0)
+"""Of a container's run that has ended, once another has."""
+SYNC = Latency(0.01, 0.002, 0.2)
+RELIST_PERIOD = Latency(1.0, 1.0, 1.2, is_timer=True)
+BOOT = Latency(0.0, 0.0, 1.0, is_timer=True)
+"""How long before the cluster's first instant a kubelet began to look at its runtime."""
 RESTART = Latency(2.0, 1.0, 5.0)
 REBOOT = Latency(20.0, 10.0, 30.0)
-RETRY = Latency(12.0, 10.0, 15.0)
-VOLUME_REFRESH = Latency(60.0, 1.0, 90.0)
+RETRY = Latency(12.0, 10.0, 15.0, is_timer=True)
+VOLUME_REFRESH = Latency(60.0, 1.0, 90.0, is_timer=True)
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Host:
     programs: Programs
     service_links: ServiceLinks
     usage: Usage
+    booted_at: int
+    relist_period: int
 
     async def pause(self, latency: Latency) -> None:
         await self.world.clock.sleep(self.world.seconds(latency))

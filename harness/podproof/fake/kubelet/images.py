@@ -1,10 +1,9 @@
 """Image pulls. Every image exists, except those whose registry or tag ends in `.invalid`."""
 
 import re
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Callable
 
-from podproof.fake.kubelet.host import IMAGE_PULL, RELIST, Host
+from podproof.fake.kubelet.host import IMAGE_PULL, Host
 from podproof.fake.reference.restarts import longer_back_off
 from podproof.kube.objects import Object
 
@@ -27,58 +26,51 @@ def full_name(image: str) -> str:
     return image if ":" in image.rpartition("/")[2] else f"{image}:latest"
 
 
-@dataclass(frozen=True)
 class ImagePuller:
-    host: Host
-    record: Callable[[str, str, str], None]
-    blocked: Callable[[str, str], None]
-    until_retry: Callable[[], Awaitable[None]]
+    """For one container."""
 
-    async def ensure(self, current_spec: Callable[[], Object]) -> None:
-        """Return once the image is there. The spec is read anew, since it may be corrected."""
-        back_off = 0
-        while True:
-            spec = current_spec()
-            image, policy = spec["image"], spec.get("imagePullPolicy")
-            present = not (_UNREACHABLE.match(image) or _ABSENT_TAG.search(image))
-            if not _REFERENCE.fullmatch(image):
-                problem = f'Failed to apply default image tag "{image}": invalid reference format'
-                await self._refuse("InspectFailed", "InvalidImageName", problem)
-            elif present and policy != "Always":
-                self.record(
-                    "Normal", "Pulled", f'Container image "{image}" already present on machine'
-                )
-                return
-            elif policy == "Never":
-                problem = f'Container image "{image}" is not present with pull policy of Never'
-                await self._refuse("ErrImageNeverPull", "ErrImageNeverPull", problem)
-            else:
-                self.record("Normal", "Pulling", f'Pulling image "{image}"')
-                await self.host.pause(IMAGE_PULL)
-                if present:
-                    self.record("Normal", "Pulled", f'Successfully pulled image "{image}"')
-                    return
-                back_off = longer_back_off(back_off)
-                await self._back_off(image, back_off, current_spec)
+    def __init__(self, host: Host, record: Callable[[str, str, str], None]) -> None:
+        self._host, self._record = host, record
+        self._failures: dict[str, tuple[int, int]] = {}
+        """For each image, when its pull last failed and the seconds until the next."""
 
-    async def _refuse(self, event: str, reason: str, problem: str) -> None:
-        self.record("Warning", event, problem)
-        self.record("Warning", "Failed", f"Error: {reason}")
-        self.blocked(reason, problem)
-        await self.until_retry()
+    async def problem_with(self, spec: Object) -> tuple[str, str] | None:
+        """One attempt to get the image. Returns the reason and the message, if it fails."""
+        image, policy = spec["image"], spec.get("imagePullPolicy")
+        is_present = not (_UNREACHABLE.match(image) or _ABSENT_TAG.search(image))
+        if not _REFERENCE.fullmatch(image):
+            problem = f'Failed to apply default image tag "{image}": invalid reference format'
+            return self._refuse("InspectFailed", "InvalidImageName", problem)
+        if is_present and policy != "Always":
+            self._record(
+                "Normal", "Pulled", f'Container image "{image}" already present on machine'
+            )
+            return None
+        if policy == "Never":
+            problem = f'Container image "{image}" is not present with pull policy of Never'
+            return self._refuse("ErrImageNeverPull", "ErrImageNeverPull", problem)
+        return await self._pull(image, is_present)
 
-    async def _back_off(self, image: str, seconds: int, current_spec: Callable[[], Object]) -> None:
-        clock = self.host.world.clock
-        failed_at = clock.now
+    async def _pull(self, image: str, is_present: bool) -> tuple[str, str] | None:
+        clock = self._host.world.clock
         lack = "no such host" if _UNREACHABLE.match(image) else "not found"
         cause = f'failed to pull and unpack image "{image}": {lack}'
-        self.record("Warning", "Failed", f'Failed to pull image "{image}": {cause}')
-        self.record("Warning", "Failed", "Error: ErrImagePull")
-        self.blocked("ErrImagePull", cause)
-        await clock.sleep(RELIST.most)
-        while clock.since(failed_at) < seconds and current_spec()["image"] == image:
+        failed_at, back_off = self._failures.get(image, (0, 0))
+        if clock.since(failed_at) < back_off:
             notice = f'Back-off pulling image "{image}"'
-            self.record("Normal", "BackOff", notice)
-            self.record("Warning", "Failed", "Error: ImagePullBackOff")
-            self.blocked("ImagePullBackOff", f"{notice}: ErrImagePull: {cause}")
-            await self.until_retry()
+            self._record("Normal", "BackOff", notice)
+            self._record("Warning", "Failed", "Error: ImagePullBackOff")
+            return "ImagePullBackOff", f"{notice}: ErrImagePull: {cause}"
+        self._record("Normal", "Pulling", f'Pulling image "{image}"')
+        await self._host.pause(IMAGE_PULL)
+        if is_present:
+            self._record("Normal", "Pulled", f'Successfully pulled image "{image}"')
+            return None
+        self._failures[image] = clock.now, longer_back_off(back_off)
+        self._refuse("Failed", "ErrImagePull", f'Failed to pull image "{image}": {cause}')
+        return "ErrImagePull", cause
+
+    def _refuse(self, event: str, reason: str, problem: str) -> tuple[str, str]:
+        self._record("Warning", event, problem)
+        self._record("Warning", "Failed", f"Error: {reason}")
+        return reason, problem

@@ -51,6 +51,9 @@ class Instance:
         variables, user = declared_variables(host, pod, spec), user_of(pod, spec)
         self.spec = spec
         self.id = f"containerd://{host.world.rng.getrandbits(256):064x}"
+        self.resources: Object = spec["resources"]
+        self.restart_count = 0
+        self.on_exit: Callable[[], None] = lambda: None
         self.start_error = ""
         """Why the runtime could not start its command."""
         self._host, self._pod, self._network, self._record = host, pod, network, record
@@ -166,6 +169,7 @@ class Instance:
         if message := self._termination_message(failed=bool(exit_code)):
             terminated["message"] = message
         self.state = {"terminated": terminated | self._imposed}
+        self.on_exit()
 
     def _termination_message(self, failed: bool) -> str:
         message = self._files.read(self.spec["terminationMessagePath"]) or ""

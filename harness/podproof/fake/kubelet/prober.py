@@ -1,7 +1,6 @@
-"""Runs one container instance's startup, liveness and readiness probes."""
+"""One of a container's probes, through all its runs. It goes by the status that was reported."""
 
-from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
+from collections.abc import Callable
 
 from podproof.fake.kubelet.instance import Instance
 from podproof.fake.kubelet.network import CannotProbe
@@ -10,40 +9,88 @@ from podproof.fake.simulation.clock import Clock
 from podproof.kube.objects import Object
 from podproof.kube.times import SECOND
 
+KINDS = ("startup", "liveness", "readiness")
+_FIRST_RESULTS = {"startup": None, "liveness": True, "readiness": False}
 
-@dataclass(frozen=True)
+
 class Prober:
-    clock: Clock
-    instance: Instance
-    admitted_at: int
-    """Probes tick from the moment the pod reached the node, not from the container's start."""
-    record: Callable[[str, str, str], None]
+    def __init__(
+        self,
+        clock: Clock,
+        kind: str,
+        probe: Object,
+        reported: Callable[[], tuple[Instance, Object] | None],
+        on_result: Callable[[str, Instance, bool | None], None],
+        record: Callable[[str, str, str], None],
+    ) -> None:
+        """`reported` gives the container's status and the run that it tells of."""
+        self.kind, self.probe = kind, probe
+        self._clock, self._reported = clock, reported
+        self._on_result, self._record = on_result, record
+        self._streak = ProbeStreak(probe)
+        self._instance: Instance | None = None
+        self._result: bool | None = None
+        self._is_settled = False
+        self._asked = clock.signal()
 
-    def has(self, kind: str) -> bool:
-        return f"{kind}Probe" in self.instance.spec
+    def result_for(self, instance: Instance) -> bool | None:
+        return self._result if instance is self._instance else None
 
-    async def verdicts(self, kind: str) -> AsyncIterator[bool]:
-        """Each result that meets its threshold, until the container exits."""
-        probe: Object = self.instance.spec[f"{kind}Probe"]
-        streak = ProbeStreak(probe)
-        period = probe["periodSeconds"] * SECOND
-        due_now = kind == "readiness"  # The kubelet asks an unready container at once.
+    def ask_now(self) -> None:
+        self._asked.set()
+
+    async def keep_probing(self) -> None:
+        """The ticks count from the moment that the pod reached the node, or from the last ask."""
+        period = self.probe["periodSeconds"] * SECOND
+        due = self._clock.now + period
         while True:
-            until_tick = period - (self.clock.now - self.admitted_at) % period
-            if await self.instance.exited.wait(0 if due_now else until_tick / SECOND):
-                return
-            due_now = False
-            if self.clock.since(self.instance.started_at) < probe.get("initialDelaySeconds", 0):
-                continue
-            try:
-                failure = await self.instance.run_probe(probe)
-            except CannotProbe as error:  # As the real kubelet does: kubernetes/kubernetes#106682.
-                problem = f"probe errored and resulted in unknown state: {error}"
-                self.record("Warning", "Unhealthy", f"{kind.title()} {problem}")
-                continue
-            if self.instance.finished:
-                return
-            if failure is not None:
-                self.record("Warning", "Unhealthy", f"{kind.title()} probe failed: {failure}")
-            if (verdict := streak.verdict_after(failure is None)) is not None:
-                yield verdict
+            if await self._asked.wait(-self._clock.since(due)):
+                self._asked.clear()
+                due = self._clock.now
+            due += period * (1 + max(0, self._clock.now - due) // period)
+            if found := self._reported():
+                await self._tick(*found)
+
+    async def _tick(self, instance: Instance, status: Object) -> None:
+        if instance is not self._instance:
+            self._take_up(instance)
+        if self._is_settled:
+            return
+        if "running" not in status["state"]:
+            self._set(instance, False)
+        elif self._is_its_turn(instance, status):
+            passed = await self._passes(instance)
+            if passed is not None and (verdict := self._streak.verdict_after(passed)) is not None:
+                self._set(instance, verdict)
+                if self.kind == "startup" or (self.kind == "liveness" and not verdict):
+                    self._is_settled, self._streak = True, ProbeStreak(self.probe)
+
+    def _take_up(self, instance: Instance) -> None:
+        """The streak is kept, so failures add up across a crash."""
+        self._instance, self._result = instance, _FIRST_RESULTS[self.kind]
+        self._is_settled = False
+        self._on_result(self.kind, instance, self._result)
+
+    def _is_its_turn(self, instance: Instance, status: Object) -> bool:
+        has_waited = self._clock.since(instance.started_at) >= self.probe.get(
+            "initialDelaySeconds", 0
+        )
+        return has_waited and bool(status["started"]) != (self.kind == "startup")
+
+    async def _passes(self, instance: Instance) -> bool | None:
+        if instance.finished and "exec" in self.probe:
+            return None
+        try:
+            failure = await instance.run_probe(self.probe)
+        except CannotProbe as error:  # As the real kubelet does: kubernetes/kubernetes#106682.
+            problem = f"probe errored and resulted in unknown state: {error}"
+            self._record("Warning", "Unhealthy", f"{self.kind.title()} {problem}")
+            return None
+        if failure is not None:
+            self._record("Warning", "Unhealthy", f"{self.kind.title()} probe failed: {failure}")
+        return failure is None
+
+    def _set(self, instance: Instance, result: bool) -> None:
+        if result != self._result:
+            self._result = result
+            self._on_result(self.kind, instance, result)

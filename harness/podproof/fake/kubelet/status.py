@@ -1,12 +1,13 @@
 """The statuses of a pod and its containers, derived from what each runner has seen."""
 
 import hashlib
+from collections.abc import Iterable
 
-from podproof.fake.kubelet.allocation import needs_restart
+from podproof.fake.kubelet.allocation import PENDING, Allocation
 from podproof.fake.kubelet.images import full_name
 from podproof.fake.kubelet.runner import ContainerRunner
 from podproof.fake.reference.conditions import merge_conditions
-from podproof.kube.objects import Object, dig
+from podproof.kube.objects import Object, dig, is_deleting
 from podproof.kube.pods import (
     all_containers,
     container_statuses,
@@ -15,6 +16,9 @@ from podproof.kube.pods import (
     is_sidecar,
     regular_containers,
 )
+
+_RESIZE_IN_PROGRESS = "PodResizeInProgress"
+RESIZE_CONDITIONS = {PENDING, _RESIZE_IN_PROGRESS}
 
 _MESSAGE_BYTES_OF_A_POD = 12 * 1024
 _NEVER_FOUND = {
@@ -49,34 +53,32 @@ def pod_status(
 
 def container_status(pod: Object, runner: ContainerRunner) -> Object:
     spec = runner.spec
-    states = [_within_share(pod, state) for state in runner.states]
-    if runner.waiting or not states:
+    states = [_within_share(pod, seen.state) for seen in runner.shown]
+    problem = runner.problem if _shows_problems(pod, runner) else None
+    if problem or not states:
         first_reason = "PodInitializing" if init_containers(pod) else "ContainerCreating"
-        states.append({"waiting": runner.waiting or {"reason": first_reason}})
+        states.append({"waiting": problem or {"reason": first_reason}})
     state = states[-1]
-    running = "running" in state
     if runner.is_init and not is_sidecar(spec):
         ready = state.get("terminated", {}).get("exitCode") == 0
     else:
-        ready = running and runner.ready
+        ready = runner.is_ready
     status = {
         "name": runner.name,
         "state": state,
         "lastState": states[-2] if len(states) > 1 else {},
         "ready": ready,
-        "started": running and runner.started,
-        "restartCount": runner.restart_count,
+        "started": runner.has_started,
+        "restartCount": runner.shown[-1].instance.restart_count if runner.shown else 0,
         "image": spec["image"],
         "imageID": "",
     }
     if runner.shown:
-        newest = runner.shown[-1]
+        newest = runner.shown[-1].instance
         image = full_name(newest.spec["image"])
         digest = hashlib.sha256(image.encode()).hexdigest()
         status |= {"image": image, "imageID": f"sha256:{digest}", "containerID": newest.id}
-        status["resources"] = (newest.spec if needs_restart(newest.spec, spec) else spec)[
-            "resources"
-        ]
+        status["resources"] = newest.resources if runner.running else spec["resources"]
         if granted := dig(spec, "resources", "requests"):
             status["allocatedResources"] = granted
     if runner.is_ephemeral:
@@ -96,11 +98,16 @@ def account_for_unstarted(pod: Object, statuses: dict[str, Object]) -> dict[str,
         due = inits + regular
     else:
         due = inits[: len(began) or 1]
-        # By what was reported before the shutdown: an init container may exit 0 on SIGTERM.
-        if dig(container_statuses(pod), inits[-1], "state", "terminated", "exitCode") == 0:
+        if _is_reported_done(init_containers(pod)[-1], container_statuses(pod).get(inits[-1], {})):
             due = inits + regular
     lost = (name for name in due if "waiting" in statuses[name]["state"])
     return statuses | {name: statuses[name] | {"state": _NEVER_FOUND} for name in lost}
+
+
+def resize_conditions(allocation: Allocation, runners: Iterable[ContainerRunner]) -> list[Object]:
+    is_behind = any(r.running and r.running.resources != r.spec["resources"] for r in runners)
+    pending = [allocation.pending] if allocation.pending else []
+    return pending + [{"type": _RESIZE_IN_PROGRESS, "status": "True"}] * is_behind
 
 
 def revives_an_init(pod: Object, statuses: dict[str, Object]) -> bool:
@@ -114,6 +121,25 @@ def revives_an_init(pod: Object, statuses: dict[str, Object]) -> bool:
         for init in init_containers(pod)
         if not is_sidecar(init)
     )
+
+
+def _shows_problems(pod: Object, runner: ContainerRunner) -> bool:
+    """By the pod's restart policy, even for a sidecar."""
+    if is_deleting(pod) or runner.running:
+        return False
+    if not runner.shown:
+        return True
+    policy = pod["spec"]["restartPolicy"]
+    if runner.shown[-1].state["terminated"]["exitCode"]:
+        return bool(policy != "Never")
+    return policy == "Always" and not runner.is_init
+
+
+def _is_reported_done(init: Object, status: Object) -> bool:
+    """Before the shutdown, that is: an init container may exit 0 on SIGTERM."""
+    if is_sidecar(init):
+        return bool(status.get("started"))
+    return bool(dig(status, "state", "terminated", "exitCode") == 0)
 
 
 def _within_share(pod: Object, state: Object) -> Object:

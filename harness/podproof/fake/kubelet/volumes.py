@@ -24,8 +24,8 @@ class PodVolumes:
         self._specs: dict[str, Object] = {}
         self._volumes: dict[str, Volume] = {}
 
-    async def set_up(self) -> None:
-        """Those that some container mounts, which an ephemeral one can add to."""
+    def are_all_there(self) -> bool:
+        """Tries to set up those that some container mounts, which an ephemeral one can add to."""
         pod = self._current_pod()
         used = {
             mount["name"]
@@ -33,9 +33,14 @@ class PodVolumes:
             for mount in container.get("volumeMounts", ())
         }
         self._specs = {v["name"]: v for v in pod["spec"].get("volumes", ()) if v["name"] in used}
+        return self._try_all()
+
+    async def keep_trying(self) -> None:
         retry_seconds = _FIRST_RETRY_SECONDS
-        while not self._try_all():
+        while True:
             await self._host.world.clock.sleep(retry_seconds)
+            if self._try_all():
+                return
             retry_seconds = min(2 * retry_seconds, _LONGEST_RETRY_SECONDS)
 
     def refresh(self) -> None:

@@ -52,7 +52,8 @@ def _as_granted(pod: Object) -> Object:
     statuses = container_statuses(pod)
 
     def granted(spec: Object) -> Object:
-        return spec | {"resources": dig(statuses, spec["name"], "resources") or spec["resources"]}
+        allocated = dig(statuses, spec["name"], "allocatedResources")
+        return spec | {"resources": {"requests": allocated}} if allocated else spec
 
     groups = filter(pod["spec"].__contains__, ("initContainers", "containers"))
     return pod | {"spec": pod["spec"] | {g: list(map(granted, pod["spec"][g])) for g in groups}}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from random import Random
+from typing import TypeVar
 
 from podproof.fake.apiserver import ApiServer
 from podproof.fake.simulation.clock import DEFAULT_START, Clock
@@ -9,6 +10,8 @@ from podproof.fake.simulation.events import EventRecorder
 from podproof.fake.simulation.loops import Informer
 from podproof.kube.client import Client
 from podproof.kube.resources import Resource
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,7 @@ class Latency:
     usual: float
     least: float
     most: float
+    is_timer: bool = False
 
 
 REACTION = Latency(0.01, 0.002, 0.1)
@@ -27,13 +31,18 @@ REACTION = Latency(0.01, 0.002, 0.1)
 class World:
     def __init__(self, seed: int | None = None, start: int = DEFAULT_START) -> None:
         self.rng = Random(seed or 0)
+        self.slowness = 1.0
         self._varies = seed is not None
         self.clock = Clock(start, shuffle=self.rng if self._varies else None)
         self.server = ApiServer(lambda: self.clock.now, self.rng)
         self._informers: dict[Resource, Informer] = {}
 
     def seconds(self, latency: Latency = REACTION) -> float:
-        return self.rng.uniform(latency.least, latency.most) if self._varies else latency.usual
+        drawn = self.rng.uniform(latency.least, latency.most) if self._varies else latency.usual
+        return drawn if latency.is_timer else drawn * self.slowness
+
+    def in_any_order(self, items: list[_Item]) -> list[_Item]:
+        return self.rng.sample(items, len(items)) if self._varies else items
 
     def client(self, actor: str) -> Client:
         """Its results are the stored objects themselves: never change them."""

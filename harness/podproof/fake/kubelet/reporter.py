@@ -1,0 +1,53 @@
+"""Keeps the status that a kubelet has worked out for a pod, and writes it to the API."""
+
+from collections.abc import Callable
+
+from podproof.fake.kubelet.host import Host
+from podproof.fake.kubelet.status import RESIZE_CONDITIONS, pod_status, revives_an_init
+from podproof.fake.reference import conditions
+from podproof.kube.objects import Object, namespace_of
+from podproof.kube.resources import PODS
+from podproof.kube.times import timestamp
+
+
+class Reporter:
+    def __init__(self, host: Host, current_pod: Callable[[], Object]) -> None:
+        self.is_writing = self.is_muted = False
+        self.started_at = host.world.clock.now
+        self.statuses: dict[str, Object] = {}
+        self.phase = "Pending"
+        """What the containers amount to. A final one is published only once all have stopped."""
+        self.failure: Object = {}
+        self.resizing: list[Object] = []
+        self.sandbox: conditions.Sandbox | None = None
+        self.generation = 1
+        self._host, self._current_pod = host, current_pod
+
+    def addresses(self) -> Object:
+        addresses: Object = {"hostIP": self._host.ip, "hostIPs": [{"ip": self._host.ip}]}
+        if self.sandbox:
+            addresses |= {"podIP": self.sandbox.ip, "podIPs": [{"ip": self.sandbox.ip}]}
+        return addresses
+
+    def publish(self, shown_phase: str, shown: dict[str, Object] | None = None) -> None:
+        """`shown` takes the place of the containers' statuses, but not in the conditions."""
+        pod, statuses = self._current_pod(), shown or self.statuses
+        if self.is_muted or not statuses:
+            return
+        as_synced = pod | {"metadata": pod["metadata"] | {"generation": self.generation}}
+        sandboxes = [self.sandbox] if self.sandbox else []
+        owned = [
+            *self.resizing,
+            *conditions.kubelet_conditions(pod, self.statuses, self.phase, sandboxes),
+        ]
+        status = {"startTime": timestamp(self.started_at)} | pod["status"] | self.addresses()
+        now = timestamp(self._host.world.clock.now)
+        status |= pod_status(as_synced, shown_phase, owned, statuses, now)
+        over = RESIZE_CONDITIONS - {entry["type"] for entry in self.resizing}
+        status["conditions"] = [c for c in status["conditions"] if c["type"] not in over]
+        if shown_phase == "Failed":
+            status |= self.failure
+        if status != pod["status"] and not revives_an_init(pod, statuses):
+            self.is_writing = True
+            self._host.client.update(PODS, namespace_of(pod), pod | {"status": status}, "status")
+            self.is_writing = False

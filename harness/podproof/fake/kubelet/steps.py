@@ -1,0 +1,108 @@
+"""What a sync has the runtime do: make and stop the sandbox, and start and stop containers."""
+
+from collections.abc import Callable, Mapping
+
+from podproof.fake.kubelet.host import SANDBOX_START, SANDBOX_STOP, Host
+from podproof.fake.kubelet.runner import ContainerRunner
+from podproof.fake.kubelet.security import sandbox_problem
+from podproof.fake.reference import container_stop, sync_plan
+from podproof.fake.reference.conditions import Sandbox
+from podproof.fake.reference.termination_order import TerminationOrder
+from podproof.fake.simulation.clock import Task
+from podproof.kube.objects import Object
+from podproof.kube.pods import is_sidecar
+
+
+class Steps:
+    def __init__(
+        self,
+        host: Host,
+        runners: Mapping[str, ContainerRunner],
+        ip: str,
+        on_change: Callable[[], None],
+    ) -> None:
+        self.sandbox: Sandbox | None = None
+        self._host, self._clock = host, host.world.clock
+        self._runners, self._ip, self._on_change = runners, ip, on_change
+        self._has_changed = False
+        self._stops: list[Task] = []
+
+    def look(self) -> bool:
+        """Whether the sandbox or a container's size has changed since the last look."""
+        has_changed, self._has_changed = self._has_changed, False
+        return has_changed
+
+    def abandon(self) -> None:
+        while self._stops:
+            self._stops.pop().cancel()
+
+    def lose_sandbox(self, next_ip: str) -> None:
+        self._ip = next_ip
+        self.sandbox = self.sandbox and Sandbox(False, self.sandbox.ip)
+
+    async def take(self, pod: Object) -> bool:
+        """Returns whether every step worked."""
+        seen = {name: found for name, runner in self._runners.items() if (found := runner.seen)}
+        plan = sync_plan.plan_for(pod, seen, has_sandbox=bool(self.sandbox and self.sandbox.ready))
+        if plan.stops_pod:
+            await self.stop_pod(pod, container_stop.container_grace(pod))
+            return True
+        for stop in self._host.world.in_any_order(plan.stops):
+            runner = self._runners[stop.name]
+            await runner.stop(pod, runner.shown[-1].instance, stop.why, stop.probe)
+        if plan.makes_sandbox and not await self._make_sandbox(pod):
+            return False
+        assert self.sandbox
+        addresses = {"podIP": self.sandbox.ip, "podIPs": [{"ip": self.sandbox.ip}]}
+        pod = pod | {"status": pod["status"] | addresses}
+        have_started = await self._start(pod, sync_plan.due_ephemerals(pod, seen))
+        for runner in (self._runners[name] for name in plan.inits):
+            if not await runner.start(pod):
+                have_started = False
+                if not is_sidecar(runner.spec):
+                    return False
+        self._resize(plan.resizes)
+        return await self._start(pod, plan.starts) and have_started
+
+    async def stop_pod(self, pod: Object, grace: int) -> None:
+        running = {name: found for name, r in self._runners.items() if (found := r.running)}
+        order = TerminationOrder(self._clock, pod, running)
+        stopper = self._host.stopper
+        stops = [
+            self._clock.spawn(stopper.stop(pod, run, grace, order)) for run in running.values()
+        ]
+        self._stops = list(stops)
+        for stop in stops:
+            await stop.done.wait()
+        await self._host.pause(SANDBOX_STOP)
+        for runner in self._runners.values():
+            if runner.instance and not runner.instance.finished:  # It began unnoticed.
+                await runner.instance.stop(0)
+        if self.sandbox:
+            self.sandbox = Sandbox(False, self.sandbox.ip)
+        self._note_change()
+
+    async def _start(self, pod: Object, names: list[str]) -> bool:
+        return all([await self._runners[name].start(pod) for name in names])
+
+    async def _make_sandbox(self, pod: Object) -> bool:
+        if problem := sandbox_problem(pod):
+            self._host.recorder.record(pod, "Warning", "FailedCreatePodSandBox", problem)
+            return False
+        await self._host.pause(SANDBOX_START)
+        host_network = bool(pod["spec"].get("hostNetwork"))
+        self.sandbox = Sandbox(True, self._host.ip if host_network else self._ip, host_network)
+        for runner in self._runners.values():
+            runner.is_due_in_a_new_sandbox = runner.is_init
+        self._note_change()
+        return True
+
+    def _resize(self, names: list[str]) -> None:
+        for runner in (self._runners[name] for name in names):
+            if runner.running and runner.running.resources != runner.spec["resources"]:
+                runner.running.resources = runner.spec["resources"]
+                self._note_change()
+
+    def _note_change(self) -> None:
+        self._has_changed = True
+        self._on_change()

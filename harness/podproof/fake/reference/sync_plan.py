@@ -1,0 +1,146 @@
+"""What one sync of a pod does, decided from the containers as the kubelet last saw them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from podproof.fake.reference import restarts
+from podproof.kube.objects import Object
+from podproof.kube.pods import (
+    ephemeral_containers,
+    init_containers,
+    is_sidecar,
+    regular_containers,
+)
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A container's newest run."""
+
+    exit_code: int | None = None
+    """None while it runs."""
+    has_started: bool = False
+    failed_probe: str = ""
+    change: str = ""
+    """Why its spec calls for a new run, in words."""
+
+
+class Stop(NamedTuple):
+    name: str
+    why: str
+    probe: str = ""
+
+
+@dataclass
+class Plan:
+    """Carried out in this order, one step after another."""
+
+    stops_pod: bool = False
+    stops: list[Stop] = field(default_factory=list)
+    makes_sandbox: bool = False
+    inits: list[str] = field(default_factory=list)
+    resizes: list[str] = field(default_factory=list)
+    starts: list[str] = field(default_factory=list)
+
+
+def plan_for(pod: Object, seen: Mapping[str, Seen], *, has_sandbox: bool) -> Plan:
+    """`seen` lacks the containers that have never run."""
+    if not has_sandbox:
+        return _with_a_new_sandbox(pod, seen)
+    plan = Plan()
+    if _plan_inits(pod, seen, plan):
+        _plan_regulars(pod, seen, plan)
+    return plan
+
+
+def due_ephemerals(pod: Object, seen: Mapping[str, Seen]) -> list[str]:
+    """They wait for the sandbox, but not for the init containers."""
+    return [s["name"] for s in ephemeral_containers(pod) if is_due(pod, s, seen.get(s["name"]))]
+
+
+def lets_next_start(spec: Object, seen: Seen) -> bool:
+    return seen.exit_code is None and seen.has_started if is_sidecar(spec) else seen.exit_code == 0
+
+
+def is_due(pod: Object, spec: Object, seen: Seen | None) -> bool:
+    if seen is None:
+        return True
+    return seen.exit_code is not None and restarts.should_restart(pod, spec, seen.exit_code)
+
+
+def stop_for(pod: Object, spec: Object, seen: Seen) -> tuple[Stop, bool] | None:
+    """For a running container, with whether it starts again at once, whatever its exit code."""
+    name = spec["name"]
+    if seen.change:
+        return Stop(name, f"Container {name} {seen.change}"), True
+    if seen.failed_probe:
+        again = restarts.should_restart(pod, spec, exit_code=1)
+        why = f"Container {name} failed {seen.failed_probe} probe" + ", will be restarted" * again
+        return Stop(name, why, seen.failed_probe), again
+    return None
+
+
+def has_no_work_left(kept: int, plan: Plan) -> bool:
+    """So a lone container that fails a probe under Never gets the pod's grace period, and not the
+    probe's: kubernetes/kubernetes#119377."""
+    return not kept and not plan.starts
+
+
+def _with_a_new_sandbox(pod: Object, seen: Mapping[str, Seen]) -> Plan:
+    due = [s["name"] for s in regular_containers(pod) if is_due(pod, s, seen.get(s["name"]))]
+    if not due:
+        return Plan(stops_pod=True)
+    inits = [spec["name"] for spec in init_containers(pod)]
+    return Plan(makes_sandbox=True, inits=inits[:1], starts=[] if inits else due)
+
+
+def _plan_inits(pod: Object, seen: Mapping[str, Seen], plan: Plan) -> bool:
+    """Returns whether the regular containers have their turn.
+
+    They do while one of them runs. Otherwise the last init container decides, so a pod whose work
+    is done is not stopped while that is a sidecar which has yet to pass its startup probe.
+    """
+    inits = init_containers(pod)
+    running = (
+        seen[s["name"]].exit_code is None for s in regular_containers(pod) if s["name"] in seen
+    )
+    is_initialized = any(running) or not inits
+    furthest = max((i for i, spec in enumerate(inits) if spec["name"] in seen), default=-1)
+    for index, spec in enumerate(inits):
+        name, is_behind = spec["name"], is_initialized or index < furthest
+        if is_sidecar(spec) and name in seen and seen[name].exit_code is None:
+            _plan_running_sidecar(pod, spec, seen[name], plan)
+        elif (is_sidecar(spec) and is_behind) or (index == furthest and not is_behind):
+            plan.inits += [name] * is_due(pod, spec, seen.get(name))
+    if is_initialized:
+        return True
+    if furthest >= 0 and not lets_next_start(inits[furthest], seen[inits[furthest]["name"]]):
+        return False
+    plan.inits += [spec["name"] for spec in inits[furthest + 1 : furthest + 2]]
+    return furthest == len(inits) - 1
+
+
+def _plan_running_sidecar(pod: Object, spec: Object, seen: Seen, plan: Plan) -> None:
+    """Until it has started, only its startup probe counts."""
+    if seen.has_started or seen.failed_probe:
+        if found := stop_for(pod, spec, seen):
+            plan.stops.append(found[0])
+            plan.inits.append(spec["name"])
+        else:
+            plan.resizes.append(spec["name"])
+
+
+def _plan_regulars(pod: Object, seen: Mapping[str, Seen], plan: Plan) -> None:
+    kept = 0
+    for spec in regular_containers(pod):
+        name, newest = spec["name"], seen.get(spec["name"])
+        if newest is None or newest.exit_code is not None:
+            plan.starts += [name] * is_due(pod, spec, newest)
+        elif found := stop_for(pod, spec, newest):
+            plan.stops.append(found[0])
+            plan.starts += [name] * found[1]
+        else:
+            kept += 1
+            plan.resizes.append(name)
+    plan.stops_pod = has_no_work_left(kept, plan)
