@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test kind bench mutants
+.PHONY: run test kind bench mutants exposure
 
 run: .venv/installed  ## The suites on the fake; pass flags with ARGS="..."
 	$(BIN)/podproof run $(ARGS)
@@ -18,6 +18,9 @@ bench: .venv/installed  ## The speed table; ARGS="--kind-image IMAGE" adds the r
 
 mutants: .venv/installed-mutation  ## Mutants of the fake that no case fails; see ARGS="--help"
 	$(BIN)/python -m mutation $(ARGS)
+
+exposure: .venv/installed-dev  ## The deliberate kubelet faults that `podproof explore` exposes
+	cd tests && ../$(BIN)/python -m mutants.exposure $(ARGS)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

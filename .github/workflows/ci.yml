@@ -52,6 +52,10 @@ jobs:
       - run: >-
           make kind ARGS="--kind-image kindest/node:v${{ matrix.kubernetes }}
           --known-failures known-failures.yaml --report report"
+      - if: matrix.kubernetes == '1.34.11'
+        run: >-
+          .venv/bin/tox -e explore -- --kind-image kindest/node:v${{ matrix.kubernetes }}
+          --strict --seed 1 --scenarios 60 --report report/explore
       - uses: actions/upload-artifact@v4
         if: always()
         with:

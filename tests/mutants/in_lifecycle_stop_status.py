@@ -141,7 +141,7 @@ def a_failed_pod_is_unready_like_any_other(monkeypatch):
 def readiness_freezes_at_the_deletion(monkeypatch):
     @wrap(monkeypatch, PodWorker, "_stop_probing")
     def _(stop_probing, worker, *kinds):
-        stop_probing(worker, "readiness", *kinds)
+        stop_probing(worker, "startup", "liveness", "readiness")
 
 
 @fault("lifecycle/eviction/sets-disruption-target")

@@ -138,6 +138,11 @@ class FakeCluster(Cluster):
                 warnings.warn(f"something swallowed this refusal: {message}", stacklevel=2)
 
 
+def slow_down(cluster: FakeCluster, factor: float) -> None:
+    """Multiply how long its components take over their work. Their timers stay as they are."""
+    cluster._fake.world.slowness = factor
+
+
 class FakeBackend:
     def __init__(self, options: Options) -> None:
         self.findings = Findings(timeout_scale=options.timeout_scale or 1)

@@ -7,13 +7,14 @@ import traceback
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from podproof.cli import clean, diff, listing, rbac, run, serve
+from podproof.cli import clean, diff, explore, listing, rbac, run, serve
 from podproof.errors import Inconclusive, SetupError, UsageError
 from podproof.reporting.exit_status import BAD_USAGE, NO_VERDICT
 from podproof.reporting.text import printable, redactor
 
 _COMMANDS = {
     "run": run,
+    "explore": explore,
     "list": listing,
     "diff": diff,
     "clean": clean,
@@ -38,7 +39,7 @@ def parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    if argv and argv[0] == "run":
+    if argv and argv[0] in ("run", "explore"):
         run.withdraw_old_report(argv[1:])
     arguments = parser().parse_args(argv)
     try:

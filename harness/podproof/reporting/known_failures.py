@@ -81,7 +81,8 @@ def _entry(node: yaml.Node, case_ids: Collection[str]) -> KnownFailure:
         if required not in fields or not text_of(fields[required]):
             raise Mistake(node, f"this entry has no {required}; every entry needs one")
     pattern = text_of(fields["id"])
-    if not any(fnmatchcase(case_id, pattern) for case_id in case_ids):
+    is_of_a_finding = pattern.startswith("explore/")  # Those are not known in advance.
+    if not is_of_a_finding and not any(fnmatchcase(case_id, pattern) for case_id in case_ids):
         nearest = difflib.get_close_matches(pattern, case_ids, n=1, cutoff=0)[0]
         raise Mistake(fields["id"], f"no case matches {pattern!r}; the nearest is {nearest}")
     versions = _range(fields["versions"]) if "versions" in fields else VersionRange()

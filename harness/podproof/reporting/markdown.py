@@ -44,7 +44,7 @@ def _blocks(report: Report) -> Iterator[str]:
             for case in report.cases
             if case.outcome is Outcome.DIFFERS
         ],
-        "Nodes": list(map(_code, report.coverage)),
+        "Scenarios" if report.exploration else "Nodes": list(map(_code, report.coverage)),
         "Unsupported": [f"{count} cases: {_code(reason)}" for reason, count in reasons.items()],
     }
     for heading, items in lists.items():

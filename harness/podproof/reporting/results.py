@@ -73,6 +73,10 @@ class Result:
     nodes: list[NodeRecord] = field(default_factory=list)
     bugs: list[str] = field(default_factory=list)
     """The known upstream bugs that a failure matches."""
+    manifest: str = ""
+    steps: list[str] = field(default_factory=list)
+    on_the_fake: PodRecord | None = None
+    """These three are for a finding of `podproof explore`."""
 
     @property
     def suite(self) -> str:
@@ -96,6 +100,27 @@ class Result:
 
 
 @dataclass
+class Exploration:
+    scenarios: int
+    judged: int
+    racy: int
+    """Of those judged, how many only the rules could judge, since the fake's own plays vary."""
+    void: dict[str, int]
+    unsupported: dict[str, int]
+    """Both count scenarios by the reason."""
+
+    @property
+    def lines(self) -> list[str]:
+        void, unsupported = sum(self.void.values()), sum(self.unsupported.values())
+        return [
+            f"{self.judged} of {self.scenarios} scenarios judged, {self.racy} of them too racy to "
+            f"compare with the fake; {void} void, {unsupported} unsupported",
+            *(f"{count} void: {reason}" for reason, count in self.void.items()),
+            *(f"{count} unsupported: {reason}" for reason, count in self.unsupported.items()),
+        ]
+
+
+@dataclass
 class Report:
     cases: list[Result]
     backend: str = "unknown"
@@ -113,6 +138,7 @@ class Report:
     node_selector: dict[str, str] = field(default_factory=dict)
     untried: list[UntriedPool] | None = field(default_factory=list)
     """None if the user may not list nodes."""
+    exploration: Exploration | None = None
 
     @property
     def counts(self) -> Counter[Outcome]:
@@ -136,6 +162,9 @@ class Report:
     @property
     def coverage(self) -> list[str]:
         """Where the cases' pods ran."""
+        if self.exploration:
+            nodes = sorted({str(node) for case in self.cases for node in case.nodes})
+            return self.exploration.lines + [f"Ran on: {', '.join(nodes)}"] * bool(nodes)
         ran = [case for case in self.cases if case.outcome in RAN and self.backend != "fake"]
         pools = Counter(
             pool

@@ -24,7 +24,8 @@ def summary(report: Report) -> Iterator[Line]:
     for note in _notes(report):
         yield printable(note), {}
     busy = sum(case.seconds for case in report.cases)
-    yield f"{report.subject}: {report.seconds:.1f} s for {busy:.1f} s of cases", {}
+    of_cases = "" if report.exploration else f" for {busy:.1f} s of cases"
+    yield f"{report.subject}: {report.seconds:.1f} s{of_cases}", {}
     colour = {CONFORMS: "green", DOES_NOT_CONFORM: "red"}.get(report.exit_status, "yellow")
     yield printable(report.verdict), {colour: True, "bold": True}
 

@@ -14,12 +14,12 @@ from podproof.files import write_whole
 from podproof.kube.times import timestamp
 from podproof.reporting import files, known_failures, terminal
 from podproof.reporting.exit_status import NO_VERDICT
-from podproof.reporting.results import RAN, Report, Result, UntriedPool
+from podproof.reporting.results import Report, Result
 from podproof.runner import catalogue
 from podproof.runner.judge import Judge
 from podproof.runner.old_report import withdraw_old_report
 from podproof.runner.order import slowest_first
-from podproof.runner.releases import versions_that_ran
+from podproof.runner.releases import untried_pools, versions_that_ran
 from podproof.runner.run import Run
 from podproof.runner.tally import Tally
 from podproof.runner.workers import SafeWorkers
@@ -124,7 +124,7 @@ class Gate:
             strict=self._options.strict,
             timeout_scale=found.timeout_scale,
             node_selector=self._options.node_labels,
-            untried=_untried(found, cases),
+            untried=untried_pools(found, cases),
         )
 
     def _write(self, report: Report) -> None:
@@ -139,17 +139,6 @@ class Gate:
 
             entries = known_failures.starting_point(report, versions)
             write_whole(self._options.write_known_failures, entries)
-
-
-def _untried(found: Findings, cases: list[Result]) -> list[UntriedPool] | None:
-    if found.pools is None:
-        return None
-    tried = {(n.kubelet, n.runtime) for case in cases if case.outcome in RAN for n in case.nodes}
-    left = (pool for pool in found.pools if (pool.kubelet, pool.runtime) not in tried)
-    # With no pod run at all, as in a run of `api` alone, a lone pool is no omission.
-    if not tried and len(found.pools) == 1:
-        return []
-    return [UntriedPool(pool.kubelet, pool.runtime, pool.selector) for pool in left]
 
 
 def _check_is_new(path: Path) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from podproof.backends.backend import Findings
 from podproof.cases import Bug, Case
 from podproof.cluster import Cluster, driver_of, observer_of
 from podproof.features import ON_BY_DEFAULT_SINCE, Feature
@@ -11,7 +12,7 @@ from podproof.kube.objects import dig
 from podproof.kube.pods import node_of
 from podproof.kube.resources import NODES
 from podproof.kube.versions import VersionRange, parse_version
-from podproof.reporting.results import NodeRecord
+from podproof.reporting.results import RAN, NodeRecord, Result, UntriedPool
 
 _OF_THE_KUBELET = (
     Feature.SIDECARS,
@@ -30,7 +31,7 @@ def nodes_that_ran(cluster: Cluster) -> list[NodeRecord]:
     pods = (history[-1].pod for history in observer_of(cluster).journal.histories())
     # Only a kubelet sets hostIP.
     names = sorted({node_of(pod) for pod in pods if dig(pod, "status", "hostIP")})
-    return [_record(cluster, name) for name in names]
+    return [node_record(cluster, name) for name in names]
 
 
 def versions_that_ran(case: Case, nodes: Sequence[NodeRecord], server: str) -> list[str]:
@@ -67,7 +68,18 @@ def matching_bugs(case: Case, nodes: Sequence[NodeRecord], server: str) -> list[
     ]
 
 
-def _record(cluster: Cluster, name: str) -> NodeRecord:
+def untried_pools(found: Findings, cases: list[Result]) -> list[UntriedPool] | None:
+    if found.pools is None:
+        return None
+    tried = {(n.kubelet, n.runtime) for case in cases if case.outcome in RAN for n in case.nodes}
+    left = (pool for pool in found.pools if (pool.kubelet, pool.runtime) not in tried)
+    # With no pod run at all, as in a run of `api` alone, a lone pool is no omission.
+    if not tried and len(found.pools) == 1:
+        return []
+    return [UntriedPool(pool.kubelet, pool.runtime, pool.selector) for pool in left]
+
+
+def node_record(cluster: Cluster, name: str) -> NodeRecord:
     try:
         node = driver_of(cluster).http.client.get(NODES, "", name)
     except ApiError as error:

@@ -22,10 +22,25 @@ from podproof.runner.config_file import options_of
 from podproof.runner.interruption import Interruption
 from podproof.runner.releases import why_it_does_not_apply
 from podproof.runner.signals import Interrupts
+from podproof.settings import Options
 
 CLUSTER = pytest.StashKey[Cluster]()
 _BEGAN = pytest.StashKey[tuple[int, float]]()
 _NAME = "podproof-run"
+
+
+def backend_for(options: Options, run_id: str) -> Backend:
+    if options.backend == "kind":
+        from podproof.backends.real.kind import KindBackend
+
+        return KindBackend(options, run_id)
+    if options.backend == "existing":
+        from podproof.backends.real.existing import ExistingBackend
+
+        return ExistingBackend(options, run_id)
+    from podproof.backends.fake import FakeBackend
+
+    return FakeBackend(options)
 
 
 class Run:
@@ -57,17 +72,7 @@ class Run:
 
     @cached_property
     def backend(self) -> Backend:
-        if self.options.backend == "kind":
-            from podproof.backends.real.kind import KindBackend
-
-            return KindBackend(self.options, self._id)
-        if self.options.backend == "existing":
-            from podproof.backends.real.existing import ExistingBackend
-
-            return ExistingBackend(self.options, self._id)
-        from podproof.backends.fake import FakeBackend
-
-        return FakeBackend(self.options)
+        return backend_for(self.options, self._id)
 
     @contextmanager
     def cluster_for(self, item: pytest.Item) -> Iterator[Cluster]:

@@ -31,6 +31,10 @@ class Journal:
     def histories(self) -> list[list[Version]]:
         return [list(versions) for versions in list(self._by_uid.values()) if versions]
 
+    def latest(self, uid: str) -> Object | None:
+        versions = self._by_uid.get(uid)
+        return versions[-1].pod if versions else None
+
     def history(self, name: str, uid: str = "") -> list[Version]:
         """Of the pod with this UID, or else of the newest with this name. Empty if unseen."""
         if uid:

@@ -8,6 +8,7 @@ kubernetes/kubernetes#116032 and #138146.
 from podproof.fake.kubelet.allocation import Allocation
 from podproof.fake.kubelet.host import ADMISSION, RETRY, SYNC, Host
 from podproof.fake.kubelet.network import PodNetwork
+from podproof.fake.kubelet.prober import KINDS
 from podproof.fake.kubelet.relisting import Relister
 from podproof.fake.kubelet.reporter import Reporter
 from podproof.fake.kubelet.runner import ContainerRunner
@@ -37,7 +38,7 @@ _VOLUMES_WITHIN = 123
 
 class PodWorker:
     def __init__(self, host: Host, pod: Object, ip: str) -> None:
-        self.pod = self._known = pod
+        self.pod = self._known = self._woken_with = pod
         self.synced = pod
         """As the sync under way knows it."""
         self.removed = False
@@ -78,7 +79,7 @@ class PodWorker:
             or self._must_stop()
             or _labelling(self.pod) != _labelling(before)
         ):
-            self._woken.set()
+            self._wake()
         self._publish()
 
     def on_runtime_change(self) -> None:
@@ -89,12 +90,12 @@ class PodWorker:
 
     def on_probe_result(self, name: str, kind: str, result: bool | None) -> None:
         """This reaches the status at once, even while a sync or a shutdown is under way."""
+        if kind != "liveness" or not result:
+            self._wake()
         if kind != "liveness":
             field, statuses = "started" if kind == "startup" else "ready", self.reporter.statuses
             statuses[name] = statuses[name] | {field: bool(result)}
             self._publish()
-        if kind != "liveness" or not result:
-            self._woken.set()
 
     def interrupt(self, *, power_cut: bool) -> None:
         """The kubelet goes away, and with it what it was doing for the pod."""
@@ -132,6 +133,10 @@ class PodWorker:
             await self._host.pause(SYNC)
         await self._shut_down()
 
+    def _wake(self) -> None:
+        self._woken_with = self.pod
+        self._woken.set()
+
     def _take_up_changes(self) -> None:
         """What changes from here on has to wait for the sync after the next."""
         self._woken.clear()
@@ -145,7 +150,7 @@ class PodWorker:
         if self.reporter.phase in FINAL_PHASES:
             return True
         if not await self._mount_volumes():
-            self._woken.set()
+            self._wake()
             return False
         self._keep_probing()
         status = self.pod["status"] | self.reporter.addresses()
@@ -167,14 +172,15 @@ class PodWorker:
                     self._probing[name, kind] = self._clock.spawn(prober.keep_probing())
 
     def _stop_probing(self, *kinds: str) -> None:
-        for (_, kind), task in self._probing.items():
-            if kind in kinds:
+        """A sidecar's probes go on to the end, though nothing acts on them."""
+        for (name, kind), task in self._probing.items():
+            if kind in kinds and (kinds == KINDS or not self.runners[name].is_init):
                 task.cancel()
 
     def _look(self) -> None:
         changes = [runner.look() for runner in self.runners.values()]
         if self._steps.look() or any(changes):
-            self._woken.set()
+            self._wake()
 
     def _take_stock(self, *, shut_down: bool = False) -> None:
         pod, reporter = self.synced, self.reporter
@@ -206,7 +212,7 @@ class PodWorker:
             self.reporter.publish(phase_of(self.pod) if is_held_back else self.reporter.phase)
         # A kubelet checks Ready after each write, overlooks the sidecars, and so finds it wrong.
         if self.pod is not before and before["spec"].get("readinessGates") and sidecars(before):
-            self._woken.set()
+            self._wake()
 
     def _must_stop(self) -> bool:
         return self._stopping or self.removed or is_deleting(self.pod) or is_finished(self.pod)
@@ -214,7 +220,7 @@ class PodWorker:
     def _watch_deadline(self) -> None:
         if seconds := self.pod["spec"].get("activeDeadlineSeconds"):
             left = seconds - self._clock.since(self.reporter.started_at)
-            self._clock.call_later(left, self._woken.set)
+            self._clock.call_later(left, self._wake)
 
     def _is_past_deadline(self) -> bool:
         seconds = self.synced["spec"].get("activeDeadlineSeconds")
@@ -225,12 +231,13 @@ class PodWorker:
         self._publish()
         self._stop_probing("startup", "liveness")
         await self._steps.stop_pod(self.synced, container_stop.pod_grace(self.synced))
-        self._stop_probing("readiness")
+        self._stop_probing(*KINDS)
+        last_told = self._woken_with
         self._look()
         self._take_stock(shut_down=True)
         # A pod that was still Pending fails, but its conditions keep the reasons that they had.
         reached = self.reporter.phase if self.reporter.phase in FINAL_PHASES else "Failed"
-        self.reporter.publish(reached, account_for_unstarted(self.pod, self.reporter.statuses))
+        self.reporter.publish(reached, account_for_unstarted(last_told, self.reporter.statuses))
         self._stopped = True
         self._finish_deletion()
 

@@ -1,0 +1,81 @@
+"""Search for lifecycle bugs with generated pods."""
+
+import argparse
+import secrets
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from podproof.errors import UsageError
+from podproof.reporting import files, known_failures, terminal
+from podproof.reporting.text import printable, redactor
+from podproof.runner import catalogue, config_file
+from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, count
+
+_SCENARIOS = 200
+_AT_ONCE = 14
+"""As many as a node with two cores can take before its containers start late."""
+_HELP = {"strict": "also fail on a mere difference from the fake"}
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--scenarios", type=count, default=_SCENARIOS, metavar="N", help=f"(default: {_SCENARIOS})")
+    add("--seed", type=count, metavar="N", help="replay these scenarios (default: new ones)")
+    add("-n", type=count, metavar="N", help=f"pods at once on a real cluster (default: {_AT_ONCE})")
+    add("--write-cases", type=Path, metavar="DIR", help="write each finding as a test and as YAML")
+    add_flags(add, (flag for flag in FLAGS if flag.name != "seed"))
+    shared = (f for f in GATE_FLAGS if f.name in ("strict", "report", "known-failures"))
+    add_flags(add, (replace(flag, help=_HELP.get(flag.name, flag.help)) for flag in shared))
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from podproof.explore import handover  # The fake and the client are slow to import.
+    from podproof.explore.session import Session
+
+    stored = config_file.stored_for(arguments)
+    seed = next(s for s in (arguments.seed, stored.pop("seed", None), _new_seed()) if s is not None)
+    options = Options.from_arguments(arguments, stored)
+    if not arguments.scenarios:
+        raise UsageError("--scenarios 0 would try nothing; give 1 or more")
+    at_once = arguments.n or stored.get("n") or _AT_ONCE
+    if options.backend == "fake":
+        options, at_once = replace(options, seed=seed), 1
+    known = []
+    if options.known_failures:
+        known = known_failures.load(
+            options.known_failures, [e.case.id for e in catalogue.entries()]
+        )
+    if options.report:
+        files.prepare_folder(options.report)
+    if arguments.write_cases:
+        handover.prepare_folder(arguments.write_cases)
+
+    session = Session(options, seed, arguments.scenarios, at_once, _say)
+    report = files.publishable(session.run(known))
+    for result in report.cases:
+        finding = session.findings.get(result.id)
+        if finding and not finding.suspicion.is_of_every_release:
+            _show(f"\n{result.id}\n{result.details}")
+        if finding and finding.recurs and arguments.write_cases:
+            _say(f"wrote {handover.write_case(arguments.write_cases, finding, result)}")
+    for problem in report.problems:
+        _say(problem)
+    for line, _ in terminal.summary(report):
+        _show(line)
+    if options.report:
+        files.write_report(report, options.report)
+    return report.exit_status
+
+
+def _new_seed() -> int:
+    return secrets.randbelow(1_000_000)
+
+
+def _say(line: str) -> None:
+    _show(f"podproof: {printable(redactor()(line))}")
+
+
+def _show(text: str) -> None:
+    with suppress(OSError):  # A closed terminal must not stop the clean-up.
+        print(text, flush=True)

@@ -1,0 +1,45 @@
+"""Compares a recording with the ways in which the fake plays the same scenario."""
+
+from collections import defaultdict
+
+from podproof.explore import model
+from podproof.explore.facts import Key, facts_of
+from podproof.explore.recording import Recording
+
+_EARLY = 1.5
+_LATE = 3
+"""A busy node is late far more often than it is early."""
+
+
+def compare(recording: Recording) -> dict[Key, str] | None:
+    """The differences, in words. None if it went its own way where the fake's plays vary too."""
+    seen = facts_of(recording)
+    allowed: defaultdict[Key, list[str | float]] = defaultdict(list)
+    odd = list(seen)
+    for play in model.plays(recording.scenario):
+        for key, value in facts_of(play).items():
+            allowed[key].append(value)
+        odd = [key for key in odd if not _is_among(seen[key], allowed[key], recording.patience)]
+        if not odd:
+            return {}
+    odd = [key for key in odd if allowed[key]]
+    if any(isinstance(seen[key], str) and len(set(allowed[key])) > 1 for key in odd):
+        return None
+    # What few plays have says little about its range.
+    settled = (key for key in odd if len(allowed[key]) >= model.PLAYS / 2)
+    return {key: _in_words(key, seen[key], allowed[key]) for key in settled}
+
+
+def _is_among(value: str | float, allowed: list[str | float], patience: float) -> bool:
+    if isinstance(value, str) or not allowed:
+        return value in allowed
+    spans = list(map(float, allowed))
+    return min(spans) - _EARLY <= value <= max(spans) + _LATE * patience
+
+
+def _in_words(key: Key, value: str | float, allowed: list[str | float]) -> str:
+    if isinstance(value, str):
+        return f'{key.subject}: its {key.aspect} is "{value}", and on the fake "{allowed[0]}"'
+    spans = list(map(float, allowed))
+    on_the_fake = f"{min(spans):.0f} to {max(spans):.0f} s"
+    return f"{key.subject}: the {key.aspect} is {value:.0f} s, and on the fake {on_the_fake}"

@@ -1,0 +1,83 @@
+"""A finding for a reader: the manifest, the steps, and both timelines side by side."""
+
+from itertools import zip_longest
+
+import yaml
+
+from podproof.cluster.timeline.moments import Moment
+from podproof.cluster.timeline.record import PodRecord, record_of
+from podproof.explore.actions import in_words
+from podproof.explore.manifest import HOLD, manifest_of
+from podproof.explore.model import play_on_a_fake
+from podproof.explore.recording import Recording
+from podproof.explore.scenario import Scenario
+
+POD_NAME = "explore"
+_COLUMN = 46
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        style = "|" if "\n" in data else None
+        return self.represent_scalar(self.DEFAULT_SCALAR_TAG, data, style)
+
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+
+
+def manifest_text(scenario: Scenario, image: str) -> str:
+    return yaml.dump(manifest_of(scenario, POD_NAME, image), Dumper=_Dumper, sort_keys=False)
+
+
+def steps_in_words(scenario: Scenario, image: str) -> list[str]:
+    pod = manifest_of(scenario, POD_NAME, image)
+    return [
+        "Create the pod.",
+        *(in_words(step, pod) for step in scenario.steps),
+        "Once it has stopped, the longest termination message in its status tells what happened.",
+        f"Remove its finalizer {HOLD}, and delete it if it is still there.",
+    ]
+
+
+def timelines(recording: Recording) -> tuple[PodRecord, PodRecord]:
+    """The cluster's and the fake's, on one scale."""
+    seen, expected = _record(recording), _record(play_on_a_fake(recording.scenario))
+    seen.seconds = expected.seconds = max(seen.seconds, expected.seconds)
+    expected.name = seen.name
+    return seen, expected
+
+
+def side_by_side(recording: Recording) -> str:
+    columns = (
+        ["On the cluster:", *_lines(recording)],
+        ["On the fake:", *_lines(play_on_a_fake(recording.scenario))],
+    )
+    rows = zip_longest(*columns, fillvalue="")
+    return "\n".join(f"{left:<{_COLUMN}}{right}".rstrip() for left, right in rows)
+
+
+def _record(recording: Recording) -> PodRecord:
+    record = record_of(recording.history, recording.until)
+    for note in (note for note in recording.notes if note.event == "SIGTERM"):
+        name = f"{note.container} SIGTERM"
+        record.timeline.append(Moment(name, "", _since_birth(recording, note.at), 0, note.at))
+    record.timeline.sort(key=lambda moment: moment.seconds)
+    return record
+
+
+def _lines(recording: Recording) -> list[str]:
+    rows = [(n.at + 0.5, f"{n.container} {n.event} {n.detail}"[:36]) for n in recording.notes]
+    rows += [(r.ended_at + 0.6, f"{r} is killed") for r in recording.every_run() if r.was_killed]
+    for act in recording.acts:
+        at = recording.time_of(act.instant)
+        rows.append((int(at), f"-> {act.step.action} {act.step.target}"))
+    rows.sort(key=lambda row: row[0])
+    lines = [f"{_since_birth(recording, int(at)):4.0f} s  {what}".rstrip() for at, what in rows]
+    return [*lines, f"   then {recording.last['status']['phase']}"]
+
+
+def _since_birth(recording: Recording, second: int) -> float:
+    return round(max(0, second + 0.5 - recording.time_of(recording.history[0].seen_at)), 3)

@@ -1,0 +1,80 @@
+"""Scenarios from a seed. The fake rehearses each pod, to learn which states it passes through."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import combinations
+from random import Random
+
+from podproof.explore import drawing
+from podproof.explore.actions import is_reached
+from podproof.explore.model import is_playable, play_on_a_fake
+from podproof.explore.recording import Recording, second_of
+from podproof.explore.scenario import PROBE_KINDS, Scenario, State, Step
+from podproof.kube.pods import has_stopped
+from podproof.kube.times import SECOND
+
+_CANDIDATES = 3
+_REHEARSED_SECONDS = 20
+_LATEST_STEP = 17
+_WAITS = (0, 1, 2, 3, 4, 6, 8)
+_QUIET_BEFORE, _QUIET_AFTER = 1.5, 2.5
+_OF_CONTAINERS: tuple[State, ...] = ("started", "running", "exited", "restarted", "killing")
+
+
+def scenarios(seed: int) -> Iterator[Scenario]:
+    """Without end. A longer run begins with the scenarios of a shorter one."""
+    rng, tried = Random(seed), Counter[tuple[str, str]]()
+
+    def most_novel(draw: Callable[[], Scenario]) -> Scenario:
+        def novelty(scenario: Scenario) -> float:
+            pairs = _pairs(scenario)
+            return sum(1 / (1 + tried[pair]) for pair in pairs) / len(pairs)
+
+        return max((draw() for _ in range(_CANDIDATES)), key=novelty)
+
+    while True:
+        scenario = most_novel(_directing(rng, most_novel(lambda: drawing.pod(rng))))
+        if is_playable(scenario):
+            tried.update(_pairs(scenario))
+            yield scenario
+
+
+def _pairs(scenario: Scenario) -> list[tuple[str, str]]:
+    return list(combinations(sorted(scenario.traits), 2))
+
+
+def _directing(rng: Random, pod: Scenario) -> Callable[[], Scenario]:
+    """A way to draw steps for the pod."""
+    left_alone = Step(when="accepted", wait=_REHEARSED_SECONDS)
+    rehearsal = play_on_a_fake(replace(pod, steps=(left_alone,)))
+    moments = list(_moments(rehearsal))
+    quiet = [cue for cue, at in moments if _is_quiet(rehearsal, at)]
+    # A step that races with an exit can be compared with nothing, but rules still hold there.
+    cues = quiet if quiet and rng.random() < 0.9 else [cue for cue, _ in moments]
+    if has_stopped(rehearsal.acts[0].pod) and (not cues or rng.random() < 0.7):
+        steps = (Step(when="ended"),) if rng.random() < 0.2 else ()
+        return lambda: replace(pod, steps=steps)
+    return lambda: replace(pod, steps=drawing.steps(rng, pod, rng.choice(cues)))
+
+
+def _moments(rehearsal: Recording) -> Iterator[tuple[Step, float]]:
+    """Each cue that a step could take before the pod ends, with its time."""
+    born = rehearsal.history[0].seen_at
+    ended = (version.seen_at for version in rehearsal.history if has_stopped(version.pod))
+    latest = min(next(ended, rehearsal.until), born + _LATEST_STEP * SECOND) / SECOND
+    cues = [Step(when="accepted"), Step(when="Ready")]
+    cues += [Step(when=s, of=c.name) for c in rehearsal.scenario.containers for s in _OF_CONTAINERS]
+    for cue in cues:
+        times = [v.seen_at / SECOND for v in rehearsal.history if is_reached(cue, v.pod, [])]
+        events = (e for e in rehearsal.events if cue.of and is_reached(cue, {}, [e]))
+        times += [second_of(event["firstTimestamp"]) + 0.5 for event in events]
+        for wait in _WAITS if times else ():
+            if min(times) + wait < latest:
+                yield replace(cue, wait=wait), min(times) + wait
+
+
+def _is_quiet(rehearsal: Recording, at: float) -> bool:
+    changes = [note.at + 0.5 for note in rehearsal.notes if note.event not in PROBE_KINDS]
+    changes += [version.seen_at / SECOND for version in rehearsal.history]
+    return not any(at - _QUIET_BEFORE < change < at + _QUIET_AFTER for change in changes)

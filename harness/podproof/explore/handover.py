@@ -1,0 +1,81 @@
+"""Writes a finding as a pytest test, and as plain YAML for a bug report."""
+
+import re
+import tempfile
+import textwrap
+from dataclasses import is_dataclass
+from itertools import count
+from pathlib import Path
+from pprint import pformat
+from typing import Any
+
+from podproof.errors import UsageError
+from podproof.explore.pursuit import Finding
+from podproof.explore.scenario import FORMAT, chosen
+from podproof.files import write_whole
+from podproof.reporting.results import Result
+
+_TEST = '''\
+"""Written by `podproof explore`. {manifest} has the pod and the steps.
+
+{story}
+"""
+
+from podproof.explore import replay
+
+SCENARIO = {scenario}
+
+
+def test_{name}(cluster):
+    """{rule}"""
+    replay(cluster, SCENARIO, "{id}")
+'''
+
+
+def prepare_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        advice = "name a writable folder"
+        raise UsageError(f"cannot write cases to {folder}: {error.strerror}; {advice}") from None
+
+
+def write_case(folder: Path, finding: Finding, result: Result) -> Path:
+    """Under a new name, if an earlier exploration has used this one."""
+    stem = re.sub(r"\W", "_", result.id.removeprefix("explore/"))
+    names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
+    name = next(n for n in names if not any(folder.glob(f"*{n}.*")))
+    test, manifest = folder / f"test_{name}.py", folder / f"{name}.yaml"
+    steps = (f"{number}. {step}" for number, step in enumerate(result.steps, 1))
+    header = "\n\n".join(
+        [textwrap.fill(result.rule, 98), "\n".join(result.context), "\n".join(steps)]
+    )
+    comment = "\n".join(
+        f"# {line}".rstrip() for line in f"{header}\n\n{result.message}".split("\n")
+    )
+    write_whole(manifest, f"{comment}\n{result.manifest}")
+    story = "\n".join([result.headline, *result.context])
+    scenario = {"format": FORMAT} | _as_written(finding.trial.scenario)
+    text = _TEST.format(
+        manifest=manifest.name,
+        story=story.replace("\\", "\\\\").replace('"', "'"),
+        scenario=textwrap.indent(pformat(scenario, width=88, sort_dicts=False), " " * 11).lstrip(),
+        name=name,
+        rule="\n    ".join(textwrap.wrap(result.rule, 90)),
+        id=finding.suspicion.id,
+    )
+    write_whole(test, text)
+    return test
+
+
+def _as_written(value: Any) -> Any:
+    """Without its defaults."""
+    if isinstance(value, tuple):
+        return [_as_written(item) for item in value]
+    if not is_dataclass(value):
+        return value
+    always = (
+        key for key in ("name", "role", "action", "containers", "steps") if hasattr(value, key)
+    )
+    return {key: _as_written(getattr(value, key)) for key in (*always, *chosen(value))}

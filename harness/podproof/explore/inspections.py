@@ -1,0 +1,84 @@
+"""What a container can be given to look at, and what can keep it from running at all."""
+
+from dataclasses import dataclass, field
+
+from podproof.kube.objects import Object
+
+_ABSENT = "podproof-absent"
+
+
+@dataclass(frozen=True)
+class Fitting:
+    container: Object = field(default_factory=dict)
+    pod: Object = field(default_factory=dict)
+    script: str = ""
+    """Prints what the container finds."""
+
+
+def _from(source: str, **reference: object) -> Object:
+    return {"valueFrom": {source: reference}}
+
+
+def _mount(volume: str, path: str, **options: object) -> Object:
+    return {"name": volume, "mountPath": path, **options}
+
+
+INSPECTIONS = {
+    "variables": Fitting(
+        {
+            "env": [
+                {"name": "A", "value": "a"},
+                {"name": "B", "value": "$(A)$$(A)$(C)"},
+                {"name": "C", "value": "c"},
+                {"name": "D", **_from("configMapKeyRef", name=_ABSENT, key="d", optional=True)},
+                {"name": "IP", **_from("fieldRef", fieldPath="status.podIP")},
+            ]
+        },
+        {"hostname": "explored"},
+        """echo "$B" '$(C)' "${D-unset}" "${IP:+address}" "$(hostname)\"""",
+    ),
+    "files": Fitting(
+        {
+            "workingDir": "/tmp",
+            "securityContext": {"readOnlyRootFilesystem": False},
+            "volumeMounts": [
+                _mount("shared", "/view", readOnly=True),
+                _mount("shared", "/part", subPath="part"),
+                _mount("optional", "/optional"),
+            ],
+        },
+        {
+            "volumes": [
+                {"name": "optional", "configMap": {"name": _ABSENT, "optional": True}},
+                {"name": "unmounted", "configMap": {"name": _ABSENT}},
+            ]
+        },
+        "pwd; for f in /tmp/mark /part/notes; do test -e $f && echo $f; done; touch /tmp/mark; "
+        "for d in /view /optional; do touch $d/mark 2> /dev/null && echo $d; done",
+    ),
+    "user": Fitting(
+        {
+            "securityContext": {
+                "runAsUser": 1001,
+                "runAsGroup": 1002,
+                "readOnlyRootFilesystem": True,
+            }
+        },
+        {"securityContext": {"supplementalGroups": [1003], "fsGroup": 1004}},
+        "id -u; id -g; id -G | grep -c 1003; touch /tmp/mark 2> /dev/null && echo writable",
+    ),
+    "log": Fitting(),
+}
+
+OBSTACLES = {
+    "no program": Fitting({"command": ["/no/such/program"]}),
+    "no variable": Fitting(
+        {"env": [{"name": "E", **_from("secretKeyRef", name=_ABSENT, key="e")}]}
+    ),
+    "no volume": Fitting(
+        {"volumeMounts": [_mount("required", "/required")]},
+        {"volumes": [{"name": "required", "secret": {"secretName": _ABSENT}}]},
+    ),
+    "bad image": Fitting(),
+    "root": Fitting({"securityContext": {"runAsNonRoot": True, "runAsUser": 0}}),
+}

@@ -1,0 +1,162 @@
+"""Names the known bug of Kubernetes that explains a finding. Nothing here steers the search."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+from podproof.cases import Case
+from podproof.explore.comparison import compare
+from podproof.explore.model import plays
+from podproof.explore.recording import Recording
+from podproof.explore.rules import RULES
+from podproof.explore.shutdown import hooks_under_way, lone_stops, requests, shutdown_of
+from podproof.runner import catalogue, releases
+
+_OPEN = "lifecycle/open-bugs/"
+_LATE = ("sigterm-comes-in-its-turn", "grace-is-not-exceeded")
+
+
+@dataclass(frozen=True)
+class KnownBug:
+    name: str
+    """The number of its thread, if it has one."""
+    shows_as: tuple[str, ...]
+    """The last parts of the ids of rules and differences."""
+    fits: Callable[[Recording, str], bool]
+    """Takes the name of the container that the finding is about."""
+    case: str
+    """The shipped case that describes it, and knows which releases have it."""
+
+    @property
+    def is_in_every_release(self) -> bool:
+        return self.case.startswith(_OPEN)
+
+    def in_words(self, recording: Recording) -> str:
+        """Empty if the kubelet's release does not have it."""
+        if self.is_in_every_release:
+            link = f"https://github.com/kubernetes/kubernetes/issues/{self.name}"
+            return f"{link if self.name.isdecimal() else 'not yet reported'}; see {self.case}"
+        if not (recording.node and recording.node.kubelet):
+            return ""
+        found = releases.matching_bugs(_cases()[self.case], [recording.node], "")
+        return next((words for words in found if f"/{self.name}" in words), "")
+
+
+def bug_behind(finding: str, recording: Recording, container: str) -> KnownBug | None:
+    for bug in KNOWN:
+        is_alike = finding.rpartition("/")[2] in bug.shows_as and bug.fits(recording, container)
+        if is_alike and bug.in_words(recording) and _is_borne_out(bug, finding, recording):
+            return bug
+    return None
+
+
+def _is_borne_out(bug: KnownBug, finding: str, recording: Recording) -> bool:
+    """The fake has the bugs of every release. If it clearly does better, the cause is another."""
+    if not bug.is_in_every_release:
+        return True
+    checks = (c for play in plays(recording.scenario) for c in RULES[finding].checks(play))
+    return not all(check.holds for check in checks) or not compare(recording)
+
+
+@cache
+def _cases() -> dict[str, Case]:
+    return {entry.case.id: entry.case for entry in catalogue.entries()}
+
+
+def _is_ended_during_a_hook(recording: Recording, _: str) -> bool:
+    due = shutdown_of(recording).due
+    return any(ended > due + 1 for _, ended in hooks_under_way(recording))
+
+
+def _is_ended_during_a_stop(recording: Recording, _: str) -> bool:
+    due = shutdown_of(recording).due
+    return any(ended > due + 1 for _, ended in lone_stops(recording))
+
+
+def _is_done_before_its_last_sidecar(recording: Recording, _: str) -> bool:
+    scenario, due = recording.scenario, shutdown_of(recording).due
+    last = [c for c in scenario.of_role("init", "sidecar")[-1:] if c.role == "sidecar"]
+    has_exited = any(run.ended_at <= due + 2 for c in last for run in recording.runs[c.name])
+    runs = (recording.runs[container.name] for container in scenario.of_role("regular"))
+    is_done = all(
+        own and own[-1].ended_at <= due and not own[-1].first_sign_of_stop for own in runs
+    )
+    return scenario.policy != "Always" and is_done and has_exited
+
+
+def _is_regular_under_never(recording: Recording, name: str) -> bool:
+    return recording.scenario.policy == "Never" and recording.scenario.named(name).role == "regular"
+
+
+def _has_a_sidecar_down_behind(recording: Recording, name: str) -> bool:
+    due, sidecars = shutdown_of(recording).due, recording.scenario.of_role("sidecar")
+    names = [sidecar.name for sidecar in sidecars]
+    behind = names[names.index(name) + 1 :] if name in names else []
+    return any(all(run.ended_at <= due + 1 for run in recording.runs[other]) for other in behind)
+
+
+def _has_a_probed_sidecar_that_restarted(recording: Recording, _: str) -> bool:
+    sidecars = recording.scenario.of_role("sidecar")
+    is_restarted = any(c.startup and len(recording.runs[c.name]) > 1 for c in sidecars)
+    return is_restarted and recording.scenario.policy != "Always"
+
+
+def _has_a_sleep_at_the_start(recording: Recording, _: str) -> bool:
+    return any(c.post_start and c.post_start.is_sleep_action for c in recording.scenario.containers)
+
+
+KNOWN = (
+    KnownBug(
+        "finished-pod-waits-for-its-sidecar",
+        (*_LATE, "pod-comes-to-an-end"),
+        _is_done_before_its_last_sidecar,
+        f"{_OPEN}finished-pod-waits-for-its-sidecar",
+    ),
+    KnownBug("116032", _LATE, _is_ended_during_a_hook, f"{_OPEN}post-start-holds-off-deletion"),
+    KnownBug("138146", _LATE, _is_ended_during_a_stop, f"{_OPEN}restart-holds-off-deletion"),
+    KnownBug(
+        "83916", ("shorter-grace-wins",), lambda *_: True, f"{_OPEN}shorter-second-grace-is-ignored"
+    ),
+    KnownBug(
+        "119377",
+        ("probe-has-its-own-grace",),
+        _is_regular_under_never,
+        f"{_OPEN}probe-grace-is-ignored-under-never",
+    ),
+    KnownBug(
+        "125880",
+        ("sigterm-comes-in-its-turn", "timing", "story"),
+        _has_a_sidecar_down_behind,
+        "lifecycle/sidecars/stop-promptly-when-deleted-during-init",
+    ),
+    KnownBug(
+        "125370", ("address",), lambda *_: True, "lifecycle/restart/address-outlasts-the-containers"
+    ),
+    KnownBug(
+        "132826",
+        ("probes-are-made", "story", "cue"),
+        _has_a_probed_sidecar_that_restarted,
+        "lifecycle/startup-probe/outlives-a-sidecars-crash",
+    ),
+    *(
+        KnownBug(
+            name,
+            ("probes-are-made",),
+            lambda recording, _: bool(requests(recording)),
+            "lifecycle/terminating/readiness-is-still-probed",
+        )
+        for name in ("140881", "7160")
+    ),
+    KnownBug(
+        "141155",
+        ("startup-probe-comes-first",),
+        lambda recording, name: len(recording.runs[name]) > 1,
+        "lifecycle/startup-probe/runs-again-after-liveness-failure",
+    ),
+    KnownBug(
+        "129907",
+        ("story", "cue"),
+        _has_a_sleep_at_the_start,
+        "lifecycle/post-start/sleep-delays-the-next-container",
+    ),
+)

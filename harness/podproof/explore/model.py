@@ -1,0 +1,47 @@
+"""The fake as a model: the ways in which a scenario may go on a sound cluster."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from podproof.backends.fake import FakeCluster, slow_down
+from podproof.cluster import put_under
+from podproof.cluster.profile.shaping import Profile
+from podproof.explore.playing import SCENARIOS, Stage
+from podproof.explore.recording import Recording
+from podproof.explore.scenario import Scenario
+from podproof.kube.errors import ApiError
+from podproof.kube.times import SECOND
+
+PLAYS = 48
+_FULLEST_JOURNAL = 0.7
+_LONGEST_SCENARIO = 32
+_SLOWNESS = (0.5, 1, 0.1, 2, 0.25, 1.5, 3)
+"""Real nodes differ this much in how long they take to start a container or to notice its end."""
+_LATENESS = (0, 0.5, -1, 0, 1.5, -0.5)
+"""Of each step, in seconds. An early one stands for a node that is behind with something else."""
+
+
+def plays(scenario: Scenario) -> Iterator[Recording]:
+    """The usual one first. Most comparisons need no more."""
+    return (play_on_a_fake(scenario, seed) for seed in range(PLAYS))
+
+
+def is_playable(scenario: Scenario) -> bool:
+    """Whether it is valid and brief, reaches its steps' states, and has room for its notes."""
+    try:
+        played = play_on_a_fake(scenario)
+    except ApiError:
+        return False
+    is_brief = played.until - played.history[0].seen_at < _LONGEST_SCENARIO * SECOND
+    return is_brief and played.fullness < _FULLEST_JOURNAL and all(a.was_cued for a in played.acts)
+
+
+@lru_cache(maxsize=4 * PLAYS)
+def play_on_a_fake(scenario: Scenario, seed: int = 0) -> Recording:
+    cluster = FakeCluster(seed=seed or None)
+    try:
+        slow_down(cluster, _SLOWNESS[seed % len(_SLOWNESS)] if seed else 1)
+        put_under(cluster, Profile().for_cases(), SCENARIOS)
+        return Stage(cluster).play(scenario, _LATENESS[seed % len(_LATENESS)])
+    finally:
+        cluster.close()

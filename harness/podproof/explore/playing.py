@@ -1,0 +1,159 @@
+"""Plays scenarios in one namespace of any cluster. On a real one, from many threads at once."""
+
+import itertools
+import secrets
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+
+from podproof.cases import Case
+from podproof.cluster import Cluster, driver_of, observer_of
+from podproof.explore.actions import carry_out, is_reached
+from podproof.explore.manifest import manifest_of
+from podproof.explore.recording import Act, Recording
+from podproof.explore.scenario import Scenario, Step
+from podproof.kube.client import MERGE_PATCH
+from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object, dig, name_of, uid_of
+from podproof.kube.pods import container_statuses, has_stopped
+from podproof.kube.resources import EVENTS, PODS
+from podproof.kube.times import SECOND
+
+SCENARIOS = Case(
+    id="explore",
+    rule="",
+    exact=(
+        *("restartPolicy", "terminationGracePeriodSeconds", "activeDeadlineSeconds"),
+        *("readinessGates", "shareProcessNamespace", "command", "lifecycle"),
+        *("startupProbe", "livenessProbe", "readinessProbe"),
+        *("terminationMessagePath", "terminationMessagePolicy"),
+    ),
+)
+"""Stands for every scenario where a backend wants a case: for the run profile, and admission."""
+
+_STATE_WITHIN = 45
+_END_WITHIN = 75
+_RELEASE_WITHIN = 8
+_LAST_STATUS_WITHIN = 3
+
+
+class Abandoned(Exception):
+    """The run is ending."""
+
+
+class Stage:
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster, self.driver = cluster, driver_of(cluster)
+        self.events: defaultdict[str, dict[str, Object]] = defaultdict(dict)
+        self.is_closing = threading.Event()
+        self._prefix, self._numbers = f"explore-{secrets.token_hex(2)}", itertools.count(1)
+        self._stop_watching = self.driver.watch(EVENTS, cluster.namespace, self._on_event)
+
+    def play(self, scenario: Scenario, lateness: float = 0) -> Recording:
+        if self.is_closing.is_set():
+            raise Abandoned
+        manifest = manifest_of(scenario, f"{self._prefix}-{next(self._numbers)}")
+        pod = self.driver.http.client.create(PODS, self.cluster.namespace, manifest)
+        try:
+            return _Play(self, scenario, pod).through(lateness)
+        finally:
+            self._remove(pod)
+
+    def close(self) -> None:
+        self.is_closing.set()
+        self._stop_watching()
+
+    def _on_event(self, change: str, event: Object) -> None:
+        self.events[dig(event, "involvedObject", "uid")][uid_of(event)] = event
+
+    def _remove(self, pod: Object) -> None:
+        client, address = self.driver.http.client, (PODS, self.cluster.namespace, name_of(pod))
+        with suppress(ApiError):  # The run's clean-up takes what is left.
+            client.delete(*address, {"gracePeriodSeconds": 0})
+            client.patch(*address, {"metadata": {"finalizers": None}}, "", MERGE_PATCH)
+        self.events.pop(uid_of(pod), None)
+
+
+class _Play:
+    def __init__(self, stage: Stage, scenario: Scenario, created: Object) -> None:
+        self._stage, self._driver = stage, stage.driver
+        self._scenario, self._created = scenario, created
+        self._journal = observer_of(stage.cluster).journal
+        self._acts: list[Act] = []
+        self._logs: dict[str, str] = {}
+
+    def through(self, lateness: float) -> Recording:
+        for step in self._scenario.steps:
+            if not self._take(step, max(0, step.wait + lateness)):
+                break
+        if not self._scenario.steps and not self._until(self._has_ended, _END_WITHIN):
+            self._act(Step(when="ended"), was_cued=False)
+        if self._until(self._has_ended, _END_WITHIN):
+            self._until(self._is_released, _RELEASE_WITHIN)
+            self._until(self._has_none_waiting, _LAST_STATUS_WITHIN)
+        history = self._journal.history("", uid_of(self._created))
+        now, patience = self._driver.now(), self._driver.patience
+        return Recording(
+            self._scenario, history, self._events, self._acts, self._logs, now, patience
+        )
+
+    @property
+    def _pod(self) -> Object:
+        return self._journal.latest(uid_of(self._created)) or self._created
+
+    @property
+    def _events(self) -> list[Object]:
+        return list(self._stage.events[uid_of(self._created)].values())
+
+    def _take(self, step: Step, wait: float) -> bool:
+        def is_cued() -> bool:
+            return is_reached(step, self._pod, self._events)
+
+        self._until(lambda: is_cued() or self._has_ended(), _STATE_WITHIN)
+        if not is_cued():
+            self._act(Step(when=step.when, of=step.of), was_cued=False)
+            return False
+        if not self._until(self._has_ended, wait / self._driver.patience) or step.removes:
+            self._act(step, was_cued=True)
+        return True
+
+    def _act(self, step: Step, *, was_cued: bool) -> None:
+        if not self._acts:
+            self._read_logs()
+        seen = self._pod
+        carry_out(step, self._driver.http.client, self._created)
+        self._acts.append(Act(step, self._driver.now(), seen, was_cued))
+
+    def _read_logs(self) -> None:
+        statuses = container_statuses(self._pod)
+        for name in (c.name for c in self._scenario.containers if c.inspects == "log"):
+            if dig(statuses, name, "state", "running"):
+                with suppress(ApiError):  # It may have just ended.
+                    self._logs[name] = self._stage.cluster.logs(self._created, name)
+
+    def _has_ended(self) -> bool:
+        return has_stopped(self._pod)
+
+    def _is_released(self) -> bool:
+        """The first status with a final phase is not the last."""
+        conditions = dig(self._pod, "status", "conditions", default=())
+        has_sandbox = any(
+            (entry["type"], entry["status"]) == ("PodReadyToStartContainers", "True")
+            for entry in conditions
+        )
+        return not has_sandbox and not dig(self._pod, "metadata", "deletionGracePeriodSeconds")
+
+    def _has_none_waiting(self) -> bool:
+        """The very last status calls some of those killed. Nothing else tells that it has come."""
+        statuses = container_statuses(self._pod).values()
+        return not any("waiting" in status["state"] for status in statuses)
+
+    def _until(self, holds: Callable[[], bool], seconds: float) -> bool:
+        deadline = self._driver.now() / SECOND + seconds * self._driver.patience
+        while (left := deadline - self._driver.now() / SECOND) > 0.001:
+            if self._stage.is_closing.is_set():
+                raise Abandoned
+            if self._driver.wait(holds, min(left, 1)):
+                return True
+        return holds()

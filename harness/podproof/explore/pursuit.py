@@ -1,0 +1,91 @@
+"""From the scenarios that showed something to findings: grouped, confirmed and shrunk."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from podproof.explore.judging import Cause, Suspicion, Trial, by_the_rules
+from podproof.explore.model import play_on_a_fake
+from podproof.explore.scenario import Scenario
+from podproof.explore.shrinking import shrink
+
+TryAll: TypeAlias = Callable[[list[Scenario]], list[Trial]]
+
+_RERUNS = 2
+_BATCH = 6
+_MOST_SHRUNK = 3
+"""Of the scenarios that broke one rule. Differences from the fake get a third of that."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    suspicion: Suspicion
+    trial: Trial
+    """Of the smallest scenario."""
+    seen_in: int
+    """How many of the generated scenarios showed its symptom."""
+    recurs: bool | None = True
+    """None if its reruns were void."""
+
+
+def grouped(trials: Iterable[Trial]) -> dict[Cause, list[Trial]]:
+    groups = defaultdict(list)
+    for trial in trials:
+        for lead in trial.leads:
+            groups[lead.cause].append(trial)
+    # A bug that breaks a rule also makes differences.
+    return {c: group for c, group in groups.items() if c[0] or (True, c[1]) not in groups}
+
+
+def pursue(cause: Cause, group: list[Trial], try_all: TryAll) -> list[Finding]:
+    group = sorted(group, key=lambda trial: trial.scenario.size)
+
+    def finding(trial: Trial, recurs: bool | None = True) -> Finding:
+        suspicion = trial.showing(cause)
+        assert suspicion
+        return Finding(suspicion, trial, len(group), recurs)
+
+    first = finding(group[0]).suspicion
+    confirmed, was_void = _confirm(
+        cause, group, try_all, 2 if first.is_of_every_release else _BATCH
+    )
+    if not confirmed:
+        return [finding(group[0], None if was_void else False)]
+    smallest: list[Trial] = []
+    attempts = _MOST_SHRUNK if first.breaks_a_rule and not first.is_of_every_release else 1
+    for trial in confirmed:
+        is_new = not any(s.scenario.features <= trial.scenario.features for s in smallest)
+        if is_new and len(smallest) < attempts:
+            smallest.append(_smallest(cause, trial, try_all, first.is_of_every_release))
+    smallest.sort(key=lambda trial: trial.scenario.size)
+    distinct = {trial.scenario.features: trial for trial in reversed(smallest)}
+    return [finding(trial) for trial in reversed(distinct.values())][: 1 if first.bug else None]
+
+
+def _confirm(
+    cause: Cause, group: list[Trial], try_all: TryAll, batch: int
+) -> tuple[list[Trial], bool]:
+    """The first batch of those that show it in every rerun, and else whether one was void."""
+    was_void = False
+    for start in range(0, len(group), batch):
+        left = group[start : start + batch]
+        for _ in range(_RERUNS):
+            again = try_all([trial.scenario for trial in left])
+            void = [trial.scenario for trial in again if trial.standing == "void"]
+            again = [trial for trial in again if trial.standing != "void"] + try_all(void)
+            was_void |= any(trial.standing == "void" for trial in again)
+            left = [trial for trial in again if trial.showing(cause)]
+        if left:
+            return sorted(left, key=lambda trial: trial.scenario.size), False
+    return [], was_void
+
+
+def _smallest(cause: Cause, trial: Trial, try_all: TryAll, fake_has_it: bool) -> Trial:
+    def on_the_fake(scenarios: list[Scenario]) -> list[Trial]:
+        return [by_the_rules(play_on_a_fake(scenario)) for scenario in scenarios]
+
+    attempt = on_the_fake if fake_has_it else try_all
+    path = shrink(trial.scenario, lambda many: [bool(t.showing(cause)) for t in attempt(many)])
+    # Shrinking drifts towards what only just shows.
+    return next((t for t in reversed(try_all(path[1:][-2:])) if t.showing(cause)), trial)

@@ -1,0 +1,177 @@
+"""All that was seen of one play of a scenario. Times are seconds on the node's clock."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import inf
+from typing import NamedTuple
+
+from podproof.cluster.timeline.moments import Version
+from podproof.explore.scenario import PROBE_KINDS, Container, Scenario, Step
+from podproof.kube.objects import Object, dig
+from podproof.kube.pods import container_statuses
+from podproof.kube.times import SECOND, parse_timestamp
+from podproof.reporting.results import NodeRecord
+
+_NOTE = re.compile(r"^(\d{10}) (\S+) (\S+) ?(.*)\n", re.MULTILINE)
+_ROOM_FOR_MESSAGES = 12 * 1024
+_LONGEST_MESSAGE = 4096
+_USUAL_LAG = 2.0
+
+
+class Note(NamedTuple):
+    place: int
+    """In the journal, whose order is exact."""
+    at: int
+    """Truncated, so the event was up to a second later."""
+    container: str
+    event: str
+    detail: str
+
+
+class Act(NamedTuple):
+    step: Step
+    instant: int
+    """On this machine's clock."""
+    pod: Object
+    """As it was last seen."""
+    was_cued: bool
+    """False if the state that it waited for never came, and the pod was deleted instead."""
+
+
+@dataclass
+class Run:
+    """Of one container, from its start to its exit."""
+
+    container: Container
+    number: int
+    notes: list[Note] = field(default_factory=list)
+    ending: Object = field(default_factory=dict)
+    """Its `terminated` state, if a status ever showed it."""
+
+    def __str__(self) -> str:
+        return self.container.name + (f" (run {self.number + 1})" if self.number else "")
+
+    def first(self, *events: str) -> Note | None:
+        return next((note for note in self.notes if note.event in events), None)
+
+    @property
+    def start(self) -> Note:
+        return self.notes[0]
+
+    @property
+    def first_sign_of_stop(self) -> Note | None:
+        return self.first("preStop", "SIGTERM")
+
+    @property
+    def ended_at(self) -> float:
+        """Infinite if nothing tells of its end."""
+        if exits := self.first("exits"):
+            return exits.at
+        return second_of(self.ending.get("finishedAt")) or inf
+
+    @property
+    def exit_code(self) -> int | None:
+        exits = self.first("exits")
+        return int(exits.detail) if exits else self.ending.get("exitCode")
+
+    @property
+    def was_killed(self) -> bool:
+        return self.exit_code == 137 and self.ending.get("reason") == "Error"
+
+
+@dataclass
+class Recording:
+    scenario: Scenario
+    history: list[Version]
+    events: list[Object]
+    acts: list[Act]
+    logs: dict[str, str]
+    until: int
+    patience: float = 1
+    node: NodeRecord | None = None
+
+    @property
+    def last(self) -> Object:
+        return self.history[-1].pod
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        lines = _NOTE.findall(self._journal)
+        return [Note(index, int(at), *rest) for index, (at, *rest) in enumerate(lines)]
+
+    @property
+    def fullness(self) -> float:
+        """Of the journal. From 1 on, the kubelet has cut some of it off."""
+        room = min(_LONGEST_MESSAGE, _ROOM_FOR_MESSAGES // (len(self.scenario.containers) + 1))
+        return len(self._journal) / room
+
+    @cached_property
+    def runs(self) -> dict[str, list[Run]]:
+        return {container.name: self._runs_of(container) for container in self.scenario.containers}
+
+    def every_run(self) -> Iterator[Run]:
+        return (run for runs in self.runs.values() for run in runs)
+
+    def is_running(self, name: str) -> bool:
+        return bool(dig(container_statuses(self.last), name, "state", "running"))
+
+    def time_of(self, instant: int) -> float:
+        return instant / SECOND - self._skew
+
+    @property
+    def _journal(self) -> str:
+        messages = (ending.get("message", "") for _, ending in self._endings)
+        return max(filter(_NOTE.match, messages), key=len, default="")
+
+    @cached_property
+    def _endings(self) -> list[tuple[str, Object]]:
+        found = {
+            (name, ending.get("containerID")): ending
+            for version in self.history
+            for name, status in container_statuses(version.pod).items()
+            for state in ("lastState", "state")
+            if (ending := dig(status, state, "terminated")) and ending.get("startedAt")
+        }
+        return [(name, ending) for (name, _), ending in found.items()]
+
+    @cached_property
+    def _skew(self) -> float:
+        """How far this machine's clock is ahead, if by more than a report's delay explains."""
+        lags = (
+            version.seen_at / SECOND - stamp
+            for version in self.history
+            for entry in dig(version.pod, "status", "conditions", default=())
+            if dig(version.pod, "status", "hostIP") and entry["type"] != "PodScheduled"
+            if (stamp := second_of(entry.get("lastTransitionTime")))
+        )
+        least = min(lags, default=0)
+        return 0 if 0 <= least <= _USUAL_LAG else least - 0.5
+
+    def _runs_of(self, container: Container) -> list[Run]:
+        runs: list[Run] = []
+        early: list[Note] = []
+        for note in (note for note in self.notes if note.container == container.name):
+            if note.event == "starts":
+                runs.append(Run(container, len(runs), [note, *early]))
+                early = []
+            elif runs and not _is_ahead_of_its_run(note, runs[-1], early):
+                runs[-1].notes.append(note)
+            else:
+                early.append(note)
+        for name, ending in self._endings:
+            number = ending.get("message", "").count(f" {name} starts\n") - 1
+            if name == container.name and 0 <= number < len(runs):
+                runs[number].ending = ending
+        return runs
+
+
+def second_of(text: str | None) -> int:
+    return parse_timestamp(text) // SECOND if text else 0
+
+
+def _is_ahead_of_its_run(note: Note, latest: Run, early: list[Note]) -> bool:
+    """A postStart hook races with its container's own command."""
+    is_second_hook = note.event == "postStart" and bool(latest.first("postStart"))
+    return is_second_hook or (bool(early) and note.event not in PROBE_KINDS)

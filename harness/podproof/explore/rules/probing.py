@@ -1,0 +1,137 @@
+"""Rules for when probes run, and for what follows from their results."""
+
+from itertools import pairwise
+from math import inf
+
+from podproof.explore.manifest import CALLS_NOTED
+from podproof.explore.recording import Note, Recording, Run
+from podproof.explore.rules.rule import LIFECYCLE, POD_API, Check, Checks, rule, slack
+from podproof.explore.shutdown import free_from, requests, shutdown_of, stop_began
+from podproof.kube.pods import container_statuses
+
+_PROBES = f"{LIFECYCLE}#container-probes"
+
+
+@rule("probes-are-made", _PROBES)
+def probes_are_made(recording: Recording) -> Checks:
+    """A running container is probed at each period, and for readiness even after a deletion."""
+    shutdown, watched = shutdown_of(recording), recording.time_of(recording.until)
+    is_deleted = any(at <= shutdown.earliest for at, _ in requests(recording))
+    for run in recording.every_run():
+        for kind, probe in run.container.probes.items():
+            noted = _noted(recording, run.container.name, kind)
+            calls = [call.at for call in noted if call in run.notes]
+            until = min(run.ended_at, watched, noted[-1].at if len(noted) >= CALLS_NOTED else inf)
+            if kind != "readiness":  # The others end with their verdict.
+                until = min([until, stop_began(run), shutdown.earliest, *calls])
+            elif not is_deleted:
+                until = min(until, shutdown.earliest)
+            since = max(_shown_due(recording, run, kind), run.start.at + probe.delay)
+            if probe.via == "exec" and since < until:
+                times = [since, *(at for at in calls if since < at < until), until]
+                gap = max(later - earlier for earlier, later in pairwise(times))
+                holds = gap <= probe.period + probe.seconds + slack(recording)
+                yield Check(holds, f"{run} had no {kind} probe for {gap:.0f} s", run.container.name)
+
+
+@rule("startup-probe-comes-first", _PROBES)
+def startup_probe_comes_first(recording: Recording) -> Checks:
+    """In each run of a container, no other probe is made until its startup probe has passed, and
+    that one is not made again."""
+    stopping = shutdown_of(recording).earliest
+    for run in recording.every_run():
+        results = [passed for _, passed in _calls(recording, run, "startup")]
+        if True in results:  # One more may have been under way.
+            more = len(results) - results.index(True) - 1
+            yield Check(
+                more < 2, f"{run} had {more} startup probes after passing", run.container.name
+            )
+        other = run.first("liveness", "readiness")
+        if run.container.startup and other and other.at + 1 < stopping:
+            otherwise = f"{run} had a {other.event} probe before its startup probe had passed"
+            yield Check(passed_startup(recording, run) < other.place, otherwise, run.container.name)
+
+
+@rule("initial-delay-is-kept", f"{POD_API}#Probe")
+def initial_delay_is_kept(recording: Recording) -> Checks:
+    """No probe is made before its initial delay has passed."""
+    for run in recording.every_run():
+        for kind, probe in run.container.probes.items():
+            if probe.delay and (call := run.first(kind)):
+                after = call.at - run.start.at
+                otherwise = f"{run} had a {kind} probe after {after} s, not {probe.delay} s"
+                yield Check(after >= probe.delay - 2, otherwise, run.container.name)
+
+
+@rule("unhealthy-container-is-stopped", _PROBES)
+def unhealthy_container_is_stopped(recording: Recording) -> Checks:
+    """A container is stopped once its liveness or startup probe reaches the failure threshold."""
+    stopping = min(shutdown_of(recording).earliest, recording.time_of(recording.until))
+    for run in recording.every_run():
+        for kind, probe in run.container.probes.items():
+            calls = _calls(recording, run, kind) if kind != "readiness" else []
+            results = "".join("fp"[passed] for _, passed in calls)
+            first = (results.partition("p")[0] if kind == "startup" else results).find(
+                "f" * probe.threshold
+            )
+            if first < 0:
+                continue
+            failed_at = calls[first + probe.threshold - 1][0].at + probe.seconds
+            stopped = min(stop_began(run), run.ended_at)
+            by = free_from(recording, failed_at) + slack(recording)
+            if stopped <= by or by < stopping:
+                otherwise = f"{run} ran on after its {kind} probe had failed"
+                yield Check(stopped <= by, otherwise, run.container.name)
+
+
+@rule("ready-only-after-the-probes", _PROBES)
+def ready_only_after_the_probes(recording: Recording) -> Checks:
+    """A container is not ready until its startup and readiness probes have passed."""
+    stopping = shutdown_of(recording).earliest
+    for container in recording.scenario.of_role("sidecar", "regular"):
+        name = container.name
+        ready = (
+            v for v in recording.history if container_statuses(v.pod).get(name, {}).get("ready")
+        )
+        at = min((recording.time_of(version.seen_at) for version in ready), default=inf)
+        for kind, probe in container.probes.items() if at < stopping else ():
+            calls = _noted(recording, name, kind)
+            made = sum(call.at <= at + 1 for call in calls) if probe.via == "exec" else CALLS_NOTED
+            # Beyond the calls that were noted, the last result repeats.
+            passes = sum(map(probe.passes, range(made * (1 + (made >= CALLS_NOTED)))))
+            if kind != "liveness":
+                needed = probe.threshold if kind == "readiness" else 1
+                otherwise = f"{name} was ready after {passes} passes of its {kind} probe"
+                yield Check(passes >= needed, otherwise, name)
+
+
+def passed_startup(recording: Recording, run: Run) -> float:
+    """The earliest place in the journal at which the run can have counted as started."""
+    probe = run.container.startup
+    if not probe:
+        return run.start.place
+    passes = [call.place for call, passed in _calls(recording, run, "startup") if passed]
+    noted = _noted(recording, run.container.name, "startup")
+    if (probe.via != "exec" or len(noted) >= CALLS_NOTED) and probe.passes(CALLS_NOTED):
+        passes.append(max([run.start.place, *(note.place for note in noted)]))
+    return min(passes, default=inf)
+
+
+def _noted(recording: Recording, name: str, kind: str) -> list[Note]:
+    return [note for note in recording.notes if (note.container, note.event) == (name, kind)]
+
+
+def _calls(recording: Recording, run: Run, kind: str) -> list[tuple[Note, bool]]:
+    """Those noted in the run, each with whether it passed."""
+    calls = enumerate(_noted(recording, run.container.name, kind))
+    return [(c, run.container.probes[kind].passes(n)) for n, c in calls if c in run.notes]
+
+
+def _shown_due(recording: Recording, run: Run, kind: str) -> float:
+    """When a status first showed the run in the state in which it gets this probe."""
+    for version in recording.history:
+        status = container_statuses(version.pod).get(run.container.name, {})
+        is_running = "running" in status.get("state", {}) and status["restartCount"] == run.number
+        if is_running and bool(status.get("started")) != (kind == "startup"):
+            return recording.time_of(version.seen_at)
+    return inf

@@ -1,0 +1,80 @@
+"""Rules for what a pod's status says."""
+
+from math import inf
+
+from podproof.cluster.timeline.invariants import violations
+from podproof.explore.recording import Recording
+from podproof.explore.rules.rule import DISRUPTIONS, LIFECYCLE, POD_API, Check, Checks, rule
+from podproof.explore.shutdown import requests, shutdown_of
+from podproof.kube.objects import condition_is_true, dig
+from podproof.kube.pods import container_statuses, has_stopped, is_finished, is_ready, phase_of
+
+_PHASES = f"{LIFECYCLE}#pod-phase"
+
+
+@rule("pod-comes-to-an-end", _PHASES)
+def pod_comes_to_an_end(recording: Recording) -> Checks:
+    """A pod that is deleted, past its deadline or done with its work reaches a final phase with
+    nothing running, and its kubelet then completes a deletion."""
+    if shutdown_of(recording).due < inf:
+        late = [act for act in recording.acts if not act.was_cued and act.step.when == "ended"]
+        was_due = late and shutdown_of(recording).due < recording.time_of(late[0].instant) - 40
+        pod = late[0].pod if was_due else recording.last
+        yield Check(
+            has_stopped(pod), f"the pod was left {phase_of(pod)}, or with a container running"
+        )
+    if requests(recording) and has_stopped(recording.last):
+        is_held = dig(recording.last, "metadata", "deletionGracePeriodSeconds")
+        yield Check(not is_held, "the pod has stopped, but its kubelet has not let it go")
+
+
+@rule("final-phase-follows-the-exit-codes", _PHASES)
+def final_phase_follows_the_exit_codes(recording: Recording) -> Checks:
+    """A pod has Succeeded if, and only if, it met its deadline and every regular container ended
+    with 0. Sidecars do not count."""
+    pod, scenario = recording.last, recording.scenario
+    statuses = container_statuses(pod)
+    regular = [container.name for container in scenario.of_role("regular")]
+    codes = {name: dig(statuses, name, "state", "terminated", "exitCode") for name in regular}
+    if has_stopped(pod):
+        is_late = dig(pod, "status", "reason") == "DeadlineExceeded"
+        wanted = "Succeeded" if set(codes.values()) == {0} and not is_late else "Failed"
+        yield Check(phase_of(pod) == wanted, f"the pod is {phase_of(pod)}, with exit codes {codes}")
+
+
+@rule("exit-codes-are-true", f"{POD_API}#ContainerStatus")
+def exit_codes_are_true(recording: Recording) -> Checks:
+    """A status gives the code with which the container exited."""
+    for run in recording.every_run():
+        if run.first("exits") and run.ending and not run.first("SIGTERM"):
+            shown = run.ending["exitCode"]
+            otherwise = f"{run} exited with {run.exit_code}, and the status says {shown}"
+            yield Check(shown == run.exit_code, otherwise, run.container.name)
+
+
+@rule("ready-needs-every-container", f"{LIFECYCLE}#pod-readiness-status")
+def ready_needs_every_container(recording: Recording) -> Checks:
+    """A pod is Ready only while its sidecars and regular containers are, and its gates are met."""
+    lasting = [container.name for container in recording.scenario.of_role("sidecar", "regular")]
+    for pod in (v.pod for v in recording.history if is_ready(v.pod) and not is_finished(v.pod)):
+        unready = [name for name in lasting if not dig(container_statuses(pod), name, "ready")]
+        unready += ["its readiness gate"] * recording.scenario.has_readiness_gate
+        yield Check(not unready, f"the pod was Ready without {', '.join(unready)}")
+
+
+@rule("eviction-is-announced", f"{DISRUPTIONS}#pod-disruption-conditions")
+def eviction_is_announced(recording: Recording) -> Checks:
+    """An evicted pod gets the condition DisruptionTarget, and a deleted one does not."""
+    for act in [act for act in recording.acts if act.step.removes][:1]:
+        marked = any(condition_is_true(v.pod, "DisruptionTarget") for v in recording.history)
+        if not is_finished(act.pod):
+            otherwise = f"after the request to {act.step.action} it, DisruptionTarget was {marked}"
+            yield Check(marked == (act.step.action == "evict"), otherwise)
+
+
+@rule("status-is-consistent", _PHASES)
+def status_is_consistent(recording: Recording) -> Checks:
+    """A final phase never changes, restart counts and transition times never go back, and the
+    status shows init containers in their order."""
+    broken = violations(recording.history)
+    yield Check(not broken, "; ".join(broken))

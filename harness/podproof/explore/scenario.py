@@ -1,0 +1,179 @@
+"""A scenario: what a pod's containers do, and what is done to the pod when it reaches a state.
+
+Every default is the plainest choice, so that a scenario shrinks by going back to its defaults.
+Written tests hold these records, so their fields are a stored format.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from typing import Literal, TypeAlias
+
+from podproof.features import Feature
+
+FORMAT = 1
+FOR_EVER = 3600
+PROBE_KINDS = ("startup", "liveness", "readiness")
+
+Role: TypeAlias = Literal["init", "sidecar", "regular"]
+Action: TypeAlias = Literal[
+    "delete",
+    "evict",
+    "break image",
+    "mend image",
+    "resize",
+    "resize by restart",
+    "set deadline",
+    "debug",
+]
+State: TypeAlias = Literal[
+    "accepted", "Ready", "ended", "started", "running", "exited", "restarted", "killing"
+]
+Policy: TypeAlias = Literal["Always", "OnFailure", "Never"]
+Via: TypeAlias = Literal["exec", "http", "tcp"]
+Inspection: TypeAlias = Literal["variables", "files", "user", "log"]
+Obstacle: TypeAlias = Literal["no program", "no variable", "no volume", "bad image", "root"]
+
+
+@dataclass(frozen=True)
+class Hook:
+    seconds: int = 0
+    fails: bool = False
+    is_sleep_action: bool = False
+
+
+@dataclass(frozen=True)
+class Probe:
+    results: str = "p"
+    """`p` or `f` for each call, counted across restarts. The last one repeats."""
+    threshold: int = 1
+    """Of failures, and for a readiness probe of successes too."""
+    period: int = 2
+    delay: int = 0
+    grace: int | None = None
+    seconds: int = 0
+    """How long a call takes."""
+    times_out: bool = False
+    via: Via = "exec"
+
+    def passes(self, call: int) -> bool:
+        return self.results[min(call, len(self.results) - 1)] == "p" and not self.times_out
+
+
+@dataclass(frozen=True)
+class Container:
+    name: str
+    role: Role = "regular"
+    lives: int | None = None
+    """Seconds until it exits by itself."""
+    exit_code: int = 0
+    recovers: bool = False
+    """After its first run an init container succeeds at once, and any other keeps running."""
+    lingers: int = 0
+    """Seconds from SIGTERM until it exits."""
+    stop_code: int = 0
+    post_start: Hook | None = None
+    pre_stop: Hook | None = None
+    startup: Probe | None = None
+    liveness: Probe | None = None
+    readiness: Probe | None = None
+    obstacle: Obstacle | None = None
+    """What keeps it from ever running."""
+    inspects: Inspection | None = None
+    """It is given some of these, and notes what it finds."""
+
+    @property
+    def probes(self) -> dict[str, Probe]:
+        return {kind: probe for kind in PROBE_KINDS if (probe := getattr(self, kind))}
+
+
+@dataclass(frozen=True)
+class Step:
+    action: Action = "delete"
+    when: State | None = None
+    """Of the pod, or of the container `of`. With none, the wait counts from the step before."""
+    of: str = ""
+    wait: int = 0
+    target: str = ""
+    """The container to change."""
+    seconds: int | None = None
+    """The grace period of a deletion or an eviction, or the deadline."""
+
+    @property
+    def removes(self) -> bool:
+        return self.action in ("delete", "evict")
+
+    @property
+    def resizes(self) -> bool:
+        return self.action in ("resize", "resize by restart")
+
+
+@dataclass(frozen=True)
+class Scenario:
+    containers: tuple[Container, ...]
+    """Init containers and sidecars first, in the order in which they start."""
+    steps: tuple[Step, ...] = ()
+    policy: Policy = "Always"
+    grace: int = 30
+    deadline: int | None = None
+    has_readiness_gate: bool = False
+
+    def of_role(self, *roles: Role) -> list[Container]:
+        return [container for container in self.containers if container.role in roles]
+
+    def named(self, name: str) -> Container:
+        return next(container for container in self.containers if container.name == name)
+
+    @property
+    def needs(self) -> set[Feature]:
+        hooks = (h for c in self.containers for h in (c.post_start, c.pre_stop) if h)
+        wanted = {
+            Feature.SIDECARS: bool(self.of_role("sidecar")),
+            Feature.SLEEP_ACTION: any(hook.is_sleep_action for hook in hooks),
+            Feature.RESIZE: any(step.resizes for step in self.steps),
+        }
+        return {feature for feature, is_wanted in wanted.items() if is_wanted}
+
+    @property
+    def size(self) -> tuple[int, int]:
+        parts = [self, *self.containers, *self.steps]
+        parts += [p for c in self.containers for p in (c.post_start, c.pre_stop) if p]
+        parts += [probe for container in self.containers for probe in container.probes.values()]
+        return len(self.containers), len(self.steps) + sum(len(chosen(part)) for part in parts)
+
+    @property
+    def features(self) -> frozenset[str]:
+        """Of its containers, without the names and numbers that make every scenario unique."""
+        return frozenset(f"{c.role} {trait}" for c in self.containers for trait in _traits_of(c))
+
+    @property
+    def traits(self) -> frozenset[str]:
+        """Its features, with those of the pod and the steps."""
+        traits = {self.policy, *chosen(self), *self.features}
+        for index, step in enumerate(self.steps):
+            roles = [self.named(name).role if name else "" for name in (step.of, step.target)]
+            traits.add(f"{index} {step.action} {roles[1]} {step.seconds and 'short'}")
+            traits.add(f"when {roles[0]} {step.when}")
+        return frozenset(traits)
+
+
+def chosen(record: object) -> dict[str, object]:
+    """The optional fields that differ from their defaults, with those defaults."""
+    assert isinstance(record, Scenario | Container | Step | Hook | Probe)
+    fixed = ("containers", "steps", "name", "role")
+    return {
+        field.name: field.default
+        for field in fields(record)
+        if field.name not in fixed and getattr(record, field.name) != field.default
+    }
+
+
+def _traits_of(container: Container) -> Iterator[str]:
+    yield ""
+    for field in chosen(container):
+        value = getattr(container, field)
+        if isinstance(value, Hook):
+            yield f"{field} {'fails' if value.fails else bool(value.seconds)}"
+        elif isinstance(value, Probe):
+            yield f"{field} {value.passes(0)} {value.passes(len(value.results))}"
+        else:
+            yield f"{field} {value}" if isinstance(value, str) or value == FOR_EVER else field

@@ -1,0 +1,86 @@
+"""An exploration from its first scenario to its findings, with many plays under way at once."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
+from itertools import islice
+from typing import TypeAlias
+
+from podproof.backends.backend import Say
+from podproof.explore.generation import scenarios
+from podproof.explore.judging import Trial
+from podproof.explore.pursuit import Finding, grouped, pursue
+from podproof.explore.scenario import Scenario
+
+Attempt: TypeAlias = Callable[[Scenario], Trial]
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+class Search:
+    """What it has found stays readable when it is cut short."""
+
+    def __init__(self, at_once: int, say: Say) -> None:
+        self.trials: list[Trial] = []
+        self.findings: list[Finding] = []
+        self._at_once, self._say = at_once, say
+        self._players = ThreadPoolExecutor(at_once)
+        self._pursuers = ThreadPoolExecutor(at_once)
+        self._lock = threading.Lock()
+        self._began = self._spoke = time.monotonic()
+        self._reruns = 0
+
+    def run(self, attempt: Attempt, seed: int, count: int) -> None:
+        self._began = time.monotonic()
+        playing: set[Future[Trial]] = set()
+        for scenario in islice(scenarios(seed), count):
+            playing.add(self._players.submit(attempt, scenario))
+            if len(playing) > self._at_once:
+                done, playing = wait(playing, return_when=FIRST_COMPLETED)
+                self._take(done, count)
+        while playing:
+            done, playing = wait(playing, return_when=FIRST_COMPLETED)
+            self._take(done, count)
+        if groups := grouped(self.trials):
+            self._say(f"confirming and shrinking {', '.join(name for _, name in groups)}")
+        try_all = partial(self._try_all, attempt)
+        pursuits = [self._pursuers.submit(pursue, *group, try_all) for group in groups.items()]
+        for pursuit in pursuits:
+            self.findings += pursuit.result()
+
+    def close(self) -> None:
+        """Returns once no play is under way, so first tell those to give up."""
+        for pool in (self._players, self._pursuers):
+            pool.shutdown(cancel_futures=True)
+
+    def _take(self, done: Iterable[Future[Trial]], count: int) -> None:
+        for trial in (future.result() for future in done):
+            self.trials.append(trial)
+            if not trial.suspicions:
+                trial.recording = None
+        played = len(self.trials)
+        if self._is_time_to_speak() or played == count:
+            rate = 60 * played / (time.monotonic() - self._began)
+            tally = Counter(trial.standing for trial in self.trials)
+            others = "".join(
+                f", {tally[s]} {s}" for s in ("racy", "void", "unsupported") if tally[s]
+            )
+            suspect = sum(bool(trial.suspicions) for trial in self.trials)
+            self._say(f"[{played}/{count}] {rate:.0f} a minute: {suspect} to run again{others}")
+
+    def _try_all(self, attempt: Attempt, many: list[Scenario]) -> list[Trial]:
+        trials = list(self._players.map(attempt, many))
+        with self._lock:
+            self._reruns += len(trials)
+            if self._is_time_to_speak():
+                self._say(f"{self._reruns} plays so far to confirm and shrink")
+        return trials
+
+    def _is_time_to_speak(self) -> bool:
+        is_time = time.monotonic() - self._spoke >= _SECONDS_BETWEEN_LINES
+        if is_time:
+            self._spoke = time.monotonic()
+        return is_time

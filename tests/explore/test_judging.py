@@ -1,0 +1,111 @@
+"""Generation, the comparison with the fake, and what makes a play void."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations, islice
+
+import pytest
+
+from mutants.fault import wrap
+from mutants.in_lifecycle_start_probes import probes_skip_every_other_turn
+from mutants.in_lifecycle_stop_output import a_restart_forgets_the_run_before
+from podproof.explore import generation
+from podproof.explore.generation import scenarios
+from podproof.explore.judging import judge
+from podproof.explore.model import play_on_a_fake
+from podproof.explore.pursuit import pursue
+from podproof.explore.scenario import FOR_EVER, Container, Probe, Scenario, Step
+from podproof.fake.kubelet.steps import Steps
+from podproof.kube.times import SECOND
+from support.exploring import played_with
+
+CRASHES = Scenario(
+    (Container("app", lives=2, recovers=True),), (Step(when="restarted", of="app", wait=4),)
+)
+STUBBORN = Scenario((Container("app", lingers=FOR_EVER),), (Step(when="Ready", wait=2),), grace=6)
+
+
+def first(count, seed):
+    return list(islice(scenarios(seed), count))
+
+
+def test_a_seed_replays_its_scenarios():
+    assert first(8, seed=1) == first(8, seed=1) != first(8, seed=2)
+
+
+def test_untried_combinations_are_favoured(monkeypatch):
+    def combinations_per_try():
+        pairs = Counter(p for s in first(40, seed=1) for p in combinations(sorted(s.traits), 2))
+        return len(pairs) / pairs.total()
+
+    favoured = combinations_per_try()
+    monkeypatch.setattr(generation, "_CANDIDATES", 1)
+    assert favoured > combinations_per_try()
+
+
+@pytest.mark.parametrize(
+    ("inject", "scenario", "kind", "words"),
+    [
+        (a_restart_forgets_the_run_before, CRASHES, "status", 'lastState at step 1 is "none"'),
+        (
+            probes_skip_every_other_turn,
+            Scenario((Container("app", liveness=Probe()),), (Step(when="Ready", wait=15),)),
+            "timing",
+            "three periods of the liveness probe",
+        ),
+    ],
+)
+def test_a_difference_breaks_no_rule(inject, scenario, kind, words):
+    (lead,) = judge(played_with(inject, scenario)).leads
+    assert (lead.cause, words in lead.message) == ((False, f"explore/differs/{kind}"), True)
+
+
+def test_what_the_fakes_own_plays_disagree_on_is_too_racy_to_compare():
+    racing = Scenario((Container("app", lives=2),), (Step(when="running", of="app", wait=1),))
+    elsewhere = replace(racing, containers=(Container("app", lives=2, exit_code=7, stop_code=5),))
+
+    trial = judge(replace(play_on_a_fake(elsewhere), scenario=racing))
+
+    assert (trial.standing, trial.suspicions) == ("racy", [])
+
+
+@pytest.mark.parametrize("seconds", [-3600, -20, 20])
+def test_the_nodes_clock_need_not_agree_with_this_machines(seconds):
+    played, shift = play_on_a_fake(STUBBORN), seconds * SECOND
+    skewed = replace(
+        played,
+        history=[version._replace(seen_at=version.seen_at + shift) for version in played.history],
+        acts=[act._replace(instant=act.instant + shift) for act in played.acts],
+        until=played.until + shift,
+    )
+    trial = judge(skewed)
+    assert (trial.standing, trial.suspicions) == ("compared", [])
+
+
+def slow_sandboxes(monkeypatch):
+    @wrap(monkeypatch, Steps, "_make_sandbox")
+    async def _(make_sandbox, steps, pod):
+        await steps._clock.sleep(12)
+        return await make_sandbox(steps, pod)
+
+
+def test_a_slow_start_is_void_unless_waits_are_scaled():
+    recording = played_with(slow_sandboxes, STUBBORN)
+
+    assert "--timeout-scale" in judge(recording).why
+    assert judge(replace(recording, patience=2)).standing == "compared"
+
+
+@pytest.mark.parametrize(
+    ("rerun", "recurs"),
+    [(a_restart_forgets_the_run_before, True), (lambda _: None, False), (slow_sandboxes, None)],
+)
+def test_a_finding_must_recur(rerun, recurs):
+    seen = judge(played_with(a_restart_forgets_the_run_before, CRASHES))
+
+    def try_all(many):
+        trials = [judge(played_with(rerun, scenario)) for scenario in many]
+        return [replace(t, standing="void") if rerun is slow_sandboxes else t for t in trials]
+
+    (finding,) = pursue(seen.leads[0].cause, [seen], try_all)
+    assert finding.recurs is recurs
