@@ -5,6 +5,9 @@ known_failures:
 - id: controller_utils/availability/next-check-is-the-soonest
   reason: https://github.com/kubernetes/kubernetes/issues/108266
   versions: <1.34
+- id: lifecycle/deletion/force-cuts-the-grace-short
+  reason: https://github.com/kubernetes/kubernetes/issues/115819
+  versions: <1.31
 - id: lifecycle/kubelet-restart/readiness-does-not-flap
   reason: https://github.com/kubernetes/kubernetes/issues/100277
   versions: <1.35

@@ -100,7 +100,11 @@ def the_grace_period_is_ten_minutes(monkeypatch):
     monkeypatch.setattr(container_stop, "container_grace", lambda *_: 600)
 
 
-@fault("lifecycle/grace/request-*", "lifecycle/eviction/takes-a-grace-period")
+@fault(
+    "lifecycle/grace/request-*",
+    "lifecycle/deletion/force-cuts-*",
+    "lifecycle/eviction/takes-a-grace-period",
+)
 def the_grace_of_the_request_is_ignored(monkeypatch):
     @wrap(monkeypatch, container_stop, "container_grace")
     def _(container_grace, pod, probe=None):

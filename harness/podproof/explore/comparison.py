@@ -15,18 +15,20 @@ def compare(recording: Recording) -> dict[Key, str] | None:
     """The differences, in words. None if it went its own way where the fake's plays vary too."""
     seen = facts_of(recording)
     allowed: defaultdict[Key, list[str | float]] = defaultdict(list)
-    odd = list(seen)
+    odd, count = list(seen), 0
     for play in model.plays(recording.scenario):
+        count += 1
         for key, value in facts_of(play).items():
             allowed[key].append(value)
         odd = [key for key in odd if not _is_among(seen[key], allowed[key], recording.patience)]
-        if not odd:
-            return {}
+        # Every pod of an old release may lose its address, and plays cost the node's own cores.
+        if all(key.kind == "address" for key in odd):
+            break
     odd = [key for key in odd if allowed[key]]
     if any(isinstance(seen[key], str) and len(set(allowed[key])) > 1 for key in odd):
         return None
     # What few plays have says little about its range.
-    settled = (key for key in odd if len(allowed[key]) >= model.PLAYS / 2)
+    settled = (key for key in odd if len(allowed[key]) >= count / 2)
     return {key: _in_words(key, seen[key], allowed[key]) for key in settled}
 
 

@@ -3,7 +3,7 @@
 The order of the whole journal is not among them, since containers race with each other.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from math import inf
 from typing import Literal, NamedTuple, TypeAlias
@@ -105,15 +105,16 @@ def _probe_spans(run: Run) -> Iterator[Fact]:
 
 
 def _statuses(recording: Recording) -> Iterator[Fact]:
+    resized = [step.target for step in recording.scenario.steps if step.resizes]
     for number, act in enumerate(recording.acts, 1):
         if act.step.wait >= 3 and not has_stopped(act.pod):
-            yield from _status("status", act.pod, f" at step {number}")
+            yield from _status("status", act.pod, f" at step {number}", resized)
     yield from _status("final-status", recording.last, "")
     addresses = [bool(dig(version.pod, "status", "podIP")) for version in recording.history]
     yield Key("address", "the pod", "address"), "kept" if addresses == sorted(addresses) else "lost"
 
 
-def _status(kind: Kind, pod: Object, when: str) -> Iterator[Fact]:
+def _status(kind: Kind, pod: Object, when: str, resized: Collection[str] = ()) -> Iterator[Fact]:
     def fact(subject: str, aspect: str, *values: object) -> Fact:
         words = " ".join(str(value) for value in values if value not in (None, ""))
         return Key(kind, subject, aspect + when), words or "none"
@@ -138,7 +139,8 @@ def _status(kind: Kind, pod: Object, when: str) -> Iterator[Fact]:
             yield fact(name, field, status.get(field))
         if "running" in status["state"]:
             yield fact(name, "image id", bool(status.get("imageID")))
-            yield fact(name, "CPU", dig(status, "resources", "requests", "cpu"))
+            if name in resized:
+                yield fact(name, "CPU", dig(status, "resources", "requests", "cpu"))
 
 
 def _output(recording: Recording) -> Iterator[Fact]:

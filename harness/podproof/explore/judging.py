@@ -63,14 +63,14 @@ class Trial:
         for suspicion in self.suspicions:
             first.setdefault(suspicion.bug, suspicion)
         is_explained = any(s.bug and not s.is_of_every_release for s in self.suspicions[:1])
-        return [s for s in first.values() if s.breaks_a_rule or s.bug or not is_explained]
+        return [s for s in first.values() if s.bug or not is_explained]
 
 
-def judge(recording: Recording) -> Trial:
+def judge(recording: Recording, compares: bool = True) -> Trial:
     if why := why_void(recording):
         return Trial(recording.scenario, "void", why, recording)
     trial = by_the_rules(recording)
-    if all(suspicion.is_of_every_release for suspicion in trial.suspicions):
+    if compares and all(suspicion.is_of_every_release for suspicion in trial.suspicions):
         differences = differences_in(recording)
         trial.standing = "racy" if differences is None else "compared"
         trial.suspicions += differences or ()

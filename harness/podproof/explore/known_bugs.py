@@ -13,6 +13,7 @@ from podproof.explore.shutdown import hooks_under_way, lone_stops, requests, shu
 from podproof.runner import catalogue, releases
 
 _OPEN = "lifecycle/open-bugs/"
+_OF_PROBES = ("probes-are-made", "ready-only-after-the-probes", "startup-probe-comes-first")
 _LATE = ("sigterm-comes-in-its-turn", "grace-is-not-exceeded")
 
 
@@ -97,8 +98,8 @@ def _has_a_sidecar_down_behind(recording: Recording, name: str) -> bool:
 
 def _has_a_probed_sidecar_that_restarted(recording: Recording, _: str) -> bool:
     sidecars = recording.scenario.of_role("sidecar")
-    is_restarted = any(c.startup and len(recording.runs[c.name]) > 1 for c in sidecars)
-    return is_restarted and recording.scenario.policy != "Always"
+    is_restarted = any(c.probes and len(recording.runs[c.name]) > 1 for c in sidecars)
+    return is_restarted and recording.scenario.policy == "Never"
 
 
 def _has_a_sleep_at_the_start(recording: Recording, _: str) -> bool:
@@ -130,11 +131,17 @@ KNOWN = (
         "lifecycle/sidecars/stop-promptly-when-deleted-during-init",
     ),
     KnownBug(
+        "115819",
+        ("grace-is-not-exceeded", "timing", "story"),
+        lambda recording, _: any(grace == 0 for _, grace in requests(recording)),
+        "lifecycle/deletion/force-cuts-the-grace-short",
+    ),
+    KnownBug(
         "125370", ("address",), lambda *_: True, "lifecycle/restart/address-outlasts-the-containers"
     ),
     KnownBug(
         "132826",
-        ("probes-are-made", "story", "cue"),
+        (*_OF_PROBES, "start-order", "story", "cue"),
         _has_a_probed_sidecar_that_restarted,
         "lifecycle/startup-probe/outlives-a-sidecars-crash",
     ),

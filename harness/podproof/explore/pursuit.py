@@ -13,9 +13,10 @@ from podproof.explore.shrinking import shrink
 TryAll: TypeAlias = Callable[[list[Scenario]], list[Trial]]
 
 _RERUNS = 2
-_BATCH = 6
+_BATCH = 4
+_ROUNDS = 3
 _MOST_SHRUNK = 3
-"""Of the scenarios that broke one rule. Differences from the fake get a third of that."""
+_SMALL = 3
 
 
 @dataclass(frozen=True)
@@ -53,14 +54,21 @@ def pursue(cause: Cause, group: list[Trial], try_all: TryAll) -> list[Finding]:
     if not confirmed:
         return [finding(group[0], None if was_void else False)]
     smallest: list[Trial] = []
-    attempts = _MOST_SHRUNK if first.breaks_a_rule and not first.is_of_every_release else 1
     for trial in confirmed:
         is_new = not any(s.scenario.features <= trial.scenario.features for s in smallest)
-        if is_new and len(smallest) < attempts:
+        if is_new and not _are_enough(smallest, first):
             smallest.append(_smallest(cause, trial, try_all, first.is_of_every_release))
     smallest.sort(key=lambda trial: trial.scenario.size)
     distinct = {trial.scenario.features: trial for trial in reversed(smallest)}
     return [finding(trial) for trial in reversed(distinct.values())][: 1 if first.bug else None]
+
+
+def _are_enough(shrunk: list[Trial], suspicion: Suspicion) -> bool:
+    """One rule may be broken for several reasons. A known bug needs only one small example."""
+    if suspicion.is_of_every_release or not suspicion.breaks_a_rule:
+        return bool(shrunk)
+    has_a_small_one = any(len(trial.scenario.containers) <= _SMALL for trial in shrunk)
+    return len(shrunk) >= _MOST_SHRUNK or bool(suspicion.bug and has_a_small_one)
 
 
 def _confirm(
@@ -85,7 +93,10 @@ def _smallest(cause: Cause, trial: Trial, try_all: TryAll, fake_has_it: bool) ->
     def on_the_fake(scenarios: list[Scenario]) -> list[Trial]:
         return [by_the_rules(play_on_a_fake(scenario)) for scenario in scenarios]
 
+    rounds = _ROUNDS if cause[0] else 1  # An old release has many differences, and none gates.
     attempt = on_the_fake if fake_has_it else try_all
-    path = shrink(trial.scenario, lambda many: [bool(t.showing(cause)) for t in attempt(many)])
+    path = shrink(
+        trial.scenario, lambda many: [bool(t.showing(cause)) for t in attempt(many)], rounds
+    )
     # Shrinking drifts towards what only just shows.
     return next((t for t in reversed(try_all(path[1:][-2:])) if t.showing(cause)), trial)

@@ -42,7 +42,7 @@ def named(findings: list[Finding]) -> dict[str, Finding]:
     """Those worth a reader's time. A difference that did not recur is a race."""
     found: dict[str, Finding] = {}
     numbers = Counter[str]()
-    for finding in findings:
+    for finding in sorted(findings, key=lambda finding: finding.suspicion.cause):
         is_news = finding.suspicion.breaks_a_rule and not finding.suspicion.is_of_every_release
         if finding.recurs or is_news:
             name = finding.suspicion.cause[1]

@@ -5,17 +5,17 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from functools import partial
-from itertools import islice
+from itertools import islice, repeat
 from typing import TypeAlias
 
 from podproof.backends.backend import Say
 from podproof.explore.generation import scenarios
-from podproof.explore.judging import Trial
+from podproof.explore.judging import Cause, Trial
 from podproof.explore.pursuit import Finding, grouped, pursue
 from podproof.explore.scenario import Scenario
 
-Attempt: TypeAlias = Callable[[Scenario], Trial]
+Attempt: TypeAlias = Callable[[Scenario, bool], Trial]
+"""Takes whether to compare with the fake too."""
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -37,7 +37,7 @@ class Search:
         self._began = time.monotonic()
         playing: set[Future[Trial]] = set()
         for scenario in islice(scenarios(seed), count):
-            playing.add(self._players.submit(attempt, scenario))
+            playing.add(self._players.submit(attempt, scenario, True))
             if len(playing) > self._at_once:
                 done, playing = wait(playing, return_when=FIRST_COMPLETED)
                 self._take(done, count)
@@ -46,10 +46,12 @@ class Search:
             self._take(done, count)
         if groups := grouped(self.trials):
             self._say(f"confirming and shrinking {', '.join(name for _, name in groups)}")
-        try_all = partial(self._try_all, attempt)
-        pursuits = [self._pursuers.submit(pursue, *group, try_all) for group in groups.items()]
+        pursuits = [
+            self._pursuers.submit(self._pursue, attempt, cause, groups[cause])
+            for cause in sorted(groups, reverse=True)
+        ]
         for pursuit in pursuits:
-            self.findings += pursuit.result()
+            pursuit.result()
 
     def close(self) -> None:
         """Returns once no play is under way, so first tell those to give up."""
@@ -71,13 +73,18 @@ class Search:
             suspect = sum(bool(trial.suspicions) for trial in self.trials)
             self._say(f"[{played}/{count}] {rate:.0f} a minute: {suspect} to run again{others}")
 
-    def _try_all(self, attempt: Attempt, many: list[Scenario]) -> list[Trial]:
-        trials = list(self._players.map(attempt, many))
-        with self._lock:
-            self._reruns += len(trials)
-            if self._is_time_to_speak():
-                self._say(f"{self._reruns} plays so far to confirm and shrink")
-        return trials
+    def _pursue(self, attempt: Attempt, cause: Cause, group: list[Trial]) -> None:
+        breaks_a_rule, _ = cause
+
+        def try_all(many: list[Scenario]) -> list[Trial]:
+            trials = list(self._players.map(attempt, many, repeat(not breaks_a_rule)))
+            with self._lock:
+                self._reruns += len(trials)
+                if self._is_time_to_speak():
+                    self._say(f"{self._reruns} plays so far to confirm and shrink")
+            return trials
+
+        self.findings.extend(pursue(cause, group, try_all))
 
     def _is_time_to_speak(self) -> bool:
         is_time = time.monotonic() - self._spoke >= _SECONDS_BETWEEN_LINES

@@ -17,10 +17,8 @@ from podproof.kube.times import SECOND
 Edit: TypeAlias = Callable[[Scenario], Scenario]
 Shows: TypeAlias = Callable[[list[Scenario]], list[bool]]
 
-_ROUNDS = 3
 
-
-def shrink(scenario: Scenario, shows: Shows) -> list[Scenario]:
+def shrink(scenario: Scenario, shows: Shows, rounds: int) -> list[Scenario]:
     """Ever smaller scenarios that have shown it, beginning with the one given."""
     path, answers = [scenario], {scenario: True}
 
@@ -30,7 +28,7 @@ def shrink(scenario: Scenario, shows: Shows) -> list[Scenario]:
         return [answers.get(candidate, False) for candidate in candidates]
 
     for edits_of in (_removals, _simplifications, _removals):
-        for _ in range(_ROUNDS):
+        for _ in range(rounds):
             edits = [edit for edit in edits_of(path[-1]) if edit(path[-1]).size < path[-1].size]
             results = showing([edit(path[-1]) for edit in edits])
             good = [edit for edit, worked in zip(edits, results, strict=True) if worked]

@@ -51,7 +51,8 @@ def may_be_stopped_alone(scenario: Scenario, container: Container) -> bool:
 def deadly_probes(container: Container) -> list[Probe]:
     def can_fail(probe: Probe) -> bool:
         results = "".join("fp"[probe.passes(call)] for call in range(_MOST_CALLS))
-        return "f" * probe.threshold in results
+        # A call that the container's exit cuts short counts against its next run.
+        return "f" * max(1, probe.threshold - (container.lives is not None)) in results
 
     return [probe for probe in (container.startup, container.liveness) if probe and can_fail(probe)]
 

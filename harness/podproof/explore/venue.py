@@ -38,7 +38,7 @@ class Venue:
         self._shared = None if options.backend == "fake" else held.enter_context(_stage_on(backend))
         self._node = cache(lambda stage, name: releases.node_record(stage.cluster, name))
 
-    def attempt(self, scenario: Scenario) -> Trial:
+    def attempt(self, scenario: Scenario, compares: bool = True) -> Trial:
         case = Case(id=SCENARIOS.id, rule="", needs=tuple(sorted(scenario.needs)))
         for feature in case.needs:
             if feature in self._options.absent_feature:
@@ -59,7 +59,7 @@ class Venue:
         nodes = [recording.node] if recording.node else []
         if why := releases.why_it_does_not_apply(case, nodes, self._backend.versions()["server"]):
             return Trial(scenario, "unsupported", why)
-        trial = judge(recording)
+        trial = judge(recording, compares)
         trial.node = recording.node
         return trial
 

@@ -1,6 +1,6 @@
 """When a deleted pod leaves the API: after its containers, by force, or with nothing to stop."""
 
-from podproof.cases import cluster_case
+from podproof.cases import Bug, cluster_case
 from podproof.errors import Inconclusive
 from podproof.kube.objects import dig, uid_of
 from podproof_fixtures.pods import container, pod
@@ -18,6 +18,7 @@ from podproof_suites.lifecycle.waits import (
     wait_for_reason,
     wait_until_running,
 )
+from podproof_suites.support.promises import thread
 from podproof_suites.support.traps import once_trapping
 
 
@@ -52,6 +53,20 @@ def test_forced_deletion_still_signals(cluster):
     running = cluster.start(pod("pod", container("app", TICKS_UNTIL_SIGTERM), held=True))
 
     assert_sigterm_came_first(stop(cluster, running, grace=0))
+
+
+@cluster_case(
+    "lifecycle/deletion/force-cuts-the-grace-short",
+    source=cite.FORCED_TERMINATION,
+    bugs=(Bug(thread(115819), versions=("<1.31",), fixed_in="1.31"),),
+    seconds=8,
+)
+def test_forced_deletion_does_not_give_the_pods_grace_period(cluster):
+    """After a forced deletion a container gets only a small grace period, and not its pod's."""
+    app = container("app", stops_after(40))
+    running = cluster.start(pod("pod", app, held=True, terminationGracePeriodSeconds=LONG_GRACE))
+
+    assert ending(stop(cluster, running, grace=0))["exitCode"] == 137
 
 
 @cluster_case("lifecycle/deletion/grace-only-shrinks", source=cite.OBJECT_META, seconds=6)
