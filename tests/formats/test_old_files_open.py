@@ -5,6 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from podproof.cli import main
+from podproof.cluster import observer_of
+from podproof.explore import replay
 from podproof.reporting import files, json_report, known_failures
 from podproof.runner import catalogue, config_file
 
@@ -45,3 +47,10 @@ def test_a_configuration_of_format_1_opens():
     assert options.namespace_metadata["labels"] == {"team": "platform"}
     assert options.pod["spec"] == {"tolerations": [{"key": "dedicated", "operator": "Exists"}]}
     assert options.container == {"resources": {"limits": {"memory": "64Mi"}}}
+
+
+def test_a_scenario_of_format_1_replays(cluster):
+    scenario = json.loads((FORMAT_1 / "scenario.json").read_bytes())
+    replay(cluster, scenario, "explore/rule/grace-is-given")
+    (history,) = observer_of(cluster).journal.histories()
+    assert [c["name"] for c in history[-1].pod["spec"]["containers"]] == ["app1", "app2"]

@@ -9,7 +9,7 @@ from podproof.explore.comparison import compare
 from podproof.explore.model import plays
 from podproof.explore.recording import Recording
 from podproof.explore.rules import RULES
-from podproof.explore.shutdown import hooks_under_way, lone_stops, requests, shutdown_of
+from podproof.explore.shutdown import free_from, hooks_under_way, lone_stops, requests, shutdown_of
 from podproof.runner import catalogue, releases
 
 _OPEN = "lifecycle/open-bugs/"
@@ -90,8 +90,8 @@ def _is_regular_under_never(recording: Recording, name: str) -> bool:
 
 
 def _has_a_sidecar_down_behind(recording: Recording, name: str) -> bool:
-    due, sidecars = shutdown_of(recording).due, recording.scenario.of_role("sidecar")
-    names = [sidecar.name for sidecar in sidecars]
+    due = free_from(recording, shutdown_of(recording).due)
+    names = [sidecar.name for sidecar in recording.scenario.of_role("sidecar")]
     behind = names[names.index(name) + 1 :] if name in names else []
     return any(all(run.ended_at <= due + 1 for run in recording.runs[other]) for other in behind)
 
