@@ -55,3 +55,8 @@ def a_finished_pod_stops_a_sidecar_that_is_starting(monkeypatch):
     @wrap(monkeypatch, sync_plan, "_plan_inits")
     def _(plan_inits, pod, seen, plan):
         return plan_inits(pod, seen, plan) or pod["spec"]["containers"][0]["name"] in seen
+
+
+@fault("lifecycle/open-bugs/deadline-makes-containers-ready")
+def probes_outlast_the_deadline(monkeypatch):
+    monkeypatch.setattr(PodWorker, "is_over", lambda worker: False)

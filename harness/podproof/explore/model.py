@@ -17,7 +17,7 @@ _FULLEST_JOURNAL = 0.7
 _LONGEST_SCENARIO = 32
 _SLOWNESS = (0.5, 1, 0.1, 2, 0.25, 1.5, 3)
 """Real nodes differ this much in how long they take to start a container or to notice its end."""
-_LATENESS = (0, 0.5, -1, 0, 1.5, -0.5)
+_LATENESS = (0, 0.5, -1, 1.5, -2)
 """Of each step, in seconds. An early one stands for a node that is behind with something else."""
 
 

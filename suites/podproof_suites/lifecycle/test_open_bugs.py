@@ -3,7 +3,7 @@
 from podproof.cases import cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import dig
-from podproof.kube.pods import has_stopped
+from podproof.kube.pods import has_stopped, is_ready
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import SERVE, stops_after
 from podproof_suites.lifecycle.notes import first_run, has_trap, note, noted, signs_off, until
@@ -16,9 +16,11 @@ from podproof_suites.lifecycle.statuses import (
     restarts,
     status,
 )
-from podproof_suites.lifecycle.waits import run_to_end, stop
+from podproof_suites.lifecycle.waits import run_to_end, stop, wait_until_running
 from podproof_suites.support.promises import thread
 from podproof_suites.support.traps import once_trapping
+
+UNREPORTED = "It is a defect, which has no thread yet."
 
 
 def open_bug(name, number, seconds):
@@ -97,7 +99,7 @@ def test_a_restart_that_has_begun_goes_ahead_in_a_deleted_pod(cluster):
 
 @cluster_case(
     "lifecycle/open-bugs/finished-pod-waits-for-its-sidecar",
-    observed="It is a defect, which has no thread yet.",
+    observed=UNREPORTED,
     needs=(Feature.SIDECARS,),
     seconds=25,
 )
@@ -113,3 +115,19 @@ def test_a_sidecar_that_is_starting_again_keeps_a_finished_pod_alive(cluster):
     cluster.sleep(2 * DWELL)
 
     assert is_running(cluster.get(created), "proxy")
+
+
+@cluster_case(
+    "lifecycle/open-bugs/deadline-makes-containers-ready", observed=UNREPORTED, seconds=15
+)
+def test_an_unready_container_turns_ready_at_the_deadline(cluster):
+    """While a pod that is past its deadline stops, a container whose readiness probe has never
+    passed is shown as ready. The pod is not."""
+    app = container("app", stops_after(5), readinessProbe=probe("false"))
+    running = wait_until_running(cluster, cluster.apply(pod("pod", app)), "app")
+
+    cluster.patch(once_trapping(cluster, running), {"spec": {"activeDeadlineSeconds": 1}})
+
+    ended = cluster.wait_for(running, has_stopped, "stop")
+    assert ever(cluster, ended, lambda seen: status(seen).get("ready"))
+    assert not ever(cluster, ended, is_ready)

@@ -17,6 +17,10 @@ CONTAINER_START = Latency(0.1, 0.03, 0.5)
 IMAGE_PULL = Latency(0.5, 0.2, 2.0)
 REMOVAL = Latency(0.05, 0.01, 1.0)
 """Of a container's run that has ended, once another has."""
+EXEC = Latency(0.05, 0.02, 0.3)
+"""Until a hook's command runs."""
+ECHO = Latency(0.1, 0.02, 1.0)
+"""Until a status that the kubelet has written comes back to it in the pod."""
 SYNC = Latency(0.01, 0.002, 0.2)
 RELIST_PERIOD = Latency(1.0, 1.0, 1.2, is_timer=True)
 BOOT = Latency(0.0, 0.0, 1.0, is_timer=True)

@@ -8,7 +8,7 @@ from podproof.fake.kubelet.environment import (
     with_runtime_variables,
 )
 from podproof.fake.kubelet.handlers import Handlers
-from podproof.fake.kubelet.host import Host
+from podproof.fake.kubelet.host import EXEC, Host
 from podproof.fake.kubelet.log import ContainerLog
 from podproof.fake.kubelet.network import PodNetwork
 from podproof.fake.kubelet.programs import command_line, directory_assumption, image_of
@@ -121,7 +121,9 @@ class Instance:
             seconds = hook["sleep"].get("seconds", 0)
             await self._clock.sleep(seconds if timeout is None else min(seconds, timeout))
             return True
-        return not self.finished and await self._handlers.hook(hook, timeout)
+        delay = self._host.world.seconds(EXEC) if "exec" in hook else 0
+        await self._clock.sleep(delay)
+        return not self.finished and await self._handlers.hook(hook, timeout and timeout - delay)
 
     async def run_probe(self, probe: Object) -> str | None:
         """Why the probe failed, or None. Raises CannotProbe."""

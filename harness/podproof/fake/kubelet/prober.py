@@ -25,6 +25,7 @@ class Prober:
     ) -> None:
         """`reported` gives the container's status and the run that it tells of."""
         self.kind, self.probe = kind, probe
+        self.has_quit = False
         self._clock, self._reported = clock, reported
         self._on_result, self._record = on_result, record
         self._streak = ProbeStreak(probe)
@@ -39,7 +40,7 @@ class Prober:
     def ask_now(self) -> None:
         self._asked.set()
 
-    async def keep_probing(self) -> None:
+    async def probe_until(self, is_over: Callable[[], bool]) -> None:
         """The ticks count from the moment that the pod reached the node, or from the last ask."""
         period = self.probe["periodSeconds"] * SECOND
         due = self._clock.now + period
@@ -48,6 +49,9 @@ class Prober:
                 self._asked.clear()
                 due = self._clock.now
             due += period * (1 + max(0, self._clock.now - due) // period)
+            if is_over():
+                self.has_quit = True
+                return
             if found := self._reported():
                 await self._tick(*found)
 

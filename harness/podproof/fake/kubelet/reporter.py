@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from podproof.fake.kubelet.host import Host
+from podproof.fake.kubelet.host import ECHO, Host
 from podproof.fake.kubelet.status import RESIZE_CONDITIONS, pod_status, revives_an_init
 from podproof.fake.reference import conditions
 from podproof.kube.objects import Object, namespace_of
 from podproof.kube.resources import PODS
-from podproof.kube.times import timestamp
+from podproof.kube.times import nanoseconds, timestamp
 
 
 class Reporter:
@@ -22,6 +22,13 @@ class Reporter:
         self.sandbox: conditions.Sandbox | None = None
         self.generation = 1
         self._host, self._current_pod = host, current_pod
+        self._overwritten, self._echo_at = current_pod(), 0
+
+    def as_heard(self) -> Object:
+        """The pod, but without a status that was written only just now."""
+        return (
+            self._overwritten if self._host.world.clock.now < self._echo_at else self._current_pod()
+        )
 
     def addresses(self) -> Object:
         addresses: Object = {"hostIP": self._host.ip, "hostIPs": [{"ip": self._host.ip}]}
@@ -48,6 +55,8 @@ class Reporter:
         if shown_phase == "Failed":
             status |= self.failure
         if status != pod["status"] and not revives_an_init(pod, statuses):
+            world, self._overwritten = self._host.world, self.as_heard()
+            self._echo_at = world.clock.now + nanoseconds(world.seconds(ECHO))
             self.is_writing = True
             self._host.client.update(PODS, namespace_of(pod), pod | {"status": status}, "status")
             self.is_writing = False

@@ -12,7 +12,7 @@ from podproof.fake.kubelet.prober import KINDS, Prober
 from podproof.fake.kubelet.sources import MissingSource
 from podproof.fake.kubelet.volumes import PodVolumes
 from podproof.fake.reference import container_stop, restarts
-from podproof.fake.reference.sync_plan import Seen
+from podproof.fake.reference.sync_plan import CHANGED, RESIZED, Seen
 from podproof.kube.objects import Object, dig, name_of, namespace_of, uid_of
 from podproof.kube.pods import every_container, init_containers
 
@@ -192,12 +192,13 @@ class ContainerRunner:
     def _change_since(self, instance: Instance) -> str:
         spec = self.spec
         if instance.spec["image"] != spec["image"]:
-            return "definition changed, will be restarted"
-        return "resize requires restart" if needs_restart(instance.spec, spec) else ""
+            return CHANGED
+        return RESIZED if needs_restart(instance.spec, spec) else ""
 
     def _has_passed(self, kind: str) -> bool:
+        """A real kubelet also takes a prober that has quit for no probe at all."""
         instance, prober = self.running, self.probers.get(kind)
-        return bool(instance and (not prober or prober.result_for(instance)))
+        return bool(instance and (not prober or prober.has_quit or prober.result_for(instance)))
 
     def _reported(self) -> tuple[Instance, Object] | None:
         return (self.shown[-1].instance, self._owner.status_of(self.name)) if self.shown else None

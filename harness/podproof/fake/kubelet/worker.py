@@ -85,6 +85,9 @@ class PodWorker:
     def on_runtime_change(self) -> None:
         self._relister.expect_change()
 
+    def is_over(self) -> bool:
+        return self.reporter.phase in FINAL_PHASES
+
     def status_of(self, name: str) -> Object:
         return self.reporter.statuses[name]
 
@@ -134,7 +137,7 @@ class PodWorker:
         await self._shut_down()
 
     def _wake(self) -> None:
-        self._woken_with = self.pod
+        self._woken_with = self.reporter.as_heard()
         self._woken.set()
 
     def _take_up_changes(self) -> None:
@@ -169,7 +172,7 @@ class PodWorker:
         for name, runner in self.runners.items():
             for kind, prober in runner.probers.items():
                 if (name, kind) not in self._probing:
-                    self._probing[name, kind] = self._clock.spawn(prober.keep_probing())
+                    self._probing[name, kind] = self._clock.spawn(prober.probe_until(self.is_over))
 
     def _stop_probing(self, *kinds: str) -> None:
         """A sidecar's probes go on to the end, though nothing acts on them."""

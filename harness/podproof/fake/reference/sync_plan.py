@@ -1,7 +1,7 @@
 """What one sync of a pod does, decided from the containers as the kubelet last saw them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from podproof.fake.reference import restarts
@@ -12,6 +12,9 @@ from podproof.kube.pods import (
     is_sidecar,
     regular_containers,
 )
+
+CHANGED = "definition changed, will be restarted"
+RESIZED = "resize requires restart"
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ def is_due(pod: Object, spec: Object, seen: Seen | None) -> bool:
 def stop_for(pod: Object, spec: Object, seen: Seen) -> tuple[Stop, bool] | None:
     """For a running container, with whether it starts again at once, whatever its exit code."""
     name = spec["name"]
-    if seen.change:
+    if seen.change and not (seen.change == RESIZED and seen.failed_probe):
         return Stop(name, f"Container {name} {seen.change}"), True
     if seen.failed_probe:
         again = restarts.should_restart(pod, spec, exit_code=1)
@@ -124,7 +127,7 @@ def _plan_inits(pod: Object, seen: Mapping[str, Seen], plan: Plan) -> bool:
 def _plan_running_sidecar(pod: Object, spec: Object, seen: Seen, plan: Plan) -> None:
     """Until it has started, only its startup probe counts."""
     if seen.has_started or seen.failed_probe:
-        if found := stop_for(pod, spec, seen):
+        if found := stop_for(pod, spec, seen if seen.has_started else replace(seen, change="")):
             plan.stops.append(found[0])
             plan.inits.append(spec["name"])
         else:
