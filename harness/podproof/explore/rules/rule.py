@@ -12,7 +12,9 @@ LIFECYCLE = f"{_DOCS}/workloads/pods/pod-lifecycle/"
 INIT_CONTAINERS = f"{_DOCS}/workloads/pods/init-containers/"
 HOOKS = f"{_DOCS}/containers/container-lifecycle-hooks/"
 DISRUPTIONS = f"{_DOCS}/workloads/pods/disruptions/"
-POD_API = "https://kubernetes.io/docs/reference/kubernetes-api/core/pod-v1/"
+_API = "https://kubernetes.io/docs/reference/kubernetes-api"
+POD_API = f"{_API}/core/pod-v1/"
+OBJECT_META = f"{_API}/definitions/object-meta-v1-meta/"
 
 _SLACK = 5
 

@@ -3,7 +3,16 @@
 from math import inf
 
 from podproof.explore.recording import Recording, Run
-from podproof.explore.rules.rule import HOOKS, LIFECYCLE, POD_API, Check, Checks, rule, slack
+from podproof.explore.rules.rule import (
+    HOOKS,
+    LIFECYCLE,
+    OBJECT_META,
+    POD_API,
+    Check,
+    Checks,
+    rule,
+    slack,
+)
 from podproof.explore.shutdown import (
     deadly_probes,
     may_be_stopped_alone,
@@ -115,7 +124,7 @@ def grace_is_not_exceeded(recording: Recording) -> Checks:
         yield from _all_end_within(recording, shutdown.due, max(shutdown.graces))
 
 
-@rule("shorter-grace-wins", f"{POD_API}#ObjectMeta")
+@rule("shorter-grace-wins", OBJECT_META)
 def shorter_grace_wins(recording: Recording) -> Checks:
     """A second deletion can shorten the grace period."""
     for at, grace in requests(recording)[1:]:
