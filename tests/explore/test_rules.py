@@ -136,6 +136,12 @@ def test_a_rule_holds_until_a_fault_breaks_it(name):
     assert faulty.showing((True, rule))
 
 
+def test_a_sidecar_that_stops_with_its_pod_is_not_held_to_a_probes_grace():
+    probed = side(lingers=FOR_EVER, liveness=Probe("f", grace=1))
+    scenario = pod(probed, app(post_start=Hook(fails=True)), steps=(), policy="OnFailure", grace=9)
+    assert by_the_rules(play_on_a_fake(scenario)).suspicions == []
+
+
 OF_EVERY_RELEASE = {
     "116032": pod(app(post_start=Hook(15)), grace=3),
     "138146": pod(app(lingers=FOR_EVER, liveness=Probe("fp")), grace=15),

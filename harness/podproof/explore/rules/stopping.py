@@ -136,11 +136,14 @@ def probe_has_its_own_grace(recording: Recording) -> Checks:
     """A container that has failed a probe is killed when that probe's grace period runs out, or
     the pod's if the probe has none."""
     asked = min((at for at, _ in requests(recording)), default=inf)
+    shutdown = shutdown_of(recording)
     for run in recording.every_run():
         container, began = run.container, stop_began(run)
         is_plain = not container.post_start and not any(s.target for s in recording.scenario.steps)
         graces = [probe.grace or recording.scenario.grace for probe in deadly_probes(container)]
-        is_for_a_probe = began < min(asked, shutdown_of(recording).due) - _ROUNDING
+        # A sidecar is also stopped once the others have ended, even if they were told to.
+        pods_end = shutdown.earliest if container.role == "sidecar" else shutdown.due
+        is_for_a_probe = began < min(asked, pods_end) - _ROUNDING
         if graces and is_plain and is_for_a_probe and run.ended_at < inf:
             took = run.ended_at - began
             otherwise = f"{run} ran for {took:.0f} s of a grace period of {max(graces)} s"
