@@ -4,5 +4,6 @@ from podproof.settings import FLAGS, GATE_FLAGS, add_flags
 
 
 def pytest_addoption(parser):
-    flags = [flag for flag in FLAGS + GATE_FLAGS if flag.name != "strict"]  # pytest has its own.
+    # pytest has a `--strict` of its own, and takes a suite as a path.
+    flags = [flag for flag in FLAGS + GATE_FLAGS if flag.name not in ("strict", "suite")]
     add_flags(parser.getgroup("podproof").addoption, flags)

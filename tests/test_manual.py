@@ -37,8 +37,8 @@ def test_a_command_is_one_that_podproof_takes(command):
     assert cli.parser().parse_args(shlex.split(command)).command
 
 
-def test_the_known_failures_example_opens(tmp_path):
-    (example,) = [block for block in blocks("yaml") if "known_failures:" in block]
+@pytest.mark.parametrize("example", [b for b in blocks("yaml") if "known_failures:" in b])
+def test_a_known_failures_example_opens(tmp_path, example):
     (tmp_path / "known.yaml").write_text(example)
     ids = [entry.case.id for entry in catalogue.entries()]
     assert len(known_failures.load(tmp_path / "known.yaml", ids)) == example.count("- id:")

@@ -27,6 +27,15 @@ jobs:
           name: report-fake-${{ matrix.python }}
           path: report
 
+  delivery:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          args: --smoke
+      - run: docker build --tag podproof . && docker run --rm podproof run --smoke
+
   kind:
     needs: fake
     runs-on: ubuntu-latest

@@ -8,17 +8,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from podproof.backends.fake import FakeCluster
+    from podproof.backends.fake import Action, FakeCluster, Faults
     from podproof.cluster import Cluster
+    from podproof.cluster.timeline.moments import Moment
     from podproof.cluster.timeline.timeline import Timeline
     from podproof.kube.errors import ApiError, NotSimulated
 
-__all__ = ["ApiError", "Cluster", "FakeCluster", "NotSimulated", "Timeline"]
+__all__ = [
+    "Action",
+    "ApiError",
+    "Cluster",
+    "FakeCluster",
+    "Faults",
+    "Moment",
+    "NotSimulated",
+    "Timeline",
+]
 
 _HOMES = {
+    "Action": "backends.fake",
     "ApiError": "kube.errors",
     "Cluster": "cluster",
     "FakeCluster": "backends.fake",
+    "Faults": "backends.fake",
+    "Moment": "cluster.timeline.moments",
     "NotSimulated": "kube.errors",
     "Timeline": "cluster.timeline.timeline",
 }

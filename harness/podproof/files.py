@@ -5,6 +5,7 @@ import difflib
 import json
 import os
 import re
+import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ import yaml
 
 from podproof.errors import SetupError, UsageError
 
+STANDARD_INPUT = Path("standard input")
 _MARKED_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -24,7 +26,7 @@ _MARKED_ENCODINGS = (
 
 def read_text(path: Path) -> str:
     try:
-        data = path.read_bytes()
+        data = sys.stdin.buffer.read() if path is STANDARD_INPUT else path.read_bytes()
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     encoding = _encoding_of(data)

@@ -49,6 +49,24 @@ def cluster(request: pytest.FixtureRequest) -> "Iterator[Cluster]":
         yield cluster
 
 
+@pytest.fixture(scope="class")
+def cluster_class(request: pytest.FixtureRequest) -> "Iterator[Cluster]":
+    """As `cluster`, shared by the tests of a class."""
+    yield from _shared_cluster(request)
+
+
+@pytest.fixture(scope="module")
+def cluster_module(request: pytest.FixtureRequest) -> "Iterator[Cluster]":
+    """As `cluster`, shared by the tests of a module."""
+    yield from _shared_cluster(request)
+
+
+@pytest.fixture(scope="session")
+def cluster_session(request: pytest.FixtureRequest) -> "Iterator[Cluster]":
+    """As `cluster`, shared by all tests; under xdist, by those of one worker."""
+    yield from _shared_cluster(request)
+
+
 @pytest.fixture
 def cluster_as_default(
     cluster: "Cluster", _podproof_default: "DefaultKubeconfig"
@@ -135,6 +153,13 @@ def cluster_kubeconfig(
         finally:
             request.node.stash[_SERVED] = None
             path.unlink(missing_ok=True)  # pytest keeps its folders, and this holds credentials.
+
+
+def _shared_cluster(request: pytest.FixtureRequest) -> "Iterator[Cluster]":
+    from podproof.runner.run import Run
+
+    with Run.of(request.config).open_cluster() as cluster:
+        yield cluster
 
 
 def _backend_of(config: pytest.Config) -> str:

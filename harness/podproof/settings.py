@@ -64,6 +64,15 @@ def _scale(text: str) -> float:
     )
 
 
+def _shard(text: str) -> str:
+    index, _, total = (part.strip() for part in text.partition("/"))
+    if not (index.isdecimal() and total.isdecimal() and 1 <= int(index) <= int(total)):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a shard; write 1/3, 2/3 or 3/3 for three"
+        )
+    return f"{int(index)}/{int(total)}"
+
+
 def _flag(name: str, backends: str, help: str, **settings: Any) -> Flag:
     return Flag(name, tuple(backends.split()), help, settings)
 
@@ -107,7 +116,14 @@ FLAGS = (
     ),
 )
 
+SUITE = _flag(
+    "suite", "", "add your own cases; repeatable", action="append", type=Path, metavar="PATH"
+)
 GATE_FLAGS = (
+    SUITE,
+    _flag("smoke", "", "only the most telling cases", action="store_true"),
+    _flag("only-failed", "", "only what failed or broke there", type=Path, metavar="REPORT"),
+    _flag("shard", "", "only this share of the cases", type=_shard, metavar="I/N"),
     _flag("strict", "", "also fail on cases that are merely observed", action="store_true"),
     _flag("report", "", "write JSON, JUnit, Markdown and HTML reports", type=Path, metavar="DIR"),
     _flag("known-failures", "", "cases that may fail, in YAML", type=Path, metavar="FILE"),
@@ -123,6 +139,16 @@ def add_flags(add: Callable[..., object], flags: Iterable[Flag], prefix: str = "
         scope = f"{', '.join(flag.backends)}: " if flag.backends else ""
         name = f"--{prefix}{flag.name}"
         add(name, dest=flag.dest, default=None, help=scope + flag.help, **flag.settings)
+
+
+def as_words(arguments: argparse.Namespace, flags: Iterable[Flag], prefix: str = "") -> list[str]:
+    """Those of the flags that were given, as they could be typed again."""
+    words = []
+    for flag in flags:
+        given = getattr(arguments, flag.dest, None)
+        for value in given if isinstance(given, list) else [] if given is None else [given]:
+            words.append(f"--{prefix}{flag.name}" + ("" if value is True else f"={value}"))
+    return words
 
 
 @dataclass(frozen=True)
@@ -147,6 +173,10 @@ class Options:
     node_selector: Sequence[str] = ()
     timeout_scale: float | None = None
     strict: bool = False
+    suite: Sequence[Path] = ()
+    smoke: bool = False
+    only_failed: Path | None = None
+    shard: str = ""
     namespace_metadata: dict[str, Any] = field(default_factory=dict)
     pod: dict[str, Any] = field(default_factory=dict)
     container: dict[str, Any] = field(default_factory=dict)

@@ -109,7 +109,7 @@ def test_a_real_run_starts_no_more_workers_than_cases(monkeypatch, selection, wo
 
 
 def test_a_crash_of_podproofs_own_is_no_verdict(monkeypatch, capsys):
-    monkeypatch.setattr(catalogue, "entries", lambda: 1 / 0)
+    monkeypatch.setattr(catalogue, "entries", lambda _: 1 / 0)
     assert main(["list"]) == 3
     assert "ZeroDivisionError" in capsys.readouterr().err
 

@@ -207,7 +207,7 @@ def test_a_condition_that_reads_an_absent_field_is_shown_the_object(cluster):
 
 
 def test_a_failed_wait_quotes_only_the_lambda(cluster):
-    with pytest.raises(AssertionError, match=r"satisfy lambda pods: len\(pods\)\n"):
+    with pytest.raises(AssertionError, match=r"satisfy lambda pods: len\(pods\); found none"):
         cluster.wait_for_pods(lambda pods: len(pods))
 
 

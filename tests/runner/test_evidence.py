@@ -1,28 +1,41 @@
 import pytest
 
+from support.commands import cases_in
+
+CASE = """
 from podproof import ApiError
+from podproof.cases import cluster_case
 from podproof.cluster import driver_of
-from podproof.runner.evidence import explain_failure
-from support.reports import result
+from podproof.kube.known_secrets import remember
+from podproof_fixtures.pods import container, pod
+
+@cluster_case("demo/leaks")
+def test_leaks(cluster):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}}
+    cluster.apply(secret | {"stringData": {"password": "hunter2"}})
+    cluster.start(pod("web", container(script="echo logged; sleep 99")))
+    remember("made-up-token")
+    client = driver_of(cluster).http.client
+    send = client.send
+
+    def refuse(call):
+        if call.resource.plural == REFUSED:
+            raise ApiError(403, "Forbidden", "forbidden")
+        return send(call)
+
+    client.send = refuse
+    raise AssertionError("made-up-token and hunter2")
+"""
 
 
 @pytest.mark.parametrize(
     ("refused", "message"),
     [("events", "[redacted] and [redacted]"), ("secrets", "[redacted] and hunter2")],
 )
-def test_a_refused_request_does_not_stop_the_redaction(cluster, monkeypatch, refused, message):
-    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}}
-    cluster.apply(secret | {"stringData": {"password": "hunter2"}})
-    cluster.api_client.configuration.api_key["BearerToken"] = "Bearer made-up-token"
-    client = driver_of(cluster).http.client
-    send = client.send
+def test_a_refused_request_does_not_stop_the_redaction(pytester, refused, message):
+    pytester.makepyfile(CASE.replace("REFUSED", repr(refused)))
+    pytester.runpytest_subprocess("-p", "podproof.runner.gate", "--podproof-report=out")
 
-    def refuse(call):
-        if call.resource.plural == refused:
-            raise ApiError(403, "Forbidden", "forbidden")
-        return send(call)
-
-    monkeypatch.setattr(client, "send", refuse)
-    failed = result("failed", message="made-up-token and hunter2")
-    explain_failure(failed, cluster)
-    assert failed.message == message
+    failed = cases_in(pytester.path / "out")["demo/leaks"]
+    assert failed["message"].partition("\n")[0] == message
+    assert failed["pods"][0]["containers"][0]["log"] == ""

@@ -108,9 +108,7 @@ def test_outcomes_are_told_apart_and_no_report_holds_a_secret(gate, pytester, mo
         "demo/broken": "error",
     }
     assert result.outlines[-1].startswith("DOES NOT CONFORM: 1 failed, 1 error, 1 flaky, 1 unsup")
-    assert (
-        "flaky: demo/flakes: `assert again is True` does not hold: False is True" in result.outlines
-    )
+    assert "flaky: demo/flakes: wanted `again` to be True, but it was False" in result.outlines
     assert "partial run" in result.outlines[-1]
     assert "\x1b" not in result.stdout.str()
     files = {path.name: path.read_text() for path in (pytester.path / "out").iterdir()}

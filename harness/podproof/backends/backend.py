@@ -62,5 +62,8 @@ class Backend(Protocol):
     def may_lack(self, verb: str, resource: str, group: str) -> bool:
         """Whether the run would have started without this right."""
 
+    def turn(self, case: Case | None) -> AbstractContextManager[None]:
+        """Held while a test runs, to keep restarts of the cluster's parts away from it."""
+
     def cluster(self, case: Case | None) -> AbstractContextManager[Cluster]:
         """A cluster for one test: a suite's case, or a user's own."""

@@ -4,7 +4,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import Self
@@ -16,7 +16,8 @@ from podproof.cluster import Cluster, driver_of, put_under
 from podproof.cluster.driver import Part, WatchHandler
 from podproof.cluster.profile.shaping import Profile
 from podproof.errors import UsageError
-from podproof.fake.apiserver import Action, Change
+from podproof.fake.apiserver import Action as Action
+from podproof.fake.apiserver import Change
 from podproof.fake.control_plane import Simulation
 from podproof.fake.edge.transport import fake_api_client
 from podproof.fake.edge.virtual_time import VirtualTime
@@ -176,6 +177,9 @@ class FakeBackend:
 
     def may_lack(self, verb: str, resource: str, group: str) -> bool:
         return False
+
+    def turn(self, case: Case | None) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def cluster(self, case: Case | None) -> FakeCluster:
         cluster = FakeCluster(seed=self._seed)

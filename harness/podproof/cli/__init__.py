@@ -7,15 +7,17 @@ import traceback
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from podproof.cli import clean, diff, explore, listing, rbac, run, serve
+from podproof.cli import check, clean, diff, explore, listing, merge, rbac, run, serve
 from podproof.errors import Inconclusive, SetupError, UsageError
 from podproof.reporting.exit_status import BAD_USAGE, NO_VERDICT
 from podproof.reporting.text import printable, redactor
 
 _COMMANDS = {
     "run": run,
+    "check": check,
     "explore": explore,
     "list": listing,
+    "merge": merge,
     "diff": diff,
     "clean": clean,
     "rbac": rbac,
@@ -39,7 +41,7 @@ def parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    if argv and argv[0] in ("run", "explore"):
+    if argv and argv[0] in ("run", "check", "explore"):
         run.withdraw_old_report(argv[1:])
     arguments = parser().parse_args(argv)
     try:

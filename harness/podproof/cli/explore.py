@@ -2,13 +2,12 @@
 
 import argparse
 import secrets
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from podproof.cli.output import conclude, say, show
 from podproof.errors import UsageError
-from podproof.reporting import files, known_failures, terminal
-from podproof.reporting.text import printable, redactor
+from podproof.reporting import files, known_failures
 from podproof.runner import catalogue, config_file
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, count
 
@@ -43,39 +42,23 @@ def execute(arguments: argparse.Namespace) -> int:
         options, at_once = replace(options, seed=seed), 1
     known = []
     if options.known_failures:
-        known = known_failures.load(
-            options.known_failures, [e.case.id for e in catalogue.entries()]
-        )
+        ids = [entry.case.id for entry in catalogue.entries(options.suite)]
+        known = known_failures.load(options.known_failures, ids)
     if options.report:
         files.prepare_folder(options.report)
     if arguments.write_cases:
         handover.prepare_folder(arguments.write_cases)
 
-    session = Session(options, seed, arguments.scenarios, at_once, _say)
+    session = Session(options, seed, arguments.scenarios, at_once, say)
     report = files.publishable(session.run(known))
     for result in report.cases:
         finding = session.findings.get(result.id)
         if finding and not finding.suspicion.is_of_every_release:
-            _show(f"\n{result.id}\n{result.details}")
+            show(f"\n{result.id}\n{result.details}")
         if finding and finding.recurs and arguments.write_cases:
-            _say(f"wrote {handover.write_case(arguments.write_cases, finding, result)}")
-    for problem in report.problems:
-        _say(problem)
-    for line, _ in terminal.summary(report):
-        _show(line)
-    if options.report:
-        files.write_report(report, options.report)
-    return report.exit_status
+            say(f"wrote {handover.write_case(arguments.write_cases, finding, result)}")
+    return conclude(report, options.report)
 
 
 def _new_seed() -> int:
     return secrets.randbelow(1_000_000)
-
-
-def _say(line: str) -> None:
-    _show(f"podproof: {printable(redactor()(line))}")
-
-
-def _show(text: str) -> None:
-    with suppress(OSError):  # A closed terminal must not stop the clean-up.
-        print(text, flush=True)

@@ -2,7 +2,6 @@
 
 import argparse
 import difflib
-import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -13,17 +12,17 @@ import pytest
 
 from podproof.errors import SetupError, UsageError
 from podproof.reporting.exit_status import BAD_USAGE, NO_VERDICT
-from podproof.runner import catalogue, config_file, old_report
-from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, count
+from podproof.runner import config_file, invocation, old_report, teams
+from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, as_words, count
 
 _REAL_WORKERS = 16
 """Cases on a real cluster mostly wait, so this does not depend on the number of cores."""
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    suites = ", ".join(catalogue.suite_names())
+    suites = ", ".join(invocation.suite_names())
     parser.add_argument(
-        "suites", nargs="*", metavar="SUITE", help=f"any of {suites} (default: all)"
+        "suites", nargs="*", metavar="NAME", help=f"cases' ids, or suites: {suites} (default: all)"
     )
     parser.add_argument("-k", metavar="EXPR", help="only cases whose id matches, as in pytest")
     parser.add_argument(
@@ -42,34 +41,31 @@ def withdraw_old_report(argv: Sequence[str]) -> None:
     """Before the other arguments are parsed, since a mistake in one of them ends the run."""
     lenient = argparse.ArgumentParser(add_help=False, exit_on_error=False)
     lenient.add_argument("-h", "--help", action="store_true")
-    for flag in ("--report", "--config"):
+    for flag in ("--report", "--config", "--only-failed"):
         lenient.add_argument(flag, type=Path, nargs="?")
     with suppress(argparse.ArgumentError):
         given, _ = lenient.parse_known_args(argv)
         if not given.help:
-            old_report.withdraw_old_report(given.report, given.config)
+            old_report.withdraw_old_report(given.report, given.config, given.only_failed)
 
 
+@invocation.without_the_users_settings()
 def execute(arguments: argparse.Namespace) -> int:
     stored = config_file.stored_for(arguments)
     options = Options.from_arguments(arguments, stored)
+    if any("/" in name for name in arguments.suites):
+        stored.pop("k", None)  # A case that is named is run.
     for key in ("suites", "k", "n", "verbose"):
         if key in stored and getattr(arguments, key) in (None, []):
             setattr(arguments, key, stored[key])
-    folder = catalogue.suites_folder()
-    words = ["-c", str(Path(__file__).parent.parent / "runner" / "pytest.ini")]
-    words += [f"--rootdir={folder}", f"--confcutdir={folder}", *_flags(arguments)]
-    words += [str(folder / suite) for suite in _suites(arguments.suites)]
+    own = teams.paths_of(options.suite)
+    words = invocation.first_words(own) + as_words(arguments, FLAGS + GATE_FLAGS, "podproof-")
+    words += _picked([name.rstrip("/") for name in arguments.suites], own)
     words += [f"-k={arguments.k}"] if arguments.k else []
-
-    # The user's own pytest settings and plugins must not change a verdict.
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    os.environ.pop("PYTEST_ADDOPTS", None)
-    os.environ.pop("PYTEST_PLUGINS", None)
 
     workers = arguments.n
     if workers is None and options.backend != "fake":
-        is_filtered = arguments.suites or arguments.k
+        is_filtered = arguments.suites or arguments.k or options.only_failed
         workers = min(_REAL_WORKERS, _count_selected(words)) if is_filtered else _REAL_WORKERS
     if workers and options.namespaces:
         workers = min(workers, len(options.namespaces))  # Each case has one to itself.
@@ -89,22 +85,18 @@ def _count_selected(words: list[str]) -> int:
     return sum(b".py::" in line for line in listing.splitlines())
 
 
-def _suites(asked: list[str]) -> list[str]:
-    known = catalogue.suite_names()
+def _picked(asked: list[str], own: tuple[Path, ...]) -> list[str]:
+    """What pytest is to collect, and to keep of that."""
+    shipped = invocation.suite_names()
+    known = [*shipped, *dict.fromkeys(check.case.suite for check in teams.checks_in(own))]
     for name in asked:
-        if name not in known:
-            nearest = difflib.get_close_matches(name, known, n=1)
-            hint = f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(known)}"
-            if name.partition("::")[0].endswith(".py"):
-                hint = "run tests of your own with pytest"
+        if name.partition("::")[0].endswith(".py"):
+            hint = "run tests of your own with pytest, or add them as cases with --suite"
             raise UsageError(f"there is no suite {name!r}; {hint}")
-    return list(dict.fromkeys(asked)) or known
-
-
-def _flags(arguments: argparse.Namespace) -> list[str]:
-    words = []
-    for flag in FLAGS + GATE_FLAGS:
-        given = getattr(arguments, flag.dest)
-        for value in given if isinstance(given, list) else [] if given is None else [given]:
-            words.append(f"--podproof-{flag.name}" + ("" if value is True else f"={value}"))
-    return words
+        if (suite := name.partition("/")[0]) not in known:
+            nearest = difflib.get_close_matches(suite, known, n=1)
+            hint = f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(known)}"
+            raise UsageError(f"there is no suite {suite or name!r}; {hint}")
+    suites = dict.fromkeys(name.partition("/")[0] for name in asked) or known
+    paths = [invocation.suites_folder() / suite for suite in suites if suite in shipped]
+    return [*map(str, [*paths, *own]), *(f"--podproof-pick={name}" for name in asked)]

@@ -6,7 +6,7 @@ from podproof.cluster.cluster import (
     driver_of,
     observer_of,
     put_under,
-    unique_name,
+    requests_in,
 )
 
-__all__ = ["Cluster", "changes_in", "driver_of", "observer_of", "put_under", "unique_name"]
+__all__ = ["Cluster", "changes_in", "driver_of", "observer_of", "put_under", "requests_in"]

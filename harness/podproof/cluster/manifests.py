@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from podproof.errors import UsageError
-from podproof.files import read_yaml_nodes, value_of
+from podproof.files import STANDARD_INPUT, read_yaml_nodes, value_of
 from podproof.kube.objects import Object, dig
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -30,7 +30,7 @@ class Document:
 def read_manifests(path: Path) -> list[Document]:
     """From a file, or from all in a folder and below it. What others depend on comes first."""
     files = [path]
-    if path.is_dir():
+    if path is not STANDARD_INPUT and path.is_dir():
         files = [
             file
             for file in sorted(path.rglob("*"))

@@ -6,9 +6,12 @@ from collections.abc import Callable
 
 from podproof.cluster.driver import Driver
 from podproof.cluster.timeline.describe import describe_state
+from podproof.conditions import Condition
 from podproof.kube.objects import Object, clone, name_of
 from podproof.kube.resources import Resource
 from podproof.kube.times import SECOND, nanoseconds
+
+__tracebackhide__ = True
 
 
 def follow(
@@ -34,7 +37,6 @@ def follow(
         return current.pop(name_of(obj), None) is not None
 
     def holds() -> object:
-        __tracebackhide__ = True
         try:
             return until(list(current.values()))
         except LookupError as error:
@@ -58,6 +60,8 @@ def follow(
 
 def in_words(condition: Callable[..., object]) -> str:
     """Completes "waited for it to ..."."""
+    if isinstance(condition, Condition):
+        return condition.words
     name = getattr(condition, "__name__", repr(condition))
     if name == "<lambda>":
         try:

@@ -8,8 +8,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from podproof.kube.errors import is_a_reply
 from podproof.kube.objects import Object
 from podproof.kube.resources import Resource
+
+__tracebackhide__ = is_a_reply
 
 JSON = "application/json"
 JSON_PATCH = "application/json-patch+json"

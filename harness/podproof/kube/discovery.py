@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from difflib import get_close_matches
+from itertools import chain
 from typing import Any
 
 from urllib3 import Timeout
@@ -24,6 +26,21 @@ def resource_for(http: HttpApi, api_version: str, kind: str) -> Resource:
         if resource.kind == kind:
             return resource
     raise ApiError(404, "NotFound", f"the cluster serves no kind {kind} in {api_version}")
+
+
+def resource_of_kind(http: HttpApi, name: str) -> Resource:
+    """From `Job`, or from `batch/v1/Job` where several groups have the kind."""
+    api_version, _, kind = name.rpartition("/")
+    if api_version:
+        return resource_for(http, api_version, kind)
+    others = []
+    # The server lists its own groups ahead of those that definitions add.
+    for resource in chain(BUILT_IN, listable_resources(http)):
+        if resource.kind == kind:
+            return resource
+        others.append(resource.kind)
+    nearest = get_close_matches(kind.capitalize(), others, n=1, cutoff=0)[0]
+    raise ValueError(f"the cluster serves no kind {kind!r}; did you mean {nearest}?")
 
 
 def api_versions_serving(http: HttpApi, kind: str, version: str) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """The errors that cross layers."""
 
+from typing import Any
+
 from podproof.kube import refusals
 from podproof.kube.objects import Object
 
@@ -31,6 +33,11 @@ class ApiError(Exception):
         if self.details is not None:
             status["details"] = self.details
         return status | {"code": self.code}
+
+
+def is_a_reply(raised: Any) -> bool:
+    """For `__tracebackhide__`: the way of a refusal through the client tells a test nothing."""
+    return bool(raised and raised.errisinstance(ApiError))
 
 
 class NotSimulated(Exception):

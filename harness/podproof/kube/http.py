@@ -10,8 +10,10 @@ from urllib.parse import urlencode
 from urllib3 import BaseHTTPResponse, Timeout
 
 from podproof.kube.client import JSON, Call, Client
-from podproof.kube.errors import ApiError
+from podproof.kube.errors import ApiError, is_a_reply
 from podproof.kube.objects import Object
+
+__tracebackhide__ = is_a_reply
 
 PATIENCE = Timeout(connect=5, read=60)
 USER_AGENT = "podproof"

@@ -40,7 +40,8 @@ def remove_report(folder: Path) -> None:
 def publishable(report: Report) -> Report:
     fields = map_strings(msgspec.to_builtins(report), lambda text: printable(hide_by_shape(text)))
     # Only in free text: a password may well be a word that the format uses too.
-    fields["problems"] = list(map(redactor(), fields["problems"]))
+    for name in ("problems", "notes"):
+        fields[name] = list(map(redactor(), fields[name]))
     return msgspec.convert(fields, Report)
 
 

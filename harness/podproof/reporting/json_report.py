@@ -21,9 +21,13 @@ def render(report: Report) -> str:
     return f'{head},\n "cases": [\n{cases}\n ]\n}}\n'  # A line a case suits grep and diff.
 
 
+def file_of(path: Path) -> Path:
+    return path / FILE_NAME if path.is_dir() else path
+
+
 def load(path: Path) -> Report:
     """From the file, or from the folder that holds it."""
-    path = path / FILE_NAME if path.is_dir() else path
+    path = file_of(path)
     advice = "give a report.json that `podproof run --report DIR` wrote"
     try:
         document = json.loads(read_text(path))

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import yaml
 
+from podproof.errors import UsageError
 from podproof.files import (
     Mistake,
     check_format,
@@ -22,7 +23,7 @@ from podproof.files import (
     text_of,
 )
 from podproof.kube.versions import VersionRange, parse_version
-from podproof.reporting.results import BROKE, Report, Result
+from podproof.reporting.results import BROKE, NAMES_OF_FINDINGS, Report, Result
 
 FORMAT = 1
 
@@ -40,23 +41,30 @@ def reason_for(entries: Iterable[KnownFailure], case_id: str, *versions: str) ->
     return next((e.reason for e in listed if any(v in e.versions for v in versions)), "")
 
 
-def load(path: Path, case_ids: Collection[str]) -> list[KnownFailure]:
+def load(path: Path, case_ids: Collection[str] = ()) -> list[KnownFailure]:
+    """Each entry must match one of `case_ids`, if there are any."""
     with locating_mistakes(path):
         return [_entry(node, case_ids) for node in _entry_nodes(read_yaml_node(path))]
 
 
+def check_is_new(path: Path) -> None:
+    if path.exists():
+        raise UsageError(f"{path} exists, and its reasons would be lost; name a new file")
+    if not path.parent.is_dir():
+        raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+
+
 def starting_point(report: Report, versions_that_ran: Callable[[Result], list[str]]) -> str:
-    """An entry for each case that failed in the run, limited to the minor version that ran it."""
+    """An entry for each case that failed in the run, limited to the minor version that ran it.
+
+    With no version, the entry holds for all.
+    """
     entries = {
-        (case.id, minor): {
-            "id": case.id,
-            "reason": case.known_reason or case.headline,
-            "versions": minor,
-        }
+        (case.id, minor): {"id": case.id, "reason": case.known_reason or case.headline}
+        | ({"versions": minor} if minor else {})
         for case in report.cases
         if case.outcome in BROKE
-        for version in versions_that_ran(case)
-        for minor in ["{}.{}".format(*parse_version(version))]
+        for minor in ["{}.{}".format(*parse_version(v)) for v in versions_that_ran(case)] or [""]
     }
     document = {"format": FORMAT, "known_failures": list(entries.values())}
     advice = "# Replace each reason with why the failure is accepted, and where it is tracked.\n"
@@ -81,10 +89,12 @@ def _entry(node: yaml.Node, case_ids: Collection[str]) -> KnownFailure:
         if required not in fields or not text_of(fields[required]):
             raise Mistake(node, f"this entry has no {required}; every entry needs one")
     pattern = text_of(fields["id"])
-    is_of_a_finding = pattern.startswith("explore/")  # Those are not known in advance.
-    if not is_of_a_finding and not any(fnmatchcase(case_id, pattern) for case_id in case_ids):
+    is_of_a_finding = pattern.partition("/")[0] in NAMES_OF_FINDINGS
+    if case_ids and not is_of_a_finding and not any(fnmatchcase(i, pattern) for i in case_ids):
         nearest = difflib.get_close_matches(pattern, case_ids, n=1, cutoff=0)[0]
-        raise Mistake(fields["id"], f"no case matches {pattern!r}; the nearest is {nearest}")
+        is_of_another_suite = pattern.partition("/")[0] != nearest.partition("/")[0]
+        hint = ", or is a --suite missing?" if is_of_another_suite else ""
+        raise Mistake(fields["id"], f"no case matches {pattern!r}; the nearest is {nearest}{hint}")
     versions = _range(fields["versions"]) if "versions" in fields else VersionRange()
     return KnownFailure(pattern, text_of(fields["reason"]), versions)
 

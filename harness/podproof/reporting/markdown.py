@@ -45,6 +45,7 @@ def _blocks(report: Report) -> Iterator[str]:
             if case.outcome is Outcome.DIFFERS
         ],
         "Scenarios" if report.exploration else "Nodes": list(map(_code, report.coverage)),
+        "Notes": list(map(_code, report.notes)),
         "Unsupported": [f"{count} cases: {_code(reason)}" for reason, count in reasons.items()],
     }
     for heading, items in lists.items():

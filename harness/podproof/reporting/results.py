@@ -30,6 +30,8 @@ class Outcome(StrEnum):
 HELD = frozenset({Outcome.PASSED, Outcome.FLAKY})
 BROKE = frozenset({Outcome.FAILED, Outcome.KNOWN_FAILURE})
 RAN = HELD | BROKE | {Outcome.DIFFERS}
+NAMES_OF_FINDINGS = ("check", "explore")
+"""These start the ids that no catalogue has in advance."""
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,14 @@ class Result:
     nodes: list[NodeRecord] = field(default_factory=list)
     bugs: list[str] = field(default_factory=list)
     """The known upstream bugs that a failure matches."""
-    manifest: str = ""
     steps: list[str] = field(default_factory=list)
+    """What was done: a failed case's last writes, or how to reproduce a finding."""
+    manifest: str = ""
     on_the_fake: PodRecord | None = None
-    """These three are for a finding of `podproof explore`."""
+    """These two are for a finding of `podproof explore`."""
+    fix: str = ""
+    """For a finding of `podproof check`."""
+    rerun: str = ""
 
     @property
     def suite(self) -> str:
@@ -90,13 +96,33 @@ class Result:
     def context(self) -> list[str]:
         """What a reader needs beside the rule and the message."""
         basis = "Promised by" if self.basis == "promised" else "Merely observed"
+        basis = "See" if self.suite == "check" else basis
         lines = [f"{basis}: {self.source}"] if self.source else []
         lines += [f"Ran on: {', '.join(map(str, self.nodes))}"] if self.nodes else []
-        return lines + [f"Known upstream bug: {bug}" for bug in self.bugs]
+        lines += [f"Known upstream bug: {bug}" for bug in self.bugs]
+        lines += [f"Likely fix: {self.fix}"] if self.fix else []
+        return lines + ([f"Run it again: {self.rerun}"] if self.rerun else [])
+
+    @property
+    def particulars(self) -> list[str]:
+        """The message below its headline, less the events and timelines that the fields have."""
+        held = ("Events:",) * bool(self.events) + ("Events:\n  none",)
+        held += tuple(f"Timeline of pod {pod.name}:" for pod in self.pods)
+        blocks = self.message.partition("\n")[2].strip("\n").split("\n\n")
+        return [block for block in blocks if block and not block.startswith(held)]
 
     @property
     def details(self) -> str:
-        return "\n\n".join(filter(None, (self.rule, "\n".join(self.context), self.message)))
+        steps = "\n  ".join(["Steps:", *self.steps]) if self.steps else ""
+        return "\n\n".join(filter(None, (self.rule, "\n".join(self.context), self.message, steps)))
+
+
+@dataclass(frozen=True)
+class Shard:
+    index: int
+    count: int
+    selection: str
+    """A digest of the cases that the shards divide among them."""
 
 
 @dataclass
@@ -139,6 +165,10 @@ class Report:
     untried: list[UntriedPool] | None = field(default_factory=list)
     """None if the user may not list nodes."""
     exploration: Exploration | None = None
+    shard: Shard | None = None
+    mismatches: list[str] = field(default_factory=list)
+    """Why merged reports do not make one whole."""
+    notes: list[str] = field(default_factory=list)
 
     @property
     def counts(self) -> Counter[Outcome]:
@@ -153,6 +183,7 @@ class Report:
     @property
     def verdict(self) -> str:
         partial = f" (partial run: {self.deselected} not selected)" if self.deselected else ""
+        partial += f" (shard {self.shard.index} of {self.shard.count})" if self.shard else ""
         status, words = self._verdict()
         if status == NO_VERDICT or self.untried == []:
             return words + partial
@@ -211,6 +242,10 @@ class Report:
         counts = self.counts
         tally = ", ".join(f"{counts[o]} {o.words}" for o in Outcome if counts[o])
         problem = self.problems[0].splitlines()[0].rstrip(":") if self.problems else ""
+        if self.mismatches:
+            return NO_VERDICT, f"NO VERDICT: {'; '.join(self.mismatches)}" + (
+                tally and f"; {tally}"
+            )
         if counts[Outcome.FAILED]:
             return DOES_NOT_CONFORM, f"DOES NOT CONFORM: {tally}" + (problem and f"; and {problem}")
         if problem:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from podproof.reporting.exit_status import CONFORMS, DOES_NOT_CONFORM
-from podproof.reporting.results import Outcome, Report, Result
+from podproof.reporting.results import NAMES_OF_FINDINGS, Outcome, Report, Result
 from podproof.reporting.text import printable
 
 Line = tuple[str, dict[str, bool]]
@@ -24,7 +24,11 @@ def summary(report: Report) -> Iterator[Line]:
     for note in _notes(report):
         yield printable(note), {}
     busy = sum(case.seconds for case in report.cases)
-    of_cases = "" if report.exploration else f" for {busy:.1f} s of cases"
+    of_cases = (
+        ""
+        if all(c.suite in NAMES_OF_FINDINGS for c in report.cases)
+        else f" for {busy:.1f} s of cases"
+    )
     yield f"{report.subject}: {report.seconds:.1f} s{of_cases}", {}
     colour = {CONFORMS: "green", DOES_NOT_CONFORM: "red"}.get(report.exit_status, "yellow")
     yield printable(report.verdict), {colour: True, "bold": True}
@@ -44,12 +48,15 @@ def _notes(report: Report) -> Iterator[str]:
     for case in report.worst_first():
         if case.outcome in (Outcome.FAILED, Outcome.ERROR, Outcome.FLAKY, Outcome.DIFFERS):
             yield f"{case.outcome.words}: {case.id}: {case.headline}"
-            if case.outcome is Outcome.FAILED:
+            if case.outcome in (Outcome.FAILED, Outcome.ERROR):
                 yield from (f"    {line}" for line in case.context)
+        elif case.outcome is Outcome.PASSED and case.suite == "check":
+            yield f"passed: {case.id}: {case.headline}"
         elif case.outcome is Outcome.KNOWN_FAILURE:
             yield f"known failure: {case.id}: {case.known_reason}"
     for case in report.fixed:
         yield f"now passes: {case.id} is listed as a known failure; remove or narrow its entry"
     reasons = Counter(c.message for c in report.cases if c.outcome is Outcome.UNSUPPORTED)
     yield from (f"{count} unsupported: {reason}" for reason, count in reasons.items())
+    yield from report.notes
     yield from report.coverage

@@ -35,6 +35,11 @@ def excuse_missing_right(error: BaseException, backend: Backend) -> None:
         unsupported(f"the user may not {right[0]} {right[1]}; see `podproof rbac`")
 
 
+def policy_behind(error: BaseException) -> str:
+    reply = _as_api_error(error)
+    return refusals.policy_words(reply.message) if reply else ""
+
+
 def excuse_policy(case: Case, cluster: Cluster, test: Callable[[Cluster], object]) -> None:
     """Call a failed case unsupported if a policy or the configuration explains the failure."""
     __tracebackhide__ = True

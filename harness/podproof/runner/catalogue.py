@@ -1,14 +1,13 @@
 """Every case of the installed suites, read from the tests that check them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from podproof.cases import Case, Check, Level, checks_of
-
-_PACKAGE = "podproof_suites"
+from podproof.runner import teams
+from podproof.runner.invocation import PACKAGE, suites_folder
 
 
 @dataclass(frozen=True)
@@ -17,28 +16,19 @@ class Entry:
     levels: list[Level]
 
 
-def suites_folder() -> Path:
-    """Found without importing the suites, which pytest must be the first to do."""
-    spec = find_spec(_PACKAGE)
-    assert spec is not None
-    return Path(str(spec.origin)).parent
-
-
-def suite_names() -> list[str]:
-    return sorted({path.parent.name for path in suites_folder().glob("*/test_*.py")})
-
-
 def checks() -> Iterator[tuple[Check, Callable[..., object]]]:
     """Each check, with the test function that makes it."""
     for path in sorted(suites_folder().glob("*/test_*.py")):
-        module = import_module(f"{_PACKAGE}.{path.parent.name}.{path.stem}")
+        module = import_module(f"{PACKAGE}.{path.parent.name}.{path.stem}")
         for test in vars(module).values():
             yield from ((check, test) for check in checks_of(test))
 
 
-def entries() -> list[Entry]:
+def entries(suites: Sequence[Path] = ()) -> list[Entry]:
+    """With those of the team's own `suites`."""
     found: dict[str, Entry] = {}
-    for check, _ in checks():
+    own = teams.checks_in(teams.paths_of(suites))
+    for check in [*(check for check, _ in checks()), *own]:
         entry = found.setdefault(check.case.id, Entry(check.case, []))
         entry.levels.append(check.level)
         entry.levels.sort(reverse=True)

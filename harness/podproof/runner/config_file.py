@@ -65,14 +65,14 @@ def read(path: Path) -> dict[str, Any]:
         }
 
 
-def report_folder(path: Path) -> Path | None:
-    """What `report` says, whatever is wrong with the other keys."""
+def path_at(name: str, path: Path) -> Path | None:
+    """What that key says, whatever is wrong with the other keys."""
     path = path.expanduser()
     root = read_yaml_node(path) if path.is_file() else None
     with locating_mistakes(path):
         for key, node in root.value if isinstance(root, yaml.MappingNode) else ():
-            if key.value == "report" and not is_null(node):
-                return Path(_value(_FLAGS["report"], node, path))
+            if key.value == name and not is_null(node):
+                return Path(_value(_FLAGS[name], node, path))
     return None
 
 

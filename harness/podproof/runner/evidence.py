@@ -1,15 +1,18 @@
 """Gathers what a report shows of a case, while its namespace still exists."""
 
 import base64
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 
 import pytest
 
 from podproof.cluster import Cluster, driver_of, observer_of
+from podproof.cluster.profile.shaping import PROBES
 from podproof.cluster.timeline.describe import describe_event
 from podproof.cluster.timeline.record import record_of
 from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object, uid_of
+from podproof.kube.pods import all_containers
 from podproof.kube.resources import PODS, SECRETS
 from podproof.reporting.results import Result
 from podproof.reporting.text import redactor
@@ -18,22 +21,43 @@ _LOG_QUERY = {"tailLines": "40", "limitBytes": "8000"}
 _MOST_PODS_WITH_LOGS = 6
 
 
-def add_timelines(result: Result, cluster: Cluster) -> None:
-    now = driver_of(cluster).now()
-    result.pods = [record_of(history, now) for history in observer_of(cluster).journal.histories()]
+def add_timelines(result: Result, cluster: Cluster, uids: Container[str] | None = None) -> None:
+    now, events = driver_of(cluster).now(), []
+    histories = observer_of(cluster).journal.histories()
+    histories = [h for h in histories if uids is None or uid_of(h[0].pod) in uids]
+    if any(_has_hooks_or_probes(history[0].pod) for history in histories):
+        with _whatever_goes_wrong():
+            events = cluster.events()
+    result.pods = [record_of(history, now, events) for history in histories]
 
 
-def explain_failure(result: Result, cluster: Cluster) -> list[str]:
-    """Add events and logs, and take the namespace's Secrets out of them. Returns those."""
-    secrets: list[str] = []
-    # This runs in a hook, where an error from a lost cluster or from the fake ends the session.
-    with suppress(Exception):
-        secrets += _secret_values(cluster)
-        redact = redactor(secrets)
-        result.events = [redact(describe_event(event)) for event in observer_of(cluster).events()]
+def secrets_in(cluster: Cluster | None) -> list[str] | None:
+    """None if they cannot be read. Then no log is safe to show."""
+    with _whatever_goes_wrong():
+        return list(_secret_values(cluster)) if cluster else []
+    return None
+
+
+def add_events_and_logs(
+    result: Result,
+    cluster: Cluster,
+    redact: Callable[[str], str],
+    uids: Container[str] | None = None,
+) -> None:
+    with _whatever_goes_wrong():
+        events = (
+            e for e in cluster.events() if uids is None or e["involvedObject"].get("uid") in uids
+        )
+        result.events = [redact(describe_event(event)) for event in events]
         _add_logs(result, cluster, redact)
-    result.message = redactor(secrets)(result.message)
-    return secrets
+
+
+def surroundings(cluster: Cluster | None, already_said: str) -> str:
+    """The pods' states, events and timelines, where a failure has not shown them."""
+    with _whatever_goes_wrong():
+        if cluster and "\nEvents:\n" not in already_said:
+            return observer_of(cluster).explain(already_said=already_said)
+    return ""
 
 
 def redact_for_terminal(report: pytest.TestReport, secrets: Iterable[str] = ()) -> None:
@@ -41,6 +65,15 @@ def redact_for_terminal(report: pytest.TestReport, secrets: Iterable[str] = ()) 
     if (shown := redact(report.longreprtext)) != report.longreprtext:
         report.longrepr = shown
     report.sections = [(title, redact(text)) for title, text in report.sections]
+
+
+def _whatever_goes_wrong() -> suppress:
+    """This runs in a hook, where an error from a lost cluster or the fake ends the session."""
+    return suppress(Exception)
+
+
+def _has_hooks_or_probes(pod: Object) -> bool:
+    return any(field in spec for spec in all_containers(pod) for field in (*PROBES, "lifecycle"))
 
 
 def _add_logs(result: Result, cluster: Cluster, redact: Callable[[str], str]) -> None:

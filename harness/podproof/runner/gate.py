@@ -3,12 +3,11 @@
 import time
 from collections.abc import Generator
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
 from podproof.backends.backend import Findings
-from podproof.cases import Case, check_of
+from podproof.cases import Case
 from podproof.errors import SetupError, UsageError
 from podproof.files import write_whole
 from podproof.kube.times import timestamp
@@ -16,27 +15,33 @@ from podproof.reporting import files, known_failures, terminal
 from podproof.reporting.exit_status import NO_VERDICT
 from podproof.reporting.results import Report, Result
 from podproof.runner import catalogue
+from podproof.runner.invocation import PACKAGE
 from podproof.runner.judge import Judge
 from podproof.runner.old_report import withdraw_old_report
-from podproof.runner.order import slowest_first
+from podproof.runner.progress import Progress
 from podproof.runner.releases import untried_pools, versions_that_ran
 from podproof.runner.run import Run
+from podproof.runner.selection import Selection
 from podproof.runner.tally import Tally
 from podproof.runner.workers import SafeWorkers
 from podproof.settings import GATE_FLAGS, add_flags
 
-pytest.register_assert_rewrite("podproof_suites")
-
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    add_flags(parser.getgroup("podproof").addoption, GATE_FLAGS, prefix="podproof-")
+    pytest.register_assert_rewrite(PACKAGE)
+    add = parser.getgroup("podproof").addoption
+    add_flags(add, GATE_FLAGS, prefix="podproof-")
+    add("--podproof-pick", action="append", metavar="NAME", help="only this suite or case")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "podproof_check(check): the podproof case that a test runs")
     if not (hasattr(config, "workerinput") or config.option.collectonly or config.option.help):
-        withdraw_old_report(config.option.podproof_report, config.option.podproof_config)
+        given = config.option
+        withdraw_old_report(
+            given.podproof_report, given.podproof_config, given.podproof_only_failed
+        )
     try:
         config.pluginmanager.register(Gate(config), "podproof-gate")
     except UsageError as error:
@@ -52,35 +57,25 @@ class Gate:
         self._session: pytest.Session | None = None
         self._started, self._began = timestamp(time.time_ns()), time.monotonic()
         self._gives_verdict = not self._run.is_worker and not config.option.collectonly
+        selection = Selection(config, self._run)
         known = []
         if options.known_failures:
-            case_ids = [entry.case.id for entry in catalogue.entries()]
+            case_ids = () if self._run.is_worker else self._catalogue().keys()
             known = known_failures.load(options.known_failures, case_ids)
         if self._gives_verdict and options.write_known_failures:
-            _check_is_new(options.write_known_failures)
+            known_failures.check_is_new(options.write_known_failures)
         if self._gives_verdict and options.report:
             files.prepare_folder(options.report)
         self._tally = Tally(config, self._run)
-        config.pluginmanager.register(self._tally)
-        config.pluginmanager.register(SafeWorkers())
-        config.pluginmanager.register(Judge(self._run, known))
+        for plugin in (selection, self._tally, SafeWorkers(), Judge(self._run, known)):
+            config.pluginmanager.register(plugin)
+        if self._gives_verdict and self._run.is_real:
+            config.pluginmanager.register(Progress(self._run, self._tally))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, None, None]:
         self._session = session  # First of all, since the backend's check may end the run.
         return (yield)
-
-    def pytest_itemcollected(self, item: pytest.Item) -> None:
-        if check := check_of(item):
-            item.extra_keyword_matches.update((check.case.id, check.level))
-
-    @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        if self._run.is_real:
-            references = [i for i in items if (c := check_of(i)) and c.level == "reference"]
-            self._config.hook.pytest_deselected(items=references)
-            workers = getattr(self._config, "workerinput", {}).get("workercount", 0)
-            items[:] = slowest_first([item for item in items if item not in references], workers)
 
     def pytest_unconfigure(self) -> None:
         """Runs however the session ended, after the clean-up and below pytest's own summary."""
@@ -109,7 +104,8 @@ class Gate:
         if not problems and session.exitstatus == pytest.ExitCode.INTERNAL_ERROR:
             problems.append("pytest had an internal error")
         cases = sorted(self._tally.results.values(), key=lambda result: (result.id, result.level))
-        on_offer = sum(c.level == "cluster" or not self._run.is_real for c, _ in catalogue.checks())
+        levels = (level for entry in self._catalogue().values() for level in entry.levels)
+        on_offer = sum(level == "cluster" or not self._run.is_real for level in levels)
         found = self._run.backend.findings if self._run.started else Findings()
         return Report(
             cases,
@@ -125,13 +121,17 @@ class Gate:
             timeout_scale=found.timeout_scale,
             node_selector=self._options.node_labels,
             untried=untried_pools(found, cases),
+            shard=self._tally.shard,
         )
+
+    def _catalogue(self) -> dict[str, catalogue.Entry]:
+        return {entry.case.id: entry for entry in catalogue.entries(self._options.suite)}
 
     def _write(self, report: Report) -> None:
         if self._options.report:
             files.write_report(report, self._options.report)
         if self._options.write_known_failures and report.exit_status != NO_VERDICT:
-            cases = {entry.case.id: entry.case for entry in catalogue.entries()}
+            cases = {case_id: entry.case for case_id, entry in self._catalogue().items()}
 
             def versions(result: Result) -> list[str]:
                 case = cases.get(result.id) or Case(id=result.id, rule="")
@@ -139,10 +139,3 @@ class Gate:
 
             entries = known_failures.starting_point(report, versions)
             write_whole(self._options.write_known_failures, entries)
-
-
-def _check_is_new(path: Path) -> None:
-    if path.exists():
-        raise UsageError(f"{path} exists, and its reasons would be lost; name a new file")
-    if not path.parent.is_dir():
-        raise UsageError(f"cannot write {path}: there is no folder {path.parent}")

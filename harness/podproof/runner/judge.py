@@ -4,7 +4,9 @@ A result travels to the main process as an attribute of pytest's own report.
 """
 
 import inspect
+import shlex
 from collections.abc import Generator
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 
@@ -13,14 +15,17 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from podproof.cases import UNSUPPORTED, Case, Check, check_of, unsupported
-from podproof.cluster import Cluster, observer_of
+from podproof.cluster import Cluster, observer_of, requests_in
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
 from podproof.reporting.known_failures import KnownFailure, reason_for
 from podproof.reporting.results import BROKE, Outcome, Result
-from podproof.reporting.text import redactor
+from podproof.reporting.text import printable, redactor
 from podproof.runner import blame, evidence, releases
-from podproof.runner.run import CLUSTER, Run
+from podproof.runner.explaining import Compared, explain, place_of
+from podproof.runner.run import Run, cluster_of
+from podproof.runner.values import Shown
+from podproof.settings import FLAGS, GATE_FLAGS, as_words
 
 _RESULT = pytest.StashKey[Result]()
 _SETTLED = BROKE | {Outcome.DIFFERS, Outcome.ERROR}
@@ -45,6 +50,10 @@ class Judge:
     def __init__(self, run: Run, known_failures: list[KnownFailure]) -> None:
         self._run = run
         self._known_failures = known_failures
+        self._compared: Compared | None = None
+
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        self._compared = Compared(op, left, right)
 
     def pytest_runtest_protocol(
         self, item: pytest.Item, nextitem: pytest.Item | None
@@ -56,6 +65,7 @@ class Judge:
         failure = None
         for _ in range(1 + self._run.options.retries):
             result = item.stash[_RESULT] = not_yet_run(check)
+            self._compared = None
             reports = runtestprotocol(item, log=False, nextitem=nextitem)
             if result.outcome is not Outcome.FAILED:
                 break
@@ -75,7 +85,7 @@ class Judge:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         __tracebackhide__ = True
-        check, cluster = check_of(item), item.stash.get(CLUSTER, None)
+        check, cluster = check_of(item), cluster_of(item)
         if not (check and cluster):
             return (yield)
         try:
@@ -101,9 +111,14 @@ class Judge:
         blame.excuse_missing_right(error, self._run.backend)
         try:
             self._match_versions(item, case, cluster)
-            blame.excuse_policy(case, cluster, partial(_run_again, item))
+            if not self._run.is_teams(item):
+                compared = self._compared
+                blame.excuse_policy(case, cluster, partial(_run_again, item))
+                self._compared = compared
         except (ApiError, Inconclusive, SetupError) as trouble:
             error.add_note(f"Afterwards the cluster could not be asked more: {trouble}")
+        if self._run.is_teams(item) and (words := blame.policy_behind(error)):
+            raise Inconclusive(f"a policy refuses what the case sends: {words}") from error
         if blame.is_a_broken_rule(error):
             blame.excuse_surroundings(error, case, cluster)
 
@@ -121,24 +136,65 @@ class Judge:
             result.outcome, message = _outcome_of(call)
             result.message = redactor()(message)
             if call.when == "call":
-                self._complete(result, item, report)
+                self._complete(result, item, call, report)
         return report
 
-    def _complete(self, result: Result, item: pytest.Item, report: pytest.TestReport) -> None:
+    def _complete(
+        self,
+        result: Result,
+        item: pytest.Item,
+        call: pytest.CallInfo[None],
+        report: pytest.TestReport,
+    ) -> None:
         result.seconds = round(report.duration, 4)
-        check, cluster = check_of(item), item.stash.get(CLUSTER, None)
+        check, cluster = check_of(item), cluster_of(item)
         assert check
         if self._known_failures:
             versions = releases.versions_that_ran(check.case, result.nodes, self._server)
             result.known_reason = reason_for(self._known_failures, result.id, *versions)
         if cluster and self._run.options.report:
             evidence.add_timelines(result, cluster)
-        if cluster and result.outcome in (Outcome.FAILED, Outcome.ERROR):
-            evidence.redact_for_terminal(report, evidence.explain_failure(result, cluster))
         if result.outcome is Outcome.FAILED:
             result.bugs = releases.matching_bugs(check.case, result.nodes, self._server)
-            report.sections.insert(0, ("rule", "\n".join([result.rule, *result.context])))
+        if call.excinfo and result.outcome in (Outcome.FAILED, Outcome.ERROR):
+            self._explain(result, item, call.excinfo, report)
+        if result.outcome is Outcome.FAILED:
             self._soften(result, report)
+
+    def _explain(
+        self,
+        result: Result,
+        item: pytest.Item,
+        raised: pytest.ExceptionInfo[BaseException],
+        report: pytest.TestReport,
+    ) -> None:
+        cluster = cluster_of(item)
+        secrets = evidence.secrets_in(cluster)
+        redact = redactor(secrets or ())
+        if result.outcome is Outcome.FAILED:
+            with suppress(Exception):  # A value's own `repr` or `==` may raise.
+                result.message = explain(raised, self._compared, Shown(redact))
+        head, _, rest = result.message.partition("\n\n")
+        blocks = (
+            head,
+            place_of(raised, item.path),
+            rest,
+            evidence.surroundings(cluster, result.message),
+        )
+        result.message = redact("\n\n".join(filter(None, blocks)))
+        result.rerun = self._command_for(item, result.id)
+        if cluster:
+            result.steps = list(map(redact, requests_in(cluster)))
+        if cluster and secrets is not None:
+            evidence.add_events_and_logs(result, cluster, redact)
+        if result.outcome is Outcome.FAILED or isinstance(raised.value, Inconclusive):
+            report.longrepr = printable(result.details)  # An error in a case keeps its traceback.
+        evidence.redact_for_terminal(report, secrets or ())
+
+    def _command_for(self, item: pytest.Item, case_id: str) -> str:
+        kept = [flag for flag in GATE_FLAGS if flag.name in ("suite", "strict")]
+        words = as_words(item.config.option, [*FLAGS, *kept])
+        return shlex.join(["podproof", "run", case_id, *words])
 
     def _soften(self, result: Result, report: pytest.TestReport) -> None:
         is_binding = result.basis == "promised" or self._run.options.strict or not self._run.is_real
@@ -174,7 +230,4 @@ def _message_of(raised: pytest.ExceptionInfo[BaseException]) -> str:
     text = str(raised.value)
     if not text or not isinstance(raised.value, AssertionError | Inconclusive | SetupError):
         return raised.exconly()
-    if text.startswith("assert "):  # "assert 0 == 1" says nothing without its source.
-        source = " ".join(str(raised.traceback[-1].statement).split())
-        return f"`{source}` does not hold: {text.removeprefix('assert ')}"
     return text

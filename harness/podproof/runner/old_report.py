@@ -4,11 +4,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from podproof.errors import UsageError
+from podproof.reporting import json_report
 from podproof.reporting.files import remove_report
 from podproof.runner import config_file
 
 
-def withdraw_old_report(folder: Path | None, configuration: Path | None) -> None:
+def withdraw_old_report(folder: Path | None, configuration: Path | None, read: Path | None) -> None:
+    """Unless the run has yet to `read` it, for `--only-failed`."""
     with suppress(UsageError, OSError):  # The run itself says what is wrong with either.
-        if folder := folder or (configuration and config_file.report_folder(configuration)):
+        folder = folder or (configuration and config_file.path_at("report", configuration))
+        read = read or (configuration and config_file.path_at("only_failed", configuration))
+    with suppress(OSError):
+        if folder and not (read and json_report.file_of(read).resolve().parent == folder.resolve()):
             remove_report(folder)

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from typing import Any, NoReturn
 
@@ -12,6 +12,7 @@ import pytest
 from podproof.backends.backend import Backend
 from podproof.cases import Case, check_of, unsupported
 from podproof.cluster import Cluster, driver_of, observer_of
+from podproof.cluster.profile.admission import TeamsCase
 from podproof.errors import SetupError, UsageError
 from podproof.kube.times import SECOND
 from podproof.reporting.exit_status import NO_VERDICT
@@ -24,7 +25,8 @@ from podproof.runner.releases import why_it_does_not_apply
 from podproof.runner.signals import Interrupts
 from podproof.settings import Options
 
-CLUSTER = pytest.StashKey[Cluster]()
+_FIXTURES = ("cluster", "cluster_class", "cluster_module", "cluster_session")
+_OWN = pytest.StashKey[Cluster]()
 _BEGAN = pytest.StashKey[tuple[int, float]]()
 _NAME = "podproof-run"
 
@@ -43,6 +45,13 @@ def backend_for(options: Options, run_id: str) -> Backend:
     return FakeBackend(options)
 
 
+def cluster_of(item: pytest.Item) -> Cluster | None:
+    """Of those that the test asked for, the one of the narrowest scope."""
+    given = getattr(item, "funcargs", None) or {}
+    shared = (given[name] for name in _FIXTURES[1:] if isinstance(given.get(name), Cluster))
+    return item.stash.get(_OWN, None) or next(shared, None)
+
+
 class Run:
     def __init__(self, config: pytest.Config) -> None:
         self.options = options_of(config.option)
@@ -54,7 +63,7 @@ class Run:
         self._id = getattr(config, "workerinput", {}).get(_NAME) or secrets.token_hex(4)
         self._interrupts = Interrupts()
         self._begun = self._has_failures = False
-        self._workers_ready = 0
+        self._workers_ready = self._open_clusters = 0
         config.add_cleanup(self._interrupts.restore)
         config.pluginmanager.register(Interruption(self._interrupts))
 
@@ -76,21 +85,46 @@ class Run:
 
     @contextmanager
     def cluster_for(self, item: pytest.Item) -> Iterator[Cluster]:
-        check = check_of(item)
-        for feature in check.case.needs if check else ():
-            if feature in self.options.absent_feature:
-                unsupported(f"{feature} was declared absent")
-            if reason := self.backend.why_unsupported(feature):
-                unsupported(reason)
-        if check and (reason := self._why_out_of_range(check.case)):
-            unsupported(reason)
-        with self.backend.cluster(check.case if check else None) as cluster:
-            item.stash[CLUSTER] = cluster
+        case = self._case_of(item)
+        with self.backend.turn(case), self.open_cluster(case) as cluster:
             item.stash[_BEGAN] = driver_of(cluster).now(), time.process_time()
+            item.stash[_OWN] = cluster
             try:
                 yield cluster
             finally:
-                del item.stash[CLUSTER]
+                del item.stash[_OWN]
+
+    @contextmanager
+    def open_cluster(self, case: Case | None = None) -> Iterator[Cluster]:
+        workers = getattr(self._config, "workerinput", {}).get("workercount", 1)
+        needed = (self._open_clusters + 1) * workers
+        if self._open_clusters and 0 < len(self.options.namespaces) < needed:
+            raise SetupError(  # It would wait for ever for a namespace that it holds itself.
+                f"clusters of several scopes are open at once; give {needed} times --namespace"
+            )
+        with self.backend.cluster(case) as cluster:
+            self._open_clusters += 1
+            try:
+                yield cluster
+            finally:
+                self._open_clusters -= 1
+
+    def is_teams(self, item: pytest.Item) -> bool:
+        here = self._config.invocation_params.dir
+        return any(item.path.is_relative_to((here / path).resolve()) for path in self.options.suite)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        check = check_of(item)
+        if check and _wants_cluster(item) and (reason := self._why_unsupported(check.case)):
+            unsupported(reason)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        __tracebackhide__ = True
+        has_no_turn = cluster_of(item) and _OWN not in item.stash
+        with self.backend.turn(self._case_of(item)) if has_no_turn else nullcontext():
+            return (yield)
 
     def say(self, line: str) -> None:
         if terminal := self._config.pluginmanager.get_plugin("terminalreporter"):
@@ -139,13 +173,15 @@ class Run:
         if call.excinfo and isinstance(call.excinfo.value, SetupError) and _wants_cluster(item):
             report.longrepr = redactor()(str(call.excinfo.value))
             vars(report)["podproof_problem"] = report.longrepr
-        elif report.failed and call.excinfo and CLUSTER in item.stash:
-            if hint := _time_stood_still(item, call.duration):
+        elif report.failed and call.excinfo and (cluster := cluster_of(item)):
+            if hint := _time_stood_still(item, cluster, call.duration):
                 report.sections.append(("time", hint))
-            if "\nEvents:\n" not in str(call.excinfo.value):
+            said = str(call.excinfo.value)
+            if "\nEvents:\n" not in said and not (self.for_cases and check_of(item)):
                 # Asking lets the fake run on, and whatever it raises here would end the session.
                 with suppress(Exception):
-                    report.sections.append(("cluster", observer_of(item.stash[CLUSTER]).explain()))
+                    if rest := observer_of(cluster).explain(already_said=said):
+                        report.sections.append(("cluster", rest))
             if self.options.seed is not None:
                 report.sections.append(("seed", f"This replays with seed {self.options.seed}."))
         if report.failed and self.is_real:
@@ -178,6 +214,20 @@ class Run:
         finally:
             if self._begun:
                 self._stop()
+
+    def _case_of(self, item: pytest.Item) -> Case | None:
+        case = check.case if (check := check_of(item)) else None
+        if case and self.is_teams(item):
+            return TeamsCase(id=case.id, rule=case.rule, needs=case.needs, exact=case.exact)
+        return case
+
+    def _why_unsupported(self, case: Case) -> str:
+        for feature in case.needs:
+            if feature in self.options.absent_feature:
+                return f"{feature} was declared absent"
+            if reason := self.backend.why_unsupported(feature):
+                return reason
+        return self._why_out_of_range(case)
 
     def _why_out_of_range(self, case: Case) -> str:
         """Spares the wait where no kubelet of the cluster could bring the case into its range."""
@@ -213,9 +263,11 @@ class Run:
         raise pytest.Session.Failed from None
 
 
-def _time_stood_still(item: pytest.Item, wall_seconds: float) -> str:
+def _time_stood_still(item: pytest.Item, cluster: Cluster, wall_seconds: float) -> str:
+    if _BEGAN not in item.stash:
+        return ""
     instant, processor_seconds = item.stash[_BEGAN]
-    passed = (driver_of(item.stash[CLUSTER]).now() - instant) / SECOND
+    passed = (driver_of(cluster).now() - instant) / SECOND
     asleep = wall_seconds - (time.process_time() - processor_seconds)
     if asleep < max(1, 2 * passed):
         return ""
@@ -226,4 +278,4 @@ def _time_stood_still(item: pytest.Item, wall_seconds: float) -> str:
 
 
 def _wants_cluster(item: pytest.Item) -> bool:
-    return "cluster" in getattr(item, "fixturenames", ())
+    return any(name in _FIXTURES for name in getattr(item, "fixturenames", ()))

@@ -13,17 +13,19 @@ import pytest
 
 from podproof.cases import check_of
 from podproof.reporting import terminal
-from podproof.reporting.results import Outcome, Result
+from podproof.reporting.results import Outcome, Result, Shard
 from podproof.runner.judge import DIFFERS, not_yet_run, result_in
 from podproof.runner.run import Run
+from podproof.runner.selection import SHARD
 
 _FOLDER = "podproof-selection"
-_Selection = dict[str, Result | None]
+_Selection = tuple[dict[str, Result | None], Shard | None]
 
 
 class Tally:
     def __init__(self, config: pytest.Config, run: Run) -> None:
         self.results: dict[str, Result] = {}
+        self.shard: Shard | None = None
         self.uncollected: list[str] = []
         self.other_tests_failed = self._has_other_tests = False
         self._config, self._run = config, run
@@ -37,7 +39,8 @@ class Tally:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         checks = {item.nodeid: check_of(item) for item in session.items}
-        selection = {node: not_yet_run(check) if check else None for node, check in checks.items()}
+        results = {node: not_yet_run(check) if check else None for node, check in checks.items()}
+        selection = results, self._config.stash.get(SHARD, None)
         if worker := getattr(self._config, "workerinput", None):
             Path(worker[_FOLDER], worker["workerid"]).write_bytes(msgspec.json.encode(selection))
         else:
@@ -93,5 +96,6 @@ class Tally:
             reporter.flush()
 
     def _adopt(self, selection: _Selection) -> None:
-        self.results = {node: result for node, result in selection.items() if result}
-        self._has_other_tests = len(selection) > len(self.results)
+        tests, self.shard = selection
+        self.results = {node: result for node, result in tests.items() if result}
+        self._has_other_tests = len(tests) > len(self.results)

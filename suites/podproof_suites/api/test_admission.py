@@ -3,7 +3,6 @@
 from functools import partial
 
 from podproof.cases import cluster_case, unsupported
-from podproof.cluster import unique_name
 from podproof.kube.objects import dig
 from podproof.kube.resources import CONFIG_MAPS, PODS, SERVICE_ACCOUNTS
 from podproof_suites.support.objects import config_map, named, parked
@@ -87,4 +86,4 @@ def test_absent_priority_class(cluster):
 def test_absent_namespace(cluster):
     """A create in an absent namespace is NotFound."""
     with refused(404, "NotFound"):
-        Objects(cluster, CONFIG_MAPS, unique_name(cluster, "absent")).create(config_map())
+        Objects(cluster, CONFIG_MAPS, cluster.unique_name("absent")).create(config_map())

@@ -3,7 +3,7 @@
 from functools import partial
 
 from podproof.cases import cluster_case
-from podproof.cluster import timeouts, unique_name
+from podproof.cluster import timeouts
 from podproof.kube.objects import dig, is_deleting, name_of
 from podproof.kube.resources import CONFIG_MAPS, PODS
 from podproof_fixtures.controllers import owner_reference, replica_set, replication_controller
@@ -133,7 +133,7 @@ def test_namespace_termination(cluster):
 
     From kubernetes-sigs/controller-runtime#880.
     """
-    name = unique_name(cluster, "doomed")
+    name = cluster.unique_name("doomed")
     namespace = cluster.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
     maps = Objects(cluster, CONFIG_MAPS, name)
     plain, held = maps.create(config_map()), maps.create(config_map("held", finalizers=[HOLD]))

@@ -1,8 +1,7 @@
 """What a namespace is given, and the order and the words in which it is emptied."""
 
 from podproof.cases import cluster_case
-from podproof.cluster import driver_of, timeouts, unique_name
-from podproof.cluster.waiting import follow
+from podproof.cluster import timeouts
 from podproof.kube.objects import (
     Object,
     condition,
@@ -23,22 +22,23 @@ ROOT_CA = "kube-root-ca.crt"
 
 
 def add_namespace(cluster):
-    metadata = {"name": unique_name(cluster, "own")}
+    metadata = {"name": cluster.unique_name("own")}
     return cluster.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
 
 
 def wait_inside(cluster, namespace, resource, name, holds=bool, what="exist"):
     __tracebackhide__ = True
-    held, found = follow(
-        driver_of(cluster),
-        resource,
-        name_of(namespace),
-        lambda each: name_of(each) == name,
-        lambda found: found and holds(found[0]),
-        timeouts.WAIT,
+
+    def is_it(each):
+        return name_of(each) == name and holds(each)
+
+    found = cluster.wait_for_all(
+        resource.kind,
+        lambda found: any(map(is_it, found)),
+        f"have {name} {what}",
+        namespace=name_of(namespace),
     )
-    assert held, f"waited in vain for the {resource.kind} {name} of a new namespace to {what}"
-    return found[0]
+    return next(filter(is_it, found))
 
 
 def assert_is_replaced(cluster, namespace, resource, name):

@@ -1,7 +1,6 @@
 """Owner references beyond one owner and one dependent: chains, cycles and other scopes."""
 
 from podproof.cases import cluster_case
-from podproof.cluster import unique_name
 from podproof.features import Feature
 from podproof.kube.objects import dig, is_deleting
 from podproof_fixtures.controllers import owner_reference
@@ -129,7 +128,7 @@ def test_scopes(cluster):
     """A cluster-wide object can own a namespaced one, but is never collected for losing one."""
 
     def add_class(name, *owners):
-        metadata = {"name": unique_name(cluster, name)}
+        metadata = {"name": cluster.unique_name(name)}
         metadata["ownerReferences"] = references(*owners, blocking=False)
         identity = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass"}
         return cluster.apply(identity | {"metadata": metadata, "value": -1})

@@ -1,7 +1,6 @@
 """What may change once an object exists, and the subresources that change it."""
 
 from podproof.cases import cluster_case
-from podproof.cluster import unique_name
 from podproof.features import Feature
 from podproof.kube.client import MERGE_PATCH
 from podproof.kube.objects import condition, dig, is_deleting, labels_of
@@ -76,7 +75,7 @@ def test_scale(cluster):
 @cluster_case("api/updates/binding", source=_BINDING, seconds=1)
 def test_binding(cluster):
     """A binding assigns a pod to a node and marks it scheduled, only once."""
-    pods, node = Objects(cluster, PODS), unique_name(cluster, "absent")
+    pods, node = Objects(cluster, PODS), cluster.unique_name("absent")
     # A gate would forbid the binding too, so a selector keeps the scheduler from making one.
     created = pods.create(pod("a", held=True, nodeSelector={"podproof.dev/absent": "true"}))
     binding = {

@@ -1,11 +1,10 @@
 """Watches. Most cases write first and then watch from an earlier version, so nothing races."""
 
 from podproof.cases import cluster_case
-from podproof.cluster import driver_of, timeouts
+from podproof.cluster import timeouts
 from podproof.features import Feature
 from podproof.kube.objects import dig, labels_of
 from podproof.kube.resources import CONFIG_MAPS
-from podproof.kube.times import SECOND
 from podproof_suites.support.objects import OURS, TIER, config_map, version_of
 from podproof_suites.support.promises import upstream_test
 from podproof_suites.support.requests import Objects
@@ -102,10 +101,9 @@ def test_leaving_a_selector(cluster):
 @cluster_case("api/watch/timeout", source=CONFIG_MAP_API, seconds=3)
 def test_timeout(cluster):
     """The server ends a quiet watch after timeoutSeconds, with no error event."""
-    now = driver_of(cluster).now
-    began = now()
+    began = cluster.now()
     assert Objects(cluster, CONFIG_MAPS).watch(None, labelSelector=OURS, timeoutSeconds="2") == []
-    assert 1 <= (now() - began) / SECOND < timeouts.CATCH_UP * driver_of(cluster).patience
+    assert 1 <= (cluster.now() - began).total_seconds() < timeouts.CATCH_UP * cluster.timeout_scale
 
 
 @cluster_case(

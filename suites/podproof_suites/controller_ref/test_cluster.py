@@ -1,7 +1,6 @@
 """The claiming cases against built-in controllers, judged by owner references and their counts."""
 
 from podproof.cases import cluster_case, on_cluster
-from podproof.cluster import unique_name
 from podproof.kube.objects import controller_of, dig, name_of
 from podproof_fixtures.controllers import job, owner_reference, replica_set
 from podproof_suites.controller_ref import cases
@@ -137,7 +136,7 @@ def stage(cluster, row, owner):
 
 
 def other_namespace(cluster):
-    metadata = {"name": unique_name(cluster, "other")}
+    metadata = {"name": cluster.unique_name("other")}
     name = name_of(cluster.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}))
     metadata = {"name": "default", "namespace": name}
     account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}

@@ -1,6 +1,5 @@
 """The tables' pods, staged on a cluster or built as bare objects for the reference."""
 
-from podproof.cluster import unique_name
 from podproof.kube.objects import dig, uid_of
 from podproof.kube.times import SECOND, parse_timestamp, timestamp
 from podproof_fixtures.pods import container, sidecar
@@ -37,7 +36,7 @@ def show(cluster, row, pod, now, labels=None):
 
 def create(cluster, row, pair, *, low_uid):
     """The server draws UIDs at random, so draw until one is in the wanted half."""
-    absent_node = {"nodeName": unique_name(cluster, f"{pair}-{row.node}")} if row.node else {}
+    absent_node = {"nodeName": cluster.unique_name(f"{pair}-{row.node}")} if row.node else {}
     for attempt in range(64):
         pod = cluster.apply(
             inert_pod(

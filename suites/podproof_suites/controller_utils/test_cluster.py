@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 from podproof.cases import on_cluster
-from podproof.cluster import unique_name
 from podproof.kube.objects import controller_of, dig, is_deleting, labels_of, name_of
 from podproof.kube.resources import PODS
 from podproof_fixtures.controllers import job, owner_reference, replication_controller
@@ -75,7 +74,7 @@ def test_only_unfinished_pods_are_counted_or_adopted(cluster, case):
 @on_cluster(cases.TERMINATING)
 def test_a_job_counts_its_terminating_pods(cluster, case):
     # Bound to no real node, so that nothing finishes a deleted pod for as long as pod GC waits.
-    template = inert_pod("work", held=True, nodeName=unique_name(cluster, "absent"))
+    template = inert_pod("work", held=True, nodeName=cluster.unique_name("absent"))
     count = len(case.pods)
     work = cluster.apply(job(template=template, parallelism=count, completions=count))
     pods = cluster.wait_for_pods(lambda pods: len(pods) == count, f"number {count}")

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from podproof.cases import on_cluster
-from podproof.cluster import driver_of
 from podproof.kube.objects import dig, is_deleting, name_of
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.controllers import deployment, owner_reference, replica_set
@@ -114,7 +113,7 @@ def test_availability_goes_by_the_ready_time(cluster, case):
 def test_each_pod_is_counted_when_it_is_due(cluster, case):
     # The pods have been ready for an hour longer, and must be, so no other timer comes to help.
     row = case.rows[0]
-    began = driver_of(cluster).now()
+    began = cluster.now()
     pods = {each: cluster.apply(inert_pod(each.name)) for each in row.pods}
     for each, pod in pods.items():
         show(cluster, each, pod, min(map(created_at, pods.values())) - _LONG * SECOND, WEB)
@@ -128,7 +127,7 @@ def test_each_pod_is_counted_when_it_is_due(cluster, case):
             f"have {count} available, {due} s after the pods were made",
             timeout=30,
         )
-        elapsed = (driver_of(cluster).now() - began) / SECOND
+        elapsed = (cluster.now() - began).total_seconds()
         assert elapsed >= due - _ROUNDING, (
             f"pod {count} was available after {elapsed:.0f} s, not {due}"
         )

@@ -3,7 +3,6 @@
 from operator import itemgetter
 
 from podproof.cases import on_cluster
-from podproof.cluster import unique_name
 from podproof.kube.objects import dig
 from podproof_fixtures.nodes import cordoned, node
 from podproof_suites.controller_utils import taint_cases as cases
@@ -33,7 +32,7 @@ def assert_has(home, expected):
 @on_cluster(cases.ADDING)
 def test_a_cordon_adds_one_taint(cluster, case):
     with made_up_nodes(cluster) as nodes:
-        home = nodes.add(node(unique_name(cluster, "node"), taints=OTHERS))
+        home = nodes.add(node(cluster.unique_name("node"), taints=OTHERS))
 
         cluster.patch(home, {"spec": {"unschedulable": True}})
 
@@ -44,7 +43,7 @@ def test_a_cordon_adds_one_taint(cluster, case):
 @on_cluster(cases.REMOVING)
 def test_lifting_a_cordon_removes_one_taint(cluster, case):
     with made_up_nodes(cluster) as nodes:
-        home = nodes.add(cordoned(node(unique_name(cluster, "node"), taints=[CORDON, *OTHERS])))
+        home = nodes.add(cordoned(node(cluster.unique_name("node"), taints=[CORDON, *OTHERS])))
 
         cluster.patch(home, {"spec": {"unschedulable": False}})
 

@@ -6,11 +6,12 @@ a pull of it is under way, so without a registry every other case's pods would s
 
 import re
 
-from podproof.cluster import Cluster, driver_of
+from podproof.cluster import Cluster
 from podproof.kube.objects import Object
 from podproof.kube.pods import regular_containers
 from podproof.kube.resources import PODS
 from podproof_fixtures.pods import pod
+from podproof_suites.support.requests import Objects
 
 
 def absent_image(cluster: Cluster) -> str:
@@ -28,7 +29,6 @@ def set_image(cluster: Cluster, pod: Object, name: str, image: str, init: bool =
 
 def _repository(cluster: Cluster) -> str:
     """Of the image that a pod really gets, which the run or admission may take from a mirror."""
-    client = driver_of(cluster).http.client
-    admitted = client.create(PODS, cluster.namespace, pod("dry-run"), dryRun="All")
+    admitted = Objects(cluster, PODS).create(pod("dry-run"), dryRun="All")
     image = next(spec["image"] for spec in regular_containers(admitted) if spec["name"] == "app")
     return re.sub(r"(:[\w.-]+)?(@.*)?$", "", image)

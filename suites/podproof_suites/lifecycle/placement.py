@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from podproof.cluster import Cluster, unique_name
+from podproof.cluster import Cluster
 from podproof.kube.objects import Object, condition, dig, name_of
 from podproof.kube.pods import node_of
 from podproof_fixtures.nodes import node
@@ -30,7 +30,7 @@ _ROOM = {"pods": "100", WIDGETS: "3", "cpu": "100", "memory": "1Ti", "ephemeral-
 @contextmanager
 def own_node(cluster: Cluster, **spec: Any) -> Iterator[Object]:
     """It has a guest already, so the scheduler is known to have heard of it."""
-    name = unique_name(cluster, "node")
+    name = cluster.unique_name("node")
     manifest = node(name, taints=[{"key": _OWNER, "effect": "NoSchedule"}])
     manifest["metadata"]["labels"] = {_OWNER: name}
     manifest["spec"] |= spec
@@ -51,7 +51,7 @@ def add_guest(
 ) -> Object:
     """A pod for the case's own node. Its deletion waits for no kubelet."""
     options |= {
-        "nodeSelector": {_OWNER: unique_name(cluster, "node"), **(selector or {})},
+        "nodeSelector": {_OWNER: cluster.unique_name("node"), **(selector or {})},
         "tolerations": [*UNATTENDED, *tolerations],
         "terminationGracePeriodSeconds": 0,
     }

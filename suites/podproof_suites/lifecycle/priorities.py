@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from podproof.cluster import Cluster, driver_of, unique_name
+from podproof.cluster import Cluster
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, dig, is_deleting, labels_of, name_of
 from podproof.kube.resources import PODS
@@ -28,7 +28,7 @@ _ADMISSION_ATTEMPTS = 60
 def priority_class(cluster: Cluster, level: int, policy: str = "PreemptLowerPriority") -> str:
     """Returns its name, once admission knows it: that reads a cache, which cannot be watched."""
     __tracebackhide__ = True
-    name = unique_name(cluster, f"{level}-{policy.lower()}")
+    name = cluster.unique_name(f"{level}-{policy.lower()}")
     identity = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass"}
     settings = {"value": _LOWEST + level, "preemptionPolicy": policy}
     cluster.apply(identity | {"metadata": {"name": name}} | settings)
@@ -38,7 +38,7 @@ def priority_class(cluster: Cluster, level: int, policy: str = "PreemptLowerPrio
         except ApiError as error:
             if "no PriorityClass" not in error.message:
                 raise
-            cluster.sleep(0.5 * driver_of(cluster).patience)
+            cluster.sleep(0.5 * cluster.timeout_scale)
         else:
             return name
     raise AssertionError("admission never found the PriorityClass")
@@ -56,7 +56,7 @@ def contender(
         options["affinity"] = {"nodeAffinity": required}
     spec: Object = {
         "priorityClassName": rank,
-        "nodeSelector": {RESERVED["key"]: unique_name(cluster, "node")},
+        "nodeSelector": {RESERVED["key"]: cluster.unique_name("node")},
         "tolerations": [*UNATTENDED, RESERVED],
         "terminationGracePeriodSeconds": GRACE,
     }
@@ -97,7 +97,7 @@ def assert_preempts(cluster: Cluster, preemptor: Object, *victims: Object) -> st
 @contextmanager
 def twin_of(cluster: Cluster, home: Object) -> Iterator[Object]:
     """A second Node like the case's own."""
-    manifest = node(unique_name(cluster, "twin"), taints=home["spec"]["taints"])
+    manifest = node(cluster.unique_name("twin"), taints=home["spec"]["taints"])
     manifest["metadata"]["labels"] = {RESERVED["key"]: labels_of(home)[RESERVED["key"]]}
     manifest["status"] |= {side: home["status"][side] for side in ("capacity", "allocatable")}
     with made_up_nodes(cluster) as nodes:

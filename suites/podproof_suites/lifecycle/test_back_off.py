@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 from podproof.cases import cluster_case, unsupported
-from podproof.cluster import observer_of
 from podproof.errors import Inconclusive
 from podproof.kube.objects import dig, uid_of
 from podproof.kube.pods import has_stopped, is_ready, phase_of
@@ -42,7 +41,7 @@ def is_looping(pod, name="app"):
 
 def was_backed_off(cluster, pod):
     """Whether the container `app` was."""
-    events = observer_of(cluster).events(fieldSelector=f"involvedObject.uid={uid_of(pod)}")
+    events = cluster.events(pod)
     seen = [(e.get("reason"), dig(e, "involvedObject", "fieldPath")) for e in events]
     return ever(cluster, pod, is_looping) or ("BackOff", "spec.containers{app}") in seen
 

@@ -14,7 +14,6 @@ from podproof_suites.lifecycle.scripted import pre_stop, probe, run
 from podproof_suites.lifecycle.sources import SOURCE, config_map, secret
 from podproof_suites.lifecycle.statuses import ever, status, waiting_reason
 from podproof_suites.lifecycle.waits import (
-    wait_for_complaint,
     wait_for_events,
     wait_for_reason,
     wait_until_running,
@@ -102,12 +101,12 @@ def test_a_failed_probe_is_explained(cluster):
     closed = add(cluster, "closed", container(startupProbe=tcp | often))
     unready = add(cluster, "unready", container(ports=ports, readinessProbe=http | often))
 
-    wait_for_complaint(cluster, hung, "Unhealthy", "Liveness probe")
+    cluster.wait_for_event(hung, "Unhealthy", saying="Liveness probe")
     killing = "Normal Killing: Container app failed {} probe, will be restarted"
     assert_says_of_app(cluster, hung, killing.format("liveness"), "Warning Unhealthy: *timed out*")
-    wait_for_complaint(cluster, closed, "Unhealthy", "connection refused")
+    cluster.wait_for_event(closed, "Unhealthy", saying="connection refused")
     assert_says_of_app(cluster, closed, killing.format("startup"))
-    refusal = wait_for_complaint(cluster, unready, "Unhealthy", "connection refused")["message"]
+    refusal = cluster.wait_for_event(unready, "Unhealthy", saying="connection refused")["message"]
     assert refusal.startswith("Readiness probe failed")
     assert wait_until_running(cluster, unready, "app")["status"]["podIP"] in refusal
     assert ":8080/up" in refusal

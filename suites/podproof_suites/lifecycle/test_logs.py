@@ -4,7 +4,7 @@ from kubernetes import client
 
 from podproof import ApiError
 from podproof.cases import cluster_case
-from podproof.cluster import driver_of, timeouts
+from podproof.cluster import timeouts
 from podproof.errors import Inconclusive
 from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped, phase_of
@@ -125,7 +125,7 @@ def test_following_ends_with_the_container(cluster):
     created = cluster.apply(pod("pod", app, restartPolicy="Never"))
     cluster.wait_for(created, lambda seen: phase_of(seen) != "Pending", "start")
 
-    patience = timeouts.WAIT * driver_of(cluster).patience
+    patience = timeouts.WAIT * cluster.timeout_scale
     assert read_log(cluster, follow=True, _request_timeout=patience) == "early\nlate\n"
 
 

@@ -31,7 +31,6 @@ from podproof_suites.lifecycle.servers import (
 from podproof_suites.lifecycle.statuses import ever, report, restarts, status
 from podproof_suites.lifecycle.waits import (
     run_once,
-    wait_for_complaint,
     wait_for_readiness,
     wait_for_restart,
     wait_until_running,
@@ -228,7 +227,7 @@ def test_a_port_name_of_another_container_is_unknown(cluster):
     app = container(startupProbe=ONCE_LISTENING, readinessProbe=named, livenessProbe=named)
     created = cluster.apply(scripted_pod(server, app))
 
-    wait_for_complaint(cluster, created, "Unhealthy", "Liveness probe errored")
+    cluster.wait_for_event(created, "Unhealthy", saying="Liveness probe errored")
     cluster.sleep(DWELL)
 
     assert not ever(cluster, created, lambda seen: is_ready(seen) or restarts(seen))

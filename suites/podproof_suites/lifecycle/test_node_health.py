@@ -4,12 +4,10 @@ Its NoExecute taints are left out: they are rationed, and withheld while many no
 """
 
 from podproof.cases import cluster_case
-from podproof.cluster import driver_of, unique_name
 from podproof.errors import Inconclusive
 from podproof.features import Feature
 from podproof.kube.objects import Object, condition, condition_is_true, dig, name_of
 from podproof.kube.pods import is_ready
-from podproof.kube.times import SECOND, timestamp
 from podproof_fixtures.nodes import cordoned, node
 from podproof_fixtures.pods import pod
 from podproof_suites.lifecycle import citations as cite
@@ -26,7 +24,7 @@ MOST_BEATS = 60
 
 
 def report(cluster, home, ready="True"):
-    beat = timestamp(driver_of(cluster).now())
+    beat = cluster.now().strftime("%Y-%m-%dT%H:%M:%SZ")
     entry = {"type": "Ready", "status": ready, "lastHeartbeatTime": beat}
     cluster.patch(home, {"status": {"conditions": [entry]}}, "status")
 
@@ -45,7 +43,7 @@ def wait_for_taints(cluster, home, *wanted):
 
 
 def add_node_with_a_ready_pod(cluster, nodes, name):
-    home = nodes.add(cordoned(node(unique_name(cluster, name))))
+    home = nodes.add(cordoned(node(cluster.unique_name(name))))
     report(cluster, home)
     spec: Object = {"tolerations": UNATTENDED, "terminationGracePeriodSeconds": 0}
     guest = cluster.apply(pod(name, nodeName=name_of(home), **spec))
@@ -67,7 +65,7 @@ def test_taints_come_and_go_with_their_causes(cluster):
     """A Node is tainted while it is cordoned, not ready or unreachable, and keeps other taints."""
     own = {"key": "podproof.dev/own", "effect": "NoSchedule"}
     with made_up_nodes(cluster) as nodes:
-        home = nodes.add(cordoned(node(unique_name(cluster, "node"), taints=[own])))
+        home = nodes.add(cordoned(node(cluster.unique_name("node"), taints=[own])))
         wait_for_taints(cluster, home, "unschedulable")
 
         report(cluster, home, "False")
@@ -92,13 +90,13 @@ def test_a_silent_node_is_given_up(cluster):
     with made_up_nodes(cluster) as nodes:
         alive, spared = add_node_with_a_ready_pod(cluster, nodes, "alive")
         cluster.sleep(BEAT)  # So that it would be the first to go, if its reports did not count.
-        began = last_beat = driver_of(cluster).now()
+        began = last_beat = cluster.now().timestamp()
         silent, stranded = add_node_with_a_ready_pod(cluster, nodes, "silent")
 
         for _ in range(MOST_BEATS):
             lost, kept = (cluster.get(each) or {} for each in (silent, alive))
-            now = driver_of(cluster).now()
-            if now - last_beat > SHORTEST_GRACE * SECOND:
+            now = cluster.now().timestamp()
+            if now - last_beat > SHORTEST_GRACE:
                 raise Inconclusive("the cluster is too slow: a Node's reports came too far apart")
             assert condition_is_true(kept, "Ready"), "a Node was given up although it reported"
             report(cluster, alive)
@@ -107,7 +105,7 @@ def test_a_silent_node_is_given_up(cluster):
             last_beat = now
             cluster.sleep(BEAT)
 
-        waited = (now - began) // SECOND
+        waited = int(now - began)
         assert is_lost(lost), f"a Node was still not Unknown after {waited} s of silence"
         assert waited >= SHORTEST_GRACE, f"a Node was given up after only {waited} s"
         cluster.wait_for(stranded, lambda seen: not is_ready(seen), "stop being Ready")

@@ -6,7 +6,6 @@ Cases share a restart and wait for one another, so each holds its pod's state wi
 from dataclasses import dataclass
 
 from podproof.cases import Bug, Case, cluster_case, on_cluster
-from podproof.cluster import unique_name
 from podproof.features import Feature
 from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped, is_ready, node_of, phase_of
@@ -178,7 +177,7 @@ def test_a_final_phase_outlasts_the_kubelet(cluster):
     """A Succeeded pod that its node would no longer admit is still Succeeded after a restart."""
     witness = cluster.start(scripted_pod(container("app", until(CUED)), restartPolicy="Never"))
     home = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": node_of(witness)}}
-    label = f"podproof.dev/{unique_name(cluster, 'home')}"
+    label = f"podproof.dev/{cluster.unique_name('home')}"
     cluster.patch(home, {"metadata": {"labels": {label: "true"}}})
     try:
         manifest = pod("done", container("app", "true"), held=True, restartPolicy="Never")

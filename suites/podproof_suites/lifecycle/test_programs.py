@@ -17,7 +17,6 @@ from podproof_suites.lifecycle.statuses import (
 )
 from podproof_suites.lifecycle.waits import (
     run_once,
-    wait_for_complaint,
 )
 from podproof_suites.support.promises import thread
 
@@ -63,7 +62,7 @@ def test_a_command_that_cannot_be_run_is_a_start_error(cluster):
         assert (end["reason"], end["exitCode"]) == ("StartError", 128)
         assert cause in end.get("message", "")
         assert f"{name} started" not in cluster.timeline(ended)
-    wait_for_complaint(cluster, ended, "Failed", "executable file not found")
+    cluster.wait_for_event(ended, "Failed", saying="executable file not found")
 
 
 @cluster_case("lifecycle/programs/start-error-backs-off", observed=THE_RUNTIME, seconds=10)
@@ -130,7 +129,7 @@ def test_a_probe_that_cannot_run_changes_nothing(cluster):
     control = container("control", livenessProbe=probe("podproof-absent", failureThreshold=4))
     created = cluster.apply(scripted_pod(*probed, control))
 
-    wait_for_complaint(cluster, created, "Unhealthy", "probe errored")
+    cluster.wait_for_event(created, "Unhealthy", saying="probe errored")
     seen = cluster.wait_for(created, lambda seen: restarts(seen, "control"), "restart control")
 
     assert [restarts(seen, kind) for kind in kinds] == [0, 0, 0]

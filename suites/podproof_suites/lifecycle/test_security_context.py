@@ -7,7 +7,7 @@ from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.scripted import WRITES_TO_ROOT, scripted_pod
 from podproof_suites.lifecycle.sources import SOURCE, secret
 from podproof_suites.lifecycle.statuses import report, status, waiting_reason
-from podproof_suites.lifecycle.waits import run_once, wait_for_complaint, wait_until_running
+from podproof_suites.lifecycle.waits import run_once, wait_until_running
 from podproof_suites.support.promises import api_reference, docs
 
 _TASK = "tasks/configure-pod-container/security-context"
@@ -52,7 +52,7 @@ def test_a_refused_user_is_explained(cluster):
     created = cluster.apply(scripted_pod(container(securityContext={"runAsNonRoot": True})))
 
     assert waiting_reason(wait_until_tried(cluster, created)) == "CreateContainerConfigError"
-    wait_for_complaint(cluster, created, "Failed", "runAsNonRoot and image will run as root")
+    cluster.wait_for_event(created, "Failed", saying="runAsNonRoot and image will run as root")
 
 
 @cluster_case(
@@ -66,7 +66,7 @@ def test_a_pods_group_needs_the_pods_user(cluster):
     app = container(securityContext={"runAsUser": 1000})
     created = cluster.apply(scripted_pod(app, securityContext={"runAsGroup": 2000}))
 
-    wait_for_complaint(cluster, created, "FailedCreatePodSandBox", "without user")
+    cluster.wait_for_event(created, "FailedCreatePodSandBox", saying="without user")
 
     assert "app started" not in cluster.timeline(created)
 

@@ -3,11 +3,9 @@
 from contextlib import contextmanager
 
 from podproof.cases import cluster_case
-from podproof.cluster import driver_of, unique_name
 from podproof.errors import Inconclusive
 from podproof.features import Feature
 from podproof.kube.objects import condition, dig, is_deleting, name_of
-from podproof.kube.times import SECOND
 from podproof_fixtures.nodes import cordoned, node
 from podproof_fixtures.pods import pod
 from podproof_suites.lifecycle import citations as cite
@@ -33,7 +31,7 @@ def taint_case(name, seconds):
 @contextmanager
 def empty_nodes(cluster, *names):
     with made_up_nodes(cluster) as nodes:
-        yield [nodes.add(cordoned(node(unique_name(cluster, name)))) for name in names]
+        yield [nodes.add(cordoned(node(cluster.unique_name(name)))) for name in names]
 
 
 def settle(cluster, home, name, *tolerations):
@@ -59,7 +57,7 @@ def evicted_at(cluster, victim):
 
 
 def now(cluster):
-    return driver_of(cluster).now() / SECOND
+    return cluster.now().timestamp()
 
 
 @taint_case("every-taint-needs-a-toleration", seconds=6)
@@ -97,7 +95,7 @@ def test_a_toleration_runs_out(cluster):
 
         noticed, gone = evicted_at(cluster, control), evicted_at(cluster, guest)
         assert gone - tainted >= allowed - 1, f"it went after {gone - tainted:.0f} s, not {allowed}"
-        assert gone - noticed < allowed + SLACK * driver_of(cluster).patience, (
+        assert gone - noticed < allowed + SLACK * cluster.timeout_scale, (
             f"it stayed {gone - noticed:.0f} s longer than a pod with no toleration, not {allowed}"
         )
 
@@ -140,7 +138,7 @@ def test_a_taint_applies_to_later_pods_and_tolerations(cluster):
         if now(cluster) - began > allowed / 2:
             raise Inconclusive("the cluster is too slow: the toleration was not changed in time")
         stayed = evicted_at(cluster, doomed) - began
-        assert stayed < allowed + SLACK * driver_of(cluster).patience, f"it stayed {stayed:.0f} s"
+        assert stayed < allowed + SLACK * cluster.timeout_scale, f"it stayed {stayed:.0f} s"
         assert not is_deleting(cluster.get(spared)), "the new toleration was not heeded"
 
 

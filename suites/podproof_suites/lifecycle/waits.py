@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from podproof.cluster import Cluster, driver_of, observer_of, timeouts
-from podproof.cluster.waiting import follow
-from podproof.kube.objects import Object, dig, uid_of
+from podproof.cluster import Cluster
+from podproof.conditions import restarted, waiting
+from podproof.kube.objects import Object
 from podproof.kube.pods import has_stopped, is_ready
-from podproof.kube.resources import EVENTS
 from podproof_suites.lifecycle.scripted import LONG_GRACE, scripted_pod
-from podproof_suites.lifecycle.statuses import is_running, restarts, waiting_reason
+from podproof_suites.lifecycle.statuses import is_running, restarts
 from podproof_suites.support.traps import once_trapping
 
 
@@ -39,11 +38,7 @@ def wait_until_running(cluster: Cluster, pod: Object, *names: str) -> Object:
 
 def wait_for_restart(cluster: Cluster, pod: Object, name: str = "app", times: int = 1) -> Object:
     __tracebackhide__ = True
-    return cluster.wait_for(
-        pod,
-        lambda seen: is_running(seen, name) and restarts(seen, name) >= times,
-        f"run {name} again, with a restart count of {times}",
-    )
+    return cluster.wait_for(pod, restarted(name, times))
 
 
 def wait_for_back_off(cluster: Cluster, pod: Object, name: str = "app", times: int = 1) -> Object:
@@ -58,9 +53,7 @@ def wait_for_back_off(cluster: Cluster, pod: Object, name: str = "app", times: i
 
 def wait_for_reason(cluster: Cluster, pod: Object, reason: str, name: str = "app") -> Object:
     __tracebackhide__ = True
-    return cluster.wait_for(
-        pod, lambda seen: waiting_reason(seen, name) == reason, f"show {name} waiting in {reason}"
-    )
+    return cluster.wait_for(pod, waiting(reason, name))
 
 
 def wait_for_readiness(cluster: Cluster, pod: Object, ready: bool) -> Object:
@@ -75,23 +68,11 @@ def wait_for_events(
     """Those that say `text`, once their counts add up to `total`."""
     __tracebackhide__ = True
 
-    def wanted(event: Object) -> bool:
-        about = dig(event, "involvedObject", "uid"), event.get("reason")
-        return about == (uid_of(obj), reason) and text in event.get("message", "")
+    def matching(events: list[Object]) -> list[Object]:
+        return [e for e in events if e.get("reason") == reason and text in e.get("message", "")]
 
     def enough(events: list[Object]) -> bool:
-        return sum(event.get("count", 1) for event in events) >= total
+        return sum(event.get("count", 1) for event in matching(events)) >= total
 
-    held, events = follow(
-        driver_of(cluster), EVENTS, cluster.namespace, wanted, enough, timeouts.WAIT
-    )
-    if not held:
-        awaited = f"a {reason} event that says {text!r}" + f", {total} times" * (total > 1)
-        raise observer_of(cluster).timeout(timeouts.WAIT, awaited, [cluster.get(obj) or obj])
-    return events
-
-
-def wait_for_complaint(cluster: Cluster, pod: Object, reason: str, text: str) -> Object:
-    """The event that says `text`. A loaded node may publish others with the same reason."""
-    __tracebackhide__ = True
-    return wait_for_events(cluster, pod, reason, text)[0]
+    what = f"include a {reason} event that says {text!r}" + f", {total} times" * (total > 1)
+    return matching(cluster.wait_for_events(obj, enough, what))

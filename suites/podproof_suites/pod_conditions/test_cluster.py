@@ -5,7 +5,6 @@ from podproof.kube.objects import condition
 from podproof.kube.pods import is_ready, phase_of
 from podproof_fixtures.pods import container, pod
 from podproof_suites.pod_conditions.cases import AWAITING_A_SECRET, COMING_UP, FAILING_TO_MOUNT
-from podproof_suites.support.events import wait_for_words
 from podproof_suites.support.sources import EVENT_WORDS
 
 ABSENT = {"name": "podproof-absent"}
@@ -67,7 +66,9 @@ def test_a_failed_mount_names_the_volume(cluster):
     """The FailedMount event of a pod whose ConfigMap is missing names the volume."""
     blocked = cluster.apply(web_pod("blocked", False, configMap=ABSENT))
 
-    wait_for_words(cluster, blocked, "FailedMount", 'MountVolume.SetUp failed for volume "config"')
+    cluster.wait_for_event(
+        blocked, "FailedMount", saying='MountVolume.SetUp failed for volume "config"'
+    )
 
 
 def web_pod(name, has_init, **source):
@@ -79,7 +80,7 @@ def web_pod(name, has_init, **source):
 
 
 def assert_held_back(cluster, blocked, case):
-    wait_for_words(cluster, blocked, "FailedMount", "MountVolume.SetUp failed for volume")
+    cluster.wait_for_event(blocked, "FailedMount", saying="MountVolume.SetUp failed for volume")
     # The kubelet sends events and statuses separately, so the event can be the first to arrive.
     blocked = cluster.wait_for(blocked, lambda p: condition(p, "Ready"), "get its conditions")
     assert statuses(blocked, case.blocked) == case.blocked

@@ -7,10 +7,9 @@ finalizer holds every pod, so a collected one stays readable, with a grace perio
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from podproof.cluster import Cluster, driver_of, timeouts, unique_name
+from podproof.cluster import Cluster, timeouts
 from podproof.kube.objects import Object, condition, dig, is_deleting, name_of
 from podproof.kube.pods import is_finished, phase_of
-from podproof.kube.times import SECOND
 from podproof_fixtures.nodes import cordoned
 from podproof_suites.pod_gc.records import Node, Pod
 from podproof_suites.support.nodes import MadeUpNodes, made_up_nodes
@@ -35,7 +34,7 @@ class Stage:
         self._sentinels = 0
 
     def seconds(self) -> float:
-        return driver_of(self._cluster).now() / SECOND
+        return self._cluster.now().timestamp()
 
     def add_node(self, name: str, *, ready: bool | None = True) -> None:
         manifest = Node(name, ready).manifest(self._unique(name))
@@ -92,7 +91,7 @@ class Stage:
     def rounds_until_collected(self, names: Iterable[str]) -> Iterator[None]:
         """Yield after each round, of which there is at least one."""
         left = set(names)
-        deadline = self.seconds() + timeouts.POD_GC * driver_of(self._cluster).patience
+        deadline = self.seconds() + timeouts.POD_GC * self._cluster.timeout_scale
         while True:
             self.await_round()
             left -= self.collected(left)
@@ -123,7 +122,7 @@ class Stage:
                 assert is_finished(forced), f"{row.name} was deleted before it was marked Failed"
 
     def _unique(self, node_name: str) -> str:
-        return unique_name(self._cluster, node_name)
+        return self._cluster.unique_name(node_name)
 
     def _read(self, obj: Object) -> Object:
         found = self._cluster.get(obj)

@@ -24,7 +24,7 @@ class Objects:
 
     def __init__(self, cluster: Cluster, resource: Resource, namespace: str = "") -> None:
         self._http = driver_of(cluster).http
-        self._catch_up = timeouts.CATCH_UP * driver_of(cluster).patience
+        self._catch_up = timeouts.CATCH_UP * cluster.timeout_scale
         self._resource = resource
         self._namespace = namespace or cluster.namespace
 

@@ -1,10 +1,11 @@
 """A starved container can be Ready before its shell has set a trap, and would miss SIGTERM."""
 
-from podproof.cluster import Cluster, driver_of, timeouts
+from datetime import timedelta
+
+from podproof.cluster import Cluster, timeouts
 from podproof.errors import Inconclusive
 from podproof.kube.objects import Object, dig
 from podproof.kube.pods import all_containers, container_statuses
-from podproof.kube.times import nanoseconds
 from podproof_fixtures.scripts import ANNOUNCE_TRAP
 
 _POLL_SECONDS = 0.5
@@ -24,10 +25,9 @@ def once_trapping(cluster: Cluster, pod: Object) -> Object:
 def wait_for_log(cluster: Cluster, pod: Object, word: str, name: str = "app") -> str:
     """The log of a running container, once its script has come as far as to print `word`."""
     __tracebackhide__ = True
-    now = driver_of(cluster).now
-    deadline = now() + nanoseconds(timeouts.WAIT * driver_of(cluster).patience)
+    deadline = cluster.now() + timedelta(seconds=timeouts.WAIT * cluster.timeout_scale)
     while word not in (log := cluster.logs(pod, name)):
-        if now() > deadline:
+        if cluster.now() > deadline:
             raise Inconclusive(f"the node is too busy: {name} has yet to print {word!r}")
         cluster.sleep(_POLL_SECONDS)
     return log

@@ -5,10 +5,8 @@ In a pattern `*` is any text, and `<a|b>` is either wording, for releases that d
 
 import re
 
-from podproof.cluster import Cluster, driver_of, observer_of, timeouts
-from podproof.cluster.waiting import follow
-from podproof.kube.objects import Object, condition, dig, name_of, namespace_of, uid_of
-from podproof.kube.resources import EVENTS
+from podproof.cluster import Cluster
+from podproof.kube.objects import Object, condition, dig
 
 _SYNTAX = {"*": ".*", "<": "(?:", "|": "|", ">": ")"}
 
@@ -38,28 +36,16 @@ def assert_announces(
     """Waits for an event `TYPE REASON: MESSAGE` of each pattern, whose `fieldPath` is `about`."""
     __tracebackhide__ = True
 
-    def concerns(event: Object) -> bool:
-        subject = event["involvedObject"]
-        is_named = (subject.get("kind"), subject.get("name")) == (obj["kind"], name_of(obj))
-        origin = dig(event, "source", "component"), subject.get("fieldPath", "")
-        is_same = subject.get("uid") in (None, uid_of(obj))
-        return is_named and is_same and origin == (component, about)
-
     def unsaid(events: list[Object]) -> list[str]:
-        lines = [line_of(event) for event in events]
+        lines = [line_of(event) for event in events if _origin(event) == (component, about)]
         return [pattern for pattern in patterns if not any(reads(line, pattern) for line in lines)]
 
-    held, events = follow(
-        driver_of(cluster),
-        EVENTS,
-        namespace_of(obj),
-        concerns,
-        lambda events: not unsaid(events),
-        timeouts.WAIT,
-    )
-    if not held:
-        awaited = f"{component} to say {unsaid(events)} of {about or name_of(obj)}"
-        raise observer_of(cluster).timeout(timeouts.WAIT, awaited, [cluster.get(obj) or obj])
+    what = f"include these from {component}{about and f' about {about}'}: {list(patterns)}"
+    cluster.wait_for_events(obj, lambda events: not unsaid(events), what)
+
+
+def _origin(event: Object) -> tuple[str, str]:
+    return dig(event, "source", "component"), event["involvedObject"].get("fieldPath", "")
 
 
 def line_of(entry: Object) -> str:

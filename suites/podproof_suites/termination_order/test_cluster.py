@@ -1,5 +1,5 @@
 from podproof.cases import on_cluster
-from podproof.cluster import driver_of, timeouts
+from podproof.cluster import timeouts
 from podproof.errors import Inconclusive
 from podproof.kube.pods import has_stopped
 from podproof_fixtures.pods import container, pod, sidecar
@@ -29,7 +29,7 @@ def test_containers_are_signalled_in_order(cluster, case):
     cluster.delete(once_trapping(cluster, running), grace=grace)
     cluster.wait_for(running, has_stopped, "stop")
 
-    timeline, patience = cluster.timeline(running), driver_of(cluster).patience
+    timeline, patience = cluster.timeline(running), cluster.timeout_scale
     assert_main_did_not_wait(timeline, grace, patience)
     for first, second in case.after:
         timeline.assert_order(f"{first} exited", f"{second} SIGTERM")

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from podproof.cases import cluster_case
-from podproof.cluster import Cluster, unique_name
+from podproof.cluster import Cluster
 from podproof.features import Feature
 from podproof.kube.objects import Object, dig, labels_of, name_of
 from podproof_fixtures.controllers import daemon_set
@@ -42,7 +42,7 @@ def parked_daemons(cluster: Cluster, pod_spec: Object | None = None, **spec: Any
 
 
 def pool_label(cluster: Cluster) -> dict[str, str]:
-    return {POOL: unique_name(cluster, "pool")}
+    return {POOL: cluster.unique_name("pool")}
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Pool:
     nodes: MadeUpNodes
 
     def add(self, name: str, *taints: Object, **labels: str) -> Object:
-        manifest = cordoned(node(unique_name(self.cluster, name), taints=taints))
+        manifest = cordoned(node(self.cluster.unique_name(name), taints=taints))
         manifest["metadata"]["labels"] = pool_label(self.cluster) | labels
         return self.nodes.add(manifest)
 
@@ -62,7 +62,7 @@ class Pool:
         __tracebackhide__ = True
         found: dict[str, list[Object]] = {}
         for pod in sorted(at_rest(self.cluster, agent, **counts).values(), key=version_of):
-            name = node_meant_for(pod).removeprefix(unique_name(self.cluster, ""))
+            name = node_meant_for(pod).removeprefix(self.cluster.unique_name(""))
             found.setdefault(name, []).append(pod)
         return found
 

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from podproof.cluster import Cluster, driver_of, observer_of, timeouts
-from podproof.cluster.waiting import follow
-from podproof.kube.objects import Object, controller_of, dig, uid_of
+from podproof.cluster import Cluster
+from podproof.kube.objects import Object, dig
 from podproof.kube.pods import is_ready
-from podproof.kube.resources import REPLICA_SETS
 from podproof_fixtures.pods import pod
 from podproof_suites.support.replicas import inert_pod
 
@@ -56,7 +54,10 @@ def rolled_out(cluster: Cluster, web: Object) -> Object:
 
 
 def replica_sets(
-    cluster: Cluster, web: Object, until: Callable[[dict[str, Object]], object] = bool
+    cluster: Cluster,
+    web: Object,
+    until: Callable[[dict[str, Object]], object] = bool,
+    what: str = "exist",
 ) -> dict[str, Object]:
     """The Deployment's ReplicaSets by version, once together they meet `until`."""
     __tracebackhide__ = True
@@ -64,17 +65,7 @@ def replica_sets(
     def by_version(sets: list[Object]) -> dict[str, Object]:
         return {each["metadata"]["labels"]["version"]: each for each in sets}
 
-    held, sets = follow(
-        driver_of(cluster),
-        REPLICA_SETS,
-        cluster.namespace,
-        lambda each: dig(controller_of(each), "uid") == uid_of(web),
-        lambda sets: until(by_version(sets)),
-        timeouts.WAIT,
-    )
-    if not held:
-        awaited = f"the ReplicaSets to move on from the sizes {_sizes(by_version(sets))}"
-        raise observer_of(cluster).timeout(timeouts.WAIT, awaited, [cluster.get(web) or web])
+    sets = cluster.wait_for_all("ReplicaSet", lambda sets: until(by_version(sets)), what, owner=web)
     return by_version(sets)
 
 
@@ -84,7 +75,7 @@ def assert_rests_at(cluster: Cluster, web: Object, **sizes: int) -> None:
     The sentinel is an annotation: it starts a generation, which the controller must report.
     """
     __tracebackhide__ = True
-    seen = replica_sets(cluster, web, lambda sets: _sizes(sets) == sizes)
+    seen = replica_sets(cluster, web, lambda sets: _sizes(sets) == sizes, f"have the sizes {sizes}")
     mark = " ".join(each["metadata"]["resourceVersion"] for each in seen.values())
     wait_for_counts(cluster, cluster.patch(web, {"metadata": {"annotations": {"sentinel": mark}}}))
     assert _sizes(replica_sets(cluster, web)) == sizes

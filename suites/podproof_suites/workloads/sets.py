@@ -8,8 +8,7 @@ from functools import partial
 from typing import Any
 
 from podproof.cases import cluster_case
-from podproof.cluster import Cluster, driver_of, observer_of, timeouts
-from podproof.cluster.waiting import follow
+from podproof.cluster import Cluster, timeouts
 from podproof.kube.objects import Object, controller_of, dig, labels_of, name_of, uid_of
 from podproof.kube.resources import CONTROLLER_REVISIONS, PODS, Resource
 from podproof.kube.times import SECOND, parse_timestamp, timestamp
@@ -111,8 +110,8 @@ def prompt_until(cluster: Cluster, owner: Object, done: Callable[[], object], wh
         if done():
             return
         prompt(cluster, owner)
-        cluster.sleep(driver_of(cluster).patience)
-    raise observer_of(cluster).timeout(_MOST_PROMPTS, what, [cluster.get(owner) or owner])
+        cluster.sleep(cluster.timeout_scale)
+    raise AssertionError(f"waited for {what}, and prompted its controller {_MOST_PROMPTS} times")
 
 
 def versions(pods: dict[str, Object]) -> dict[str, str]:
@@ -136,17 +135,10 @@ def wait_for_all(
 ) -> list[Object]:
     """The objects that have the labels which `owner` selects, once together they meet `until`."""
     __tracebackhide__ = True
-    selected = owner["spec"]["selector"]["matchLabels"].items()
-
-    def concerns(each: Object) -> bool:
-        return bool(selected <= labels_of(each).items())
-
-    driver = driver_of(cluster)
-    held, found = follow(driver, resource, cluster.namespace, concerns, until, timeouts.WAIT)
-    if not held:
-        awaited = f"the {resource.kind}s of {name_of(owner)} to {what}"
-        raise observer_of(cluster).timeout(timeouts.WAIT, awaited, [owner, *found])
-    return found
+    labels = owner["spec"]["selector"]["matchLabels"]
+    return cluster.wait_for_all(
+        f"{resource.api_version}/{resource.kind}", until, what, labels=labels
+    )
 
 
 def history(cluster: Cluster, owner: Object, **numbers: int) -> dict[str, Object]:

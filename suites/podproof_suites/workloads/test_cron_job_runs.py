@@ -3,7 +3,6 @@
 from functools import partial
 
 from podproof.cases import cluster_case
-from podproof.cluster import observer_of
 from podproof.kube.objects import dig, name_of, uid_of
 from podproof_suites.support.objects import only
 from podproof_suites.support.promises import api_reference, upstream_test
@@ -171,4 +170,4 @@ def test_a_job_is_deleted_before_its_end_is_seen(cluster):
     cluster.patch(run(cluster, cron, minutes_ago(cron, 9)), {"spec": {"activeDeadlineSeconds": 1}})
 
     cluster.wait_for_event(cron, "SuccessfulDelete")
-    assert not observer_of(cluster).events(fieldSelector="reason=SawCompletedJob")
+    assert not cluster.events(reason="SawCompletedJob")

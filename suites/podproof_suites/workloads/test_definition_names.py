@@ -1,7 +1,6 @@
 """Which of two CustomResourceDefinitions gets a name, and the ownership of custom resources."""
 
 from podproof.cases import cluster_case
-from podproof.cluster import unique_name
 from podproof.features import Feature
 from podproof.kube.objects import condition, condition_is_true, dig, labels_of
 from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS
@@ -20,7 +19,7 @@ _NAMING = upstream_test(
 
 
 def define(cluster, plural, **names):
-    group = unique_name(cluster, "group") + ".podproof.example"
+    group = cluster.unique_name("group") + ".podproof.example"
     manifest = definition(group)
     manifest["metadata"]["name"] = f"{plural}.{group}"
     manifest["spec"]["names"] = {"plural": plural, **names}

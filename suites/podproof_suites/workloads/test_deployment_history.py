@@ -3,7 +3,6 @@
 from podproof.cases import cluster_case
 from podproof.kube.objects import condition, controller_of, dig, labels_of, name_of, uid_of
 from podproof_fixtures.controllers import deployment
-from podproof_suites.support.events import wait_for_words
 from podproof_suites.support.objects import only
 from podproof_suites.support.sources import deployment_docs
 from podproof_suites.workloads.rollouts import (
@@ -90,13 +89,17 @@ def test_the_oldest_revisions_are_deleted(cluster):
 def test_the_words_in_which_a_deployment_reports(cluster):
     """A Deployment words a rollback, a scaling, a lack of pods and a pause in set ways."""
     web = go_through(cluster, "v1", "v2", "v1")
-    reused = replica_sets(cluster, web, lambda sets: revision_of(sets.get("v1", {})) == "3")["v1"]
+    reused = replica_sets(
+        cluster, web, lambda sets: revision_of(sets.get("v1", {})) == "3", "have v1 at revision 3"
+    )["v1"]
     assert (
         dig(reused, "metadata", "annotations", "deployment.kubernetes.io/revision-history") == "1"
     )
 
     seen = wait_for_counts(cluster, cluster.patch(web, {"spec": {"replicas": 1}}), replicas=1)
-    wait_for_words(cluster, web, "ScalingReplicaSet", f"Scaled up replica set {name_of(reused)} ")
+    cluster.wait_for_event(
+        web, "ScalingReplicaSet", saying=f"Scaled up replica set {name_of(reused)} "
+    )
     assert dig(condition(seen, "Available"), "reason") == "MinimumReplicasUnavailable"
 
     cluster.patch(web, {"spec": {"paused": True}})

@@ -26,7 +26,9 @@ def notes_of(obj):
 
 def successor_of(cluster, web, lost):
     __tracebackhide__ = True
-    return replica_sets(cluster, web, lambda s: uid_of(s.get("v1", lost)) != uid_of(lost))["v1"]
+    return replica_sets(
+        cluster, web, lambda s: uid_of(s.get("v1", lost)) != uid_of(lost), "have a new one for v1"
+    )["v1"]
 
 
 @cluster_case("workloads/deployment/adopts-and-releases", source=_INTEGRATION, seconds=3)
@@ -96,7 +98,12 @@ def test_each_revision_keeps_its_change_cause(cluster):
 
     cluster.patch(web, {"metadata": {"annotations": {cause: "second"}}})
 
-    sets = replica_sets(cluster, web, lambda s: notes_of(s.get("v2", {})).get(cause) == "second")
+    sets = replica_sets(
+        cluster,
+        web,
+        lambda s: notes_of(s.get("v2", {})).get(cause) == "second",
+        "have the cause on v2",
+    )
     assert notes_of(sets["v1"]).get(cause) == "first"
 
 

@@ -1,7 +1,6 @@
 """When a Deployment's progress deadline runs, and the words of its conditions. No pod runs."""
 
 from podproof.cases import cluster_case
-from podproof.cluster import driver_of
 from podproof.errors import Inconclusive
 from podproof.kube.objects import Object, condition, name_of
 from podproof.kube.resources import DEPLOYMENTS
@@ -57,7 +56,7 @@ def test_the_deadline_counts_from_the_last_progress(cluster):
     assert step - second_of(first["lastUpdateTime"]) >= 4, "a ready pod was not taken for progress"
     assert renewed["lastTransitionTime"] == first["lastTransitionTime"]
     waited = second_of(overdue["lastTransitionTime"]) - step
-    latest = allowed + allowed * driver_of(cluster).patience
+    latest = allowed + allowed * cluster.timeout_scale
     assert allowed <= waited < latest, f"it gave up after {waited} s, not {allowed}"
 
 

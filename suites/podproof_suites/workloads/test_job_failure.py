@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 from podproof.cases import Bug, cluster_case
-from podproof.cluster import driver_of
 from podproof.kube.objects import condition, dig
 from podproof.kube.pods import container_statuses, is_finished, phase_of
 from podproof.kube.times import SECOND, parse_timestamp
@@ -45,7 +44,7 @@ def test_the_second_retry_waits_longer(cluster):
     """The second failed pod in a row is replaced twenty seconds after it ended."""
     _, delay = retry_delays(cluster, 2)
 
-    assert 18 <= delay < 20 + 19 * driver_of(cluster).patience
+    assert 18 <= delay < 20 + 19 * cluster.timeout_scale
 
 
 @cluster_case(

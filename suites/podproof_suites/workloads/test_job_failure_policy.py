@@ -4,12 +4,10 @@ from podproof.cases import cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import name_of
 from podproof.kube.pods import is_ready
-from podproof.kube.resources import PODS
 from podproof_fixtures.controllers import job
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.support.objects import only
-from podproof_suites.support.requests import Objects
 from podproof_suites.support.sources import JOB_API, job_docs
 from podproof_suites.support.traps import once_trapping
 from podproof_suites.workloads.outcomes import (
@@ -99,10 +97,8 @@ def test_an_eviction_can_be_ignored(cluster):
     script = stops_after(0, exit_code=1)
     work = cluster.apply(gated_job(script, backoffLimit=0, podFailurePolicy={"rules": rules}))
     worker = release(cluster, only(live_workers(cluster, 1)))
-    name = name_of(once_trapping(cluster, cluster.wait_for(worker, is_ready, "be Ready")))
 
-    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
-    Objects(cluster, PODS).post(name, "eviction", eviction)
+    cluster.evict(once_trapping(cluster, cluster.wait_for(worker, is_ready, "be Ready")))
 
     successor_of(cluster, worker)
     assert_undecided(wait_for_counts(cluster, work, active=1, failed=0))

@@ -1,7 +1,6 @@
 """What a ReplicaSet makes, counts and says. No pod here runs: the case writes their status."""
 
 from podproof.cases import cluster_case
-from podproof.cluster import unique_name
 from podproof.features import Feature
 from podproof.kube.objects import condition, controller_of, dig, is_deleting, name_of, uid_of
 from podproof_fixtures.controllers import deployment, replica_set, replication_controller
@@ -77,7 +76,7 @@ def test_a_selector_needs_no_fixed_label(cluster):
 def test_a_refused_pod_is_a_replica_failure(cluster):
     """While its pods are refused, a ReplicaSet and its Deployment have ReplicaFailure. They keep
     trying, and lose the condition once it works."""
-    late = account(unique_name(cluster, "late"))
+    late = account(cluster.unique_name("late"))
     web = cluster.apply(
         deployment("web", 2, template=stuck("v1", serviceAccountName=name_of(late)))
     )
@@ -153,7 +152,7 @@ def test_scaling_down_thins_out_the_fullest_node(cluster):
     labels = owner["spec"]["template"]["metadata"]["labels"]
     pods = []
     for name, home, ready_for in (("a", "full", 9000), ("b", "full", 900), ("alone", "empty", 9)):
-        staged = cluster.apply(inert_pod(name, nodeName=unique_name(cluster, home)))
+        staged = cluster.apply(inert_pod(name, nodeName=cluster.unique_name(home)))
         pods.append(reveal(cluster, show_ready(cluster, staged, ready_for), labels, owner))
 
     assert survivors_of_scaling(cluster, web, pods, 2) == ["a", "alone"]

@@ -1,7 +1,6 @@
 from ipaddress import ip_address
 
 from podproof.cases import cluster_case
-from podproof.cluster import driver_of, unique_name
 from podproof.features import Feature
 from podproof.kube.errors import ApiError
 from podproof_suites.support.objects import parked
@@ -42,7 +41,7 @@ def test_priority_class(cluster):
     """A pod takes its priority and its preemption policy from the PriorityClass that it names."""
     identity = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass"}
     settings = {"value": -7, "preemptionPolicy": "Never"}
-    name = unique_name(cluster, "low")
+    name = cluster.unique_name("low")
     cluster.apply(identity | {"metadata": {"name": name}} | settings)
 
     spec = _once_admitted(cluster, parked(priorityClassName=name))["spec"]
@@ -58,5 +57,5 @@ def _once_admitted(cluster, pod):
         except ApiError as error:
             if "no PriorityClass" not in error.message:
                 raise
-            cluster.sleep(0.5 * driver_of(cluster).patience)
+            cluster.sleep(0.5 * cluster.timeout_scale)
     raise AssertionError("admission never found the PriorityClass")

@@ -9,10 +9,8 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from podproof.cluster import Cluster, driver_of, observer_of, timeouts
-from podproof.cluster.waiting import follow
-from podproof.kube.objects import Object, controller_of, dig, name_of, uid_of
-from podproof.kube.resources import JOBS
+from podproof.cluster import Cluster
+from podproof.kube.objects import Object, dig, name_of
 from podproof_fixtures.controllers import cron_job
 from podproof_suites.support.objects import only
 from podproof_suites.support.promises import docs
@@ -67,16 +65,7 @@ def wait_for_jobs(
 ) -> list[Object]:
     """The Jobs that it controls, oldest first, once together they meet `condition`."""
     __tracebackhide__ = True
-
-    def is_its(job: Object) -> bool:
-        return bool(dig(controller_of(job), "uid") == uid_of(cron))
-
-    driver, timeout = driver_of(cluster), timeouts.WAIT
-    held, jobs = follow(driver, JOBS, cluster.namespace, is_its, condition, timeout)
-    if not held:
-        awaited = f"the Jobs of CronJob {name_of(cron)} to {what}"
-        raise observer_of(cluster).timeout(timeout, awaited, [cluster.get(cron) or cron, *jobs])
-    return sorted(jobs, key=name_of)
+    return sorted(cluster.wait_for_all("Job", condition, what, owner=cron), key=name_of)
 
 
 def jobs_now(cluster: Cluster, cron: Object) -> list[Object]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from podproof.cases import unsupported
-from podproof.cluster import Cluster, driver_of, unique_name
+from podproof.cluster import Cluster, driver_of
 from podproof.kube.definitions import served_resources
 from podproof.kube.discovery import resource_for
 from podproof.kube.errors import ApiError
@@ -39,7 +39,7 @@ class Widgets(Objects):
     """Defines the kind, and sends requests for its first version."""
 
     def __init__(self, cluster: Cluster, *versions: Object) -> None:
-        group = unique_name(cluster, "group") + ".podproof.example"
+        group = cluster.unique_name("group") + ".podproof.example"
         self.definition = cluster.apply(definition(group, *versions))
         self.versions = served_resources(self.definition)
         super().__init__(cluster, self.versions[0])
@@ -65,4 +65,4 @@ def _wait_for_discovery(cluster: Cluster, resource: Resource) -> None:
         except ApiError as error:
             if error.code != 404 or not attempts_left:
                 raise
-            cluster.sleep(0.5 * driver_of(cluster).patience)
+            cluster.sleep(0.5 * cluster.timeout_scale)

@@ -2,6 +2,7 @@ from contextlib import nullcontext
 
 import pytest
 
+from mutants import in_termination_order
 from podproof import FakeCluster
 from podproof.cluster.timeline.moments import Version
 from podproof.cluster.timeline.timeline import Timeline
@@ -50,9 +51,64 @@ def test_a_wrong_order_is_named_above_the_whole_timeline(names, strict, problem)
         stopped().assert_order(*names, strict=strict)
 
 
-def test_an_order_that_the_api_does_not_tell_is_not_guessed():
+@pytest.mark.parametrize("seed", range(5))
+def test_sidecars_that_exit_within_a_second_are_in_the_kubelets_order(seed):
+    timeline = stopped(seconds_to_stop=0, seed=seed)
+    assert timeline.stop_order() == ["app", "proxy", "log"]
+    timeline.assert_stop_order("app", "proxy", "log")
+
+
+def tied(*containers, **options):
+    with FakeCluster(seed=1) as cluster:
+        web = cluster.start(pod("web", *containers, **options))
+        cluster.sleep(1.1 - cluster.now().microsecond / 1e6)  # Early in a second.
+        cluster.delete(web)
+        cluster.wait_until_gone(web)
+        return cluster.timeline(web)
+
+
+def test_a_tie_that_nothing_decides_is_not_guessed_but_can_be_allowed():
+    timeline = tied(container("a"), container("b"), container("slow", stops_after(3)))
+    with pytest.raises(AssertionError, match=r"within one second.*assert_stop_order"):
+        timeline.stop_order()
+    timeline.assert_stop_order("b", "a", "slow")
+    timeline.assert_stop_order({"a", "slow"})
+    with pytest.raises(AssertionError, match=r"^b exited before slow, not after it"):
+        timeline.assert_stop_order({"a", "slow"}, "b")
+
+
+def test_the_kubelets_order_is_not_trusted_against_the_evidence(monkeypatch):
+    deaf = container(script="sleep 99")
+    killed = tied(deaf, init=[sidecar("proxy")], terminationGracePeriodSeconds=3)
     with pytest.raises(AssertionError, match="within one second"):
-        stopped(seconds_to_stop=0).stop_order()
+        killed.stop_order()
+
+    in_termination_order.sidecars_stop_together_with_main(monkeypatch)
+    together = tied(container(script=stops_after(2)), init=[sidecar("proxy", stops_after(2))])
+    with pytest.raises(AssertionError, match="within one second"):
+        together.stop_order()
+
+
+def test_hooks_and_failed_probes_are_moments(cluster):
+    hooks = {
+        "postStart": {"exec": {"command": ["true"]}},
+        "preStop": {"exec": {"command": ["false"]}},
+    }
+    probe = {"exec": {"command": ["sh", "-c", "echo private; false"]}, "periodSeconds": 3}
+    web = cluster.apply(
+        pod("web", container(script=stops_after(3), lifecycle=hooks, readinessProbe=probe))
+    )
+    cluster.sleep(10)
+    cluster.delete(web)
+    cluster.wait_until_gone(web)
+
+    timeline = cluster.timeline(web)
+    timeline.assert_order("app started", "app postStart", "app readinessProbe failed")
+    timeline.assert_order("deleted", "app preStop", "app preStop failed", "app SIGTERM")
+    timeline.assert_order("app readinessProbe failed", "app preStop", "app exited", strict=True)
+    assert timeline.all("app readinessProbe failed")[-1].detail.endswith("times so far")
+    assert "app livenessProbe failed" not in timeline
+    assert "private" not in str(timeline)
 
 
 @pytest.mark.parametrize(("exits_at", "is_in_order"), [(8, True), (10, True), (12, False)])

@@ -4,7 +4,7 @@ import secrets
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -111,6 +111,9 @@ class RealBackend(ABC):
 
     def stop_heartbeat(self) -> None:
         self._stopping.set()
+
+    def turn(self, case: Case | None) -> AbstractContextManager[None]:
+        return nullcontext()
 
     @contextmanager
     def cluster(self, case: Case | None) -> Iterator[Cluster]:

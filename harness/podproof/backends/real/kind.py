@@ -4,8 +4,7 @@ import hashlib
 import shlex
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from podproof.backends.real.backend import RealBackend
 from podproof.backends.real.state import make_private_folder, state_folder
 from podproof.backends.real.turns import Turns
 from podproof.cases import Case
-from podproof.cluster import Cluster
 from podproof.cluster.driver import Part
 from podproof.errors import UsageError
 from podproof.files import read_text, read_yaml
@@ -82,10 +80,8 @@ class KindBackend(RealBackend):
             raise ValueError(f"no node {node!r}; the nodes with a kubelet are: {', '.join(nodes)}")
         self._turns.share(f"{part}-{node}", partial(self._restart_now, node, part))
 
-    @contextmanager
-    def cluster(self, case: Case | None) -> Iterator[Cluster]:
-        with self._turns.take(case.needs if case else ()), super().cluster(case) as cluster:
-            yield cluster
+    def turn(self, case: Case | None) -> AbstractContextManager[None]:
+        return self._turns.take(case.needs if case else ())
 
     def _restart_now(self, node: str, part: Part) -> None:
         with nullcontext() if part == "runtime" else comeback.awaiting_kubelet(self.driver, node):

@@ -17,6 +17,7 @@ class Turns:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._locks: dict[str, ReadWriteLock] = {}
+        self._is_taken = False
 
     @contextmanager
     def take(self, needs: tuple[Feature, ...]) -> Iterator[None]:
@@ -27,10 +28,18 @@ class Turns:
             turn = self._lock("turns")
             _until(lambda: _try(turn, alone=Feature.POD_GC_THRESHOLD in needs))
             held.callback(turn.release, force=True)
-            yield
+            self._is_taken = True
+            try:
+                yield
+            finally:
+                self._is_taken = False
 
     def share(self, name: str, upheaval: Callable[[], None]) -> None:
         """Once every other test has ended or waits here too, one call serves all of that `name`."""
+        if not self._is_taken:  # As in a fixture that outlasts a test.
+            with self.take(()):
+                self.share(name, upheaval)
+            return
         turn, tally = self._lock("turns"), self._folder / f"{name}.done"
         tally.touch()
         before = tally.read_text()

@@ -1,5 +1,7 @@
 """Puts a profile between one test and its cluster, and notes what admission makes of a case."""
 
+import json
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, TypeAlias
@@ -14,14 +16,21 @@ from podproof.cluster.profile.interception import Send, Write, intercept, reply_
 from podproof.cluster.profile.shaping import Profile, pod_in
 from podproof.kube.client import MERGE_PATCH
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import Object, clone, dig
+from podproof.kube.objects import Object, clone, dig, without
 from podproof.kube.resources import PODS
 
 UNSHAPED = "podproof.dev/unshaped"
 """An annotation for a pod that is the harness's own tool, and not a case's subject."""
 
+_MOST_REQUESTS = 15
+_LONGEST_BODY = 1500
+
 Changes: TypeAlias = dict[tuple[str, str], list[Change]]
 """By the plural and the name of the pod, or of the controller whose pods they were."""
+
+
+class TeamsCase(Case):
+    """One of `--suite`. Its rule may be about the cluster's policies, so none excuses it."""
 
 
 def shape_users_requests(driver: Driver, profile: Profile) -> None:
@@ -53,6 +62,7 @@ class Admission:
     def __init__(self, driver: Driver, profile: Profile, case: Case) -> None:
         self._driver, self._profile, self._case = driver, profile, case
         self._created: list[tuple[Write, BaseHTTPResponse]] = []
+        self.requests: deque[str] = deque(maxlen=_MOST_REQUESTS)
         self._is_asking = False
         intercept(driver.api_client, self._handle)
 
@@ -64,8 +74,14 @@ class Admission:
         __tracebackhide__ = True
         if self._is_asking or dig(write.body, "metadata", "annotations", UNSHAPED):
             return send(write.body)
+        if isinstance(self._case, TeamsCase):
+            profile = self._profile.suited_to(write.plural, write.object or {})
+            response = send(_shaped(write, profile, self._case.exact))
+            self.requests.append(f"{response.status} {_in_words(write)}")
+            return response
         body = _shaped(write, self._profile, self._case.exact)
         response = _send_past_quota(self._driver, send, body)
+        self.requests.append(f"{response.status} {_in_words(write)}{_gist(write)}")
         if response.status >= 400:
             if words := refusals.policy_words(_message_of(response)):
                 unsupported(f"a policy refuses it: {words}")
@@ -121,6 +137,23 @@ def _shaped(write: Write, profile: Profile, exact: tuple[str, ...] = ()) -> Any:
     if is_whole and (write.method == "POST" or write.plural != "pods"):
         return profile.shape(write.plural, write.object, exact)
     return profile.swap_images(write.plural, write.object)
+
+
+def _in_words(write: Write) -> str:
+    metadata = dig(write.body, "metadata", default={})
+    name = write.name or dig(metadata, "name") or dig(metadata, "generateName") or ""
+    path = "/".join(filter(None, (write.resource.plural, str(name), write.subresource)))
+    query = [f"{k}={v}" for k, v in write.query.items() if (k, v) != ("fieldValidation", "Warn")]
+    return " ".join([write.method, path, *query])
+
+
+def _gist(write: Write) -> str:
+    """The body as the case wrote it. An update's may hold what admission has added."""
+    if write.method == "PUT" or not write.body or write.plural == "secrets":
+        return ""
+    body = without(write.body, "apiVersion", "kind") if write.object else write.body
+    text = json.dumps(body, ensure_ascii=False)
+    return f" {text}" if len(text) <= _LONGEST_BODY else ""
 
 
 def _spec_of(write: Write) -> Object:

@@ -53,6 +53,8 @@ class Profile:
     container: Object = field(default_factory=dict)
     image: str = ""
     """Takes the place of the workload image."""
+    configured: "Profile | None" = None
+    """The same without the defaults of `for_cases`."""
 
     @classmethod
     def of(cls, options: Options) -> "Profile":
@@ -69,7 +71,16 @@ class Profile:
                     container["resources"]["limits"][name] = request
                 else:
                     container["resources"]["requests"][name] = limit
-        return replace(self, pod=merged(self.pod, _RESTRICTED_POD), container=container)
+        pod = merged(self.pod, _RESTRICTED_POD)
+        return replace(self, pod=pod, container=container, configured=self)
+
+    def suited_to(self, plural: str, obj: Object) -> "Profile":
+        """The defaults would break another image, or contradict a pod's own security context."""
+        spec = dig(pod_in(plural, obj), "spec", default={})
+        containers = [container for container, _ in containers_of(spec)]
+        is_busybox = all(c.get("image") in (*_WORKLOAD_IMAGES, self.image) for c in containers)
+        has_context = any(part.get("securityContext") for part in (spec, *containers))
+        return self if is_busybox and not has_context else self.configured or self
 
     def placed(self, spec: Object) -> "Profile":
         return replace(self, pod=merged({"spec": spec}, self.pod)) if spec else self

@@ -4,18 +4,49 @@ from collections.abc import Iterable
 
 import yaml
 
-from podproof.kube.objects import Object, dig, name_of
+from podproof.kube.objects import Object, dig, is_deleting, name_of
+from podproof.kube.pods import container_statuses, is_ready
 
 _NOISE = {"containerID", "imageID", "volumeMounts", "lastProbeTime", "hostIPs", "podIPs", "images"}
 _TELLING_METADATA = ("deletionTimestamp", "finalizers", "labels", "ownerReferences")
 
 
-def describe_state(obj: Object) -> str:
+def describe_state(obj: Object, title: str = "") -> str:
     """Metadata and status only: a spec or a Secret's data has no place in a report."""
     metadata = {key: obj["metadata"][key] for key in _TELLING_METADATA if key in obj["metadata"]}
     state = _without_noise({"metadata": metadata, "status": obj.get("status")})
     text = yaml.safe_dump(state, sort_keys=False, default_flow_style=None, width=100)
-    return "\n".join([f"Last state of {name_of(obj)}:", *(f"  {x}" for x in text.splitlines())])
+    title = title or f"Last state of {name_of(obj)}"
+    return "\n".join([f"{title}:", *(f"  {line}" for line in text.splitlines())])
+
+
+def summary_of(obj: Object) -> str:
+    """In a few words: what a wait saw in place of what it wanted."""
+    status = obj.get("status")
+    fields = status if isinstance(status, dict) else {}
+    if "containers" in dig(obj, "spec", default=()):
+        parts = [fields.get("phase", "new"), "Ready" if is_ready(obj) else "not Ready"]
+        parts += [_container_in_words(each) for each in container_statuses(obj).values()]
+    else:
+        parts = [
+            f"{k}={v}" for k, v in fields.items() if type(v) is int and k != "observedGeneration"
+        ]
+        conditions = (c for c in fields.get("conditions") or () if isinstance(c, dict))
+        parts += [f"{entry.get('type')}={entry.get('status')}" for entry in conditions]
+    if is_deleting(obj):
+        held = obj["metadata"].get("finalizers")
+        parts.append("being deleted" + (f" but held by {', '.join(held)}" if held else ""))
+    return ", ".join(parts) or "present"
+
+
+def _container_in_words(status: Object) -> str:
+    words = "running"
+    if ending := dig(status, "state", "terminated"):
+        words = f"exited with {ending['exitCode']}"
+    elif not dig(status, "state", "running"):
+        words = dig(status, "state", "waiting", "reason", default="waiting")
+    restarts = status.get("restartCount")
+    return f"{status['name']} {words}" + (f" (restart {restarts})" if restarts else "")
 
 
 def describe_events(events: Iterable[Object]) -> str:

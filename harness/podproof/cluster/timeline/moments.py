@@ -30,12 +30,16 @@ class Moment:
     version: int
     """Which change of the pod first showed it."""
     stamp: int | None = None
-    """The second on the node's clock, for a container's start, SIGTERM and exit."""
+    """The second on the node's clock, for a container's start, SIGTERM and exit, or an event."""
+    from_event: bool = False
+    """A hook or a failed probe, which no version of the pod shows."""
 
     def precedes(self, other: "Moment") -> bool:
         """Whether this certainly came first. Two moments can be too close to tell apart."""
         if self.stamp is not None and other.stamp is not None and self.stamp != other.stamp:
             return self.stamp < other.stamp
+        if self.from_event or other.from_event:
+            return self.stamp != other.stamp and self.seconds + 1 < other.seconds
         if self.name in _FINAL_PHASES and other.stamp and other.seconds - 1 < self.seconds:
             return False  # A busy kubelet may send the final phase with stale container statuses.
         return self.version < other.version

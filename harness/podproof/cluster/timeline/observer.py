@@ -15,6 +15,8 @@ from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, dig, name_of, uid_of
 from podproof.kube.resources import EVENTS, PODS
 
+__tracebackhide__ = True
+
 _MOST_OBJECTS_DESCRIBED = 6
 
 
@@ -34,7 +36,6 @@ class Observer:
         self.stop = driver.watch(PODS, namespace, self.journal.record)
 
     def timeline(self, name: str, uid: str = "") -> Timeline:
-        __tracebackhide__ = True
         history = self._caught_up_history(name, uid)
         if not history and self.journal.has_dropped_pods:
             raise AssertionError(
@@ -43,11 +44,9 @@ class Observer:
             )
         if not history:
             raise AssertionError(f"no pod named {name} has been seen in {self._namespace}")
-        assumed = self.events(fieldSelector=f"reason=Assumed,involvedObject.name={name}")
-        return Timeline(history, _assumptions(assumed, history))
+        return _timeline(history, self.events(fieldSelector=f"involvedObject.name={name}"))
 
     def check_invariants(self) -> None:
-        __tracebackhide__ = True
         for history in self.journal.histories():
             if broken := violations(history):
                 pod = history[-1].pod
@@ -56,7 +55,7 @@ class Observer:
                 )
 
     def failure(self, problem: str, objects: Sequence[Object]) -> AssertionError:
-        return AssertionError(f"{problem}\n\n{self.explain(objects)}")
+        return AssertionError(f"{problem}\n\n{self.explain(objects)}".rstrip())
 
     def timeout(self, seconds: float, awaited: str, objects: Sequence[Object]) -> WaitedInVain:
         problem = f"waited {seconds * self._driver.patience:g} s for {awaited}"
@@ -66,7 +65,7 @@ class Observer:
         """For a namespace that has had other tests."""
         self._past_subjects = {e["involvedObject"].get("uid") for e in self.events()} - {None}
 
-    def explain(self, objects: Sequence[Object] | None = None) -> str:
+    def explain(self, objects: Sequence[Object] | None = None, already_said: str = "") -> str:
         """The last state, events and timeline of `objects`, or of the namespace's newest pods."""
         if objects is None:
             objects = [history[-1].pod for history in self.journal.histories()]
@@ -77,8 +76,11 @@ class Observer:
             events = self.events()
         events = [e for e in events if e["involvedObject"].get("name") in names or not names]
         histories = [self.journal.history(name_of(obj), uid_of(obj)) for obj in objects]
-        timelines = [str(Timeline(h, _assumptions(events, h))) for h in histories if h]
-        return "\n\n".join([*map(describe_state, objects), describe_events(events), *timelines])
+        timelines = [str(_timeline(history, events)) for history in histories if history]
+        timelines = [text for text in timelines if text.partition("\n")[0] not in already_said]
+        states = [] if "\nState of " in already_said else map(describe_state, objects)
+        told = [describe_events(events)] if objects or events else []
+        return "\n\n".join([*states, *told, *timelines])
 
     def _caught_up_history(self, name: str, uid: str) -> list[Version]:
         """A real watch lags, so wait until it has delivered what a read shows now."""
@@ -103,16 +105,17 @@ class Observer:
         self._driver.wait(caught_up, timeouts.CATCH_UP * self._driver.patience)
         return self.journal.history(name, uid)
 
-    def events(self, **query: str) -> list[Object]:
-        events: list[Object] = self._client.list(EVENTS, self._namespace, **query)["items"]
+    def events(self, namespace: str = "", **query: str) -> list[Object]:
+        events = self._client.list(EVENTS, namespace or self._namespace, **query)["items"]
         events = [e for e in events if e["involvedObject"].get("uid") not in self._past_subjects]
         return sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
 
 
-def _assumptions(events: list[Object], history: list[Version]) -> list[str]:
-    return [
+def _timeline(history: list[Version], events: list[Object]) -> Timeline:
+    assumptions = [
         f"{event['involvedObject']['fieldPath']}: {event['message']}"
         for event in events
         if event.get("reason") == "Assumed"
         and dig(event, "involvedObject", "uid") == uid_of(history[0].pod)
     ]
+    return Timeline(history, assumptions, events)

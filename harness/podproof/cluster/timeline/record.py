@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from podproof.cluster.timeline.hooks_and_probes import with_events
 from podproof.cluster.timeline.moments import Moment, Version, moments_of
 from podproof.kube.objects import Object, dig, name_of
 from podproof.kube.pods import (
@@ -41,8 +42,13 @@ class PodRecord:
     """For how long it was watched."""
     timeline: list[Moment] = field(default_factory=list)
 
+    @property
+    def has_container_moments(self) -> bool:
+        """Without any, a chart would be empty."""
+        return any(" " in moment.name for moment in self.timeline)
 
-def record_of(history: Sequence[Version], now: int) -> PodRecord:
+
+def record_of(history: Sequence[Version], now: int, events: Sequence[Object] = ()) -> PodRecord:
     last = history[-1]
     pod, statuses = last.pod, container_statuses(last.pod)
     graces = (dig(version.pod, "metadata", "deletionGracePeriodSeconds") for version in history)
@@ -65,5 +71,5 @@ def record_of(history: Sequence[Version], now: int) -> PodRecord:
         containers=inits + [container(spec, "regular") for spec in regular_containers(pod)],
         grace=next((grace for grace in graces if grace is not None), None),
         seconds=round(((last.seen_at if last.removed else now) - history[0].seen_at) / SECOND, 3),
-        timeline=moments_of(history),
+        timeline=with_events(moments_of(history), history, events),
     )

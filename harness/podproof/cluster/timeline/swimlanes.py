@@ -63,7 +63,7 @@ def _draw_container(canvas: "_Canvas", pod: PodRecord, container: ContainerRecor
         for moment in pod.timeline
         if moment.name.startswith(f"{container.name} ") and not moment.name.endswith("ready")
     ]
-    for moment, until in _spans(own, canvas.end):
+    for moment, until in _spans([m for m in own if not m.from_event], canvas.end):
         what = moment.name.partition(" ")[2]
         if what == "started":
             canvas.bar(moment.seconds, until, "running", "running")
@@ -74,6 +74,12 @@ def _draw_container(canvas: "_Canvas", pod: PodRecord, container: ContainerRecor
             canvas.note(moment.seconds, until, f"exit {code}", "" if code == "0" else "bad")
         elif what not in ("ContainerCreating", "PodInitializing"):
             canvas.bar(moment.seconds, until, "waiting", what)
+    if told := [moment for moment in own if moment.from_event]:
+        canvas.lane("hooks and probes")
+        for moment, until in _spans(told, canvas.end):
+            what = moment.name.partition(" ")[2]
+            canvas.mark(moment.seconds, what, "Failed" if what.endswith("failed") else "waiting")
+            canvas.note(moment.seconds, until, what, "bad" if what.endswith("failed") else "")
 
 
 def _spans(moments: list[Moment], end: float) -> Iterator[tuple[Moment, float]]:
@@ -84,7 +90,9 @@ def _spans(moments: list[Moment], end: float) -> Iterator[tuple[Moment, float]]:
 class _Canvas:
     def __init__(self, pod: PodRecord) -> None:
         self.end = max([pod.seconds, 1.0, *(moment.seconds for moment in pod.timeline)])
-        self._bottom = _TOP + _LANE * (1 + len(pod.containers) + len(pod.conditions))
+        told_of = {moment.name.partition(" ")[0] for moment in pod.timeline if moment.from_event}
+        lanes = 1 + len(pod.containers) + len(told_of) + len(pod.conditions)
+        self._bottom = _TOP + _LANE * lanes
         self._y = _TOP - _LANE
         box = f"0 0 {_WIDTH} {self._bottom + 20}"
         label = f"Timeline of pod {pod.name}"
@@ -111,13 +119,20 @@ class _Canvas:
         elif until == self.end:
             self._text(x + width + 4, self._y + 12, label)
 
+    def mark(self, seconds: float, label: str, style: str) -> None:
+        dot = self._add("circle", style, cx=self._x(seconds), cy=self._y + _BAR / 2, r=4)
+        SubElement(dot, "title").text = f"{label}: {seconds:.1f} s"
+
     def key(self, style: str, label: str) -> None:
         self._add("rect", style, x=_LEFT - 20, y=14, width=10, height=10, rx=2)
         self._text(_LEFT - 24, 23, label, "end")
 
     def note(self, since: float, until: float, label: str, style: str) -> None:
-        if until == self.end or self._x(until) - self._x(since) > _LETTER * len(label) + 6:
-            self._text(self._x(since) + 6, self._y + 12, label, style=style)
+        x, width = self._x(since), _LETTER * len(label) + 6
+        if until == self.end and x + width > _WIDTH:
+            self._text(x - 6, self._y + 12, label, "end", style)
+        elif until == self.end or self._x(until) - x > width:
+            self._text(x + 6, self._y + 12, label, style=style)
 
     def rule(self, seconds: float, style: str, label: str, row: int) -> None:
         """A deadline beyond the right edge gets only its label there."""

@@ -1,12 +1,17 @@
 """One pod's history, and assertions about its order."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise, product
 
+from podproof.cluster.timeline.hooks_and_probes import with_events
 from podproof.cluster.timeline.moments import Moment, Version, moments_of
 from podproof.cluster.timeline.vocabulary import why_impossible
 from podproof.kube.objects import Object, clone, name_of
+from podproof.kube.pods import sidecars
+
+__tracebackhide__ = True
 
 
 class Timeline:
@@ -17,9 +22,14 @@ class Timeline:
     `all` raise ValueError for a moment that this pod cannot have, such as an unknown container's.
     """
 
-    def __init__(self, versions: Sequence[Version], assumptions: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        versions: Sequence[Version],
+        assumptions: Sequence[str] = (),
+        events: Sequence[Object] = (),
+    ) -> None:
         self._versions = tuple(versions)
-        self.moments = moments_of(versions)
+        self.moments = with_events(moments_of(versions), versions, events)
         self.assumptions = tuple(assumptions)
         """What the fake took for granted about programs that it cannot run."""
 
@@ -29,11 +39,9 @@ class Timeline:
         return [clone(version.pod) for version in self._versions]
 
     def __contains__(self, name: str) -> bool:
-        __tracebackhide__ = True
         return bool(self.all(name))
 
     def __getitem__(self, name: str) -> Moment:
-        __tracebackhide__ = True
         if cause := self._why_impossible(name):
             raise self._failure(f"{name} never happened: {cause}")
         if name not in self:
@@ -43,14 +51,12 @@ class Timeline:
         return self.all(name)[0]
 
     def all(self, name: str) -> list[Moment]:
-        __tracebackhide__ = True
         if cause := self._why_impossible(name):
             raise ValueError(f"{name!r} cannot happen: {cause}")
         return [moment for moment in self.moments if moment.name == name]
 
     def assert_order(self, *names: str, strict: bool = False) -> None:
         """Each moment happened, none before an earlier one of `names`. `strict` forbids ties."""
-        __tracebackhide__ = True
         moments = []
         for name in names:
             moments.append(self[name])
@@ -61,17 +67,54 @@ class Timeline:
                 raise self._failure(f"{second.name} came together with {first.name}, not after it")
 
     def stop_order(self) -> list[str]:
-        """The containers that outlived the pod's deletion, in the order in which they exited."""
-        __tracebackhide__ = True
-        deleted = self["deleted"]
-        exits = [m for m in self.moments if m.name.endswith(" exited") and deleted.precedes(m)]
-        for first, second in pairwise(exits):
-            if not first.precedes(second):
+        """The containers that outlived the pod's deletion, in the order in which they exited.
+
+        Within one second, the kubelet's own order decides: sidecars last, in reverse. That is
+        taken on trust unless the timeline speaks against it. Any other tie is a failure.
+        """
+        exits = self._exits_after_deletion()
+        ranks = self._ranks()
+        order = sorted(
+            exits, key=lambda name: (exits[name].stamp or 0, exits[name].version, ranks[name])
+        )
+        for first, second in pairwise(order):
+            waited = ranks[first] < ranks[second] and self._may_have_waited(second, exits[first])
+            if not (exits[first].precedes(exits[second]) or waited):
                 raise self._failure(
-                    f"{first.name} and {second.name} within one second, so the API does not tell "
-                    "which was first; let each container take a second to stop"
+                    f"{first} and {second} exited within one second, and nothing tells which was "
+                    "first; assert_stop_order allows such ties"
                 )
-        return [moment.name.removesuffix(" exited") for moment in exits]
+        return order
+
+    def assert_stop_order(self, *containers: str | Collection[str]) -> None:
+        """After the deletion each exited, none before an earlier one. Ties are allowed.
+
+        A set stands for containers that may exit in any order among themselves.
+        """
+        groups = [[each] if isinstance(each, str) else sorted(each) for each in containers]
+        exits = self._exits_after_deletion()
+        for name in chain(*groups):
+            if self[f"{name} exited"] and name not in exits:
+                raise self._failure(f"{name} exited before the pod was deleted, not after it")
+        for earlier, later in combinations(groups, 2):
+            for first, second in product(earlier, later):
+                if exits[second].precedes(exits[first]):
+                    raise self._failure(f"{second} exited before {first}, not after it")
+
+    def _exits_after_deletion(self) -> dict[str, Moment]:
+        deleted = self["deleted"]
+        exits = (m for m in self.moments if m.name.endswith(" exited") and deleted.precedes(m))
+        return {moment.name.removesuffix(" exited"): moment for moment in exits}
+
+    def _ranks(self) -> dict[str, int]:
+        names = [spec["name"] for spec in sidecars(self._versions[0].pod)]
+        return defaultdict(int, {name: len(names) - index for index, name in enumerate(names)})
+
+    def _may_have_waited(self, sidecar: str, for_exit: Moment) -> bool:
+        """Not if it was signalled sooner, or if the end of the grace period killed either."""
+        exits = (for_exit, self.all(f"{sidecar} exited")[-1])
+        is_early = any(note.precedes(for_exit) for note in self.all(f"{sidecar} SIGTERM")[-1:])
+        return not is_early and not any(each.detail.startswith("137") for each in exits)
 
     def __str__(self) -> str:
         rows = [f"{m.seconds:8.1f} s  {m.name:<32} {m.detail}".rstrip() for m in self.moments]

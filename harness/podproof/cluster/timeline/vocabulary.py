@@ -12,7 +12,7 @@ _CONDITIONS = """
 """
 _STATUSES = ("True", "False", "Unknown")
 _CONTAINER_MOMENTS = """
-    started ready unready SIGTERM exited
+    started ready unready SIGTERM exited postStart preStop
     ContainerCreating PodInitializing CrashLoopBackOff ContainerStatusUnknown
     RestartingAllContainers ErrImagePull ImagePullBackOff ErrImageNeverPull InvalidImageName
     ImageInspectError RegistryUnavailable SignatureValidationFailed ImageVolumeMountFailed
@@ -20,6 +20,7 @@ _CONTAINER_MOMENTS = """
     KillContainerError VerifyNonRootError PreCreateHookError PreStartHookError PostStartHookError
     CreatePodSandboxError ConfigPodSandboxError KillPodSandboxError
 """
+_FAILURES = ("postStart", "preStop", "livenessProbe", "readinessProbe", "startupProbe")
 
 
 def why_impossible(name: str, pods: Iterable[Object], happened: Iterable[str]) -> str | None:
@@ -36,6 +37,7 @@ def why_impossible(name: str, pods: Iterable[Object], happened: Iterable[str]) -
     possible.update(f"phase={phase}" for phase in _PHASES.split())
     possible.update(f"{kind}={status}" for kind in conditions for status in _STATUSES)
     possible.update(f"{c} {what}" for c in containers for what in _CONTAINER_MOMENTS.split())
+    possible.update(f"{c} {what} failed" for c in containers for what in _FAILURES)
     if name in possible or _is_a_controllers_condition(name, conditions):
         return None
     by_lower_case = {known.lower(): known for known in sorted(possible)}

@@ -1,0 +1,1 @@
+"""`podproof check`: how a user's own workloads start, stop and roll."""

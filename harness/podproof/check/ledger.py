@@ -1,0 +1,67 @@
+"""A result for each workload and rule, filled in with its evidence as the answers come."""
+
+from collections.abc import Sequence
+
+from podproof.check import rules
+from podproof.check.application import Application
+from podproof.check.examination import Record
+from podproof.check.installing import Installer
+from podproof.check.rules import Answer, Rule
+from podproof.check.workload import History, Workload, is_serving, rules_for
+from podproof.cluster import Cluster
+from podproof.kube.objects import Object, dig, name_of, uid_of
+from podproof.kube.pods import node_of
+from podproof.reporting.results import Outcome, Result
+from podproof.reporting.text import redactor
+from podproof.runner import evidence, releases
+
+_MOST_PODS = 4
+
+
+class Ledger:
+    def __init__(self, application: Application) -> None:
+        self.results: dict[str, Result] = {}
+        for document in application.workloads:
+            for rule in rules_for(document.object):
+                self.enter(document.object, rule, Answer(Outcome.NOT_RUN, ""))
+
+    def enter(self, manifest: Object, rule: Rule, answer: Answer) -> Result:
+        name = f"check/{manifest['kind'].lower()}/{name_of(manifest)}/{rule.name}"
+        result = Result(name, "cluster", answer.outcome, rule=rule.text, message=answer.words)
+        result.source, result.fix = rule.source, answer.fix
+        self.results[name] = result
+        return result
+
+    def rule_out(self, manifest: Object, why: str) -> None:
+        for rule in rules_for(manifest):
+            self.enter(manifest, rule, rules.untried(why))
+
+    def recorder(self, cluster: Cluster, installer: Installer) -> Record:
+        def record(workload: Workload, rule: Rule, answer: Answer, pods: Sequence[History]) -> None:
+            missed = installer.missed_by(workload.manifest)
+            is_of_the_start = rule in (rules.READY, rules.FINISHES, rules.NO_RESTARTS)
+            if missed and is_of_the_start and answer.outcome is Outcome.FAILED:
+                words = f"{answer.words}; but {missed[0]}, which it may need, was left out"
+                answer = rules.unknown(words, "check it on a cluster that can take that too")
+            _add_evidence(self.enter(workload.manifest, rule, answer), cluster, pods)
+
+        return record
+
+
+def _add_evidence(result: Result, cluster: Cluster, histories: Sequence[History]) -> None:
+    """At once, since logs go with their pod."""
+    placed = (h[-1].pod for h in histories if dig(h[-1].pod, "status", "hostIP"))
+    result.nodes = [
+        releases.node_record(cluster, name) for name in sorted(set(map(node_of, placed)))
+    ]
+    telling = sorted(histories, key=lambda history: is_serving(history[-1]))[:_MOST_PODS]
+    uids = {uid_of(history[-1].pod) for history in telling}
+    evidence.add_timelines(result, cluster, uids)
+    result.seconds = max((pod.seconds for pod in result.pods), default=0)
+    if result.outcome in (Outcome.FAILED, Outcome.ERROR):
+        secrets = evidence.secrets_in(cluster)
+        redact = redactor(secrets or ())
+        shown = [str(cluster.timeline(history[-1].pod)) for history in telling[:1]]
+        result.message = redact("\n\n".join([" ".join(result.message.split()), *shown]))
+        if secrets is not None:
+            evidence.add_events_and_logs(result, cluster, redact, uids)

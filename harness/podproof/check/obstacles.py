@@ -1,0 +1,112 @@
+"""Why a pod is not Ready, and what is likely to fix that."""
+
+from collections.abc import Sequence
+
+from podproof.check.rules import Answer, broken, unknown
+from podproof.cluster.timeline.stalls import disruption_of, stall_of
+from podproof.kube.objects import Object, condition, condition_is_true, dig, name_of, uid_of
+from podproof.kube.pods import container_statuses, init_containers, is_sidecar, node_of
+
+BE_PATIENT = "if it is only slow, raise --wait"
+
+_IMAGE = "check the image's name, tag and pull secret; give kind a local image with --load-image"
+_BY_WAITING_REASON = {
+    **dict.fromkeys(("ErrImagePull", "ImagePullBackOff", "InvalidImageName"), _IMAGE),
+    "ErrImageNeverPull": _IMAGE,
+    "CreateContainerConfigError": "add what it names to the manifests, or correct the setting",
+    "CreateContainerError": "correct the container's command, mounts or security context",
+}
+_BY_EVENT = {
+    "FailedMount": "add the volume's ConfigMap, Secret or claim to the manifests",
+    "FailedCreatePodSandBox": "correct the pod's security context or runtime class",
+}
+
+
+def obstacle_of(pod: Object, events: Sequence[Object]) -> Answer:
+    own = [event for event in events if event["involvedObject"].get("uid") == uid_of(pod)]
+    if cause := disruption_of(pod):
+        return unknown(cause, "run the check again")
+    if not node_of(pod):
+        return _unscheduled(pod, own)
+    inits = [spec["name"] for spec in init_containers(pod) if not is_sidecar(spec)]
+    for name, status in container_statuses(pod).items():
+        if not status.get("ready") and (answer := _of_container(name, status, name in inits, own)):
+            return answer
+    if stall := stall_of(pod, own):
+        last = next((e for e in reversed(own) if e.get("reason") in _BY_EVENT), None)
+        if last and stall[0] == "creating":
+            return broken(last["message"], _BY_EVENT[last["reason"]])
+        return unknown(stall[1], BE_PATIENT)
+    for gate in pod["spec"].get("readinessGates", ()):
+        if not condition_is_true(pod, gate["conditionType"]):
+            words = f"nothing here sets its readiness gate {gate['conditionType']}"
+            return unknown(words, "check it without that gate")
+    cause = dig(pod, "status", "message") or f"it is {dig(pod, 'status', 'phase')}"
+    return broken(f"pod {name_of(pod)} is not Ready: {cause}", "see its events")
+
+
+def crash_of(name: str, status: Object, events: Sequence[Object]) -> Answer | None:
+    """How the container's latest run ended, if it was not meant to."""
+    ending = dig(status, "state", "terminated") or dig(status, "lastState", "terminated")
+    if not ending:
+        return None
+    told = [e for e in events if e["involvedObject"].get("fieldPath", "").endswith(f"{{{name}}}")]
+    for probe in ("liveness", "startup"):
+        if any(f"failed {probe} probe" in event.get("message", "") for event in told):
+            words = f"{name} was stopped by its {probe} probe{_last_complaint(told, probe)}"
+            fix = f"point the {probe} probe at what the container serves, and give a slow start "
+            return broken(words, fix + "a startup probe with enough attempts")
+    if any(event.get("reason") == "FailedPostStartHook" for event in told):
+        return broken(f"the postStart hook of {name} failed", "make the hook exit 0")
+    if ending.get("reason") == "OOMKilled":
+        return broken(f"{name} ran out of memory", "raise its memory limit")
+    if ending.get("reason") == "StartError" or ending["exitCode"] in (126, 127):
+        words = f"{name} could not run its program (exit code {ending['exitCode']})"
+        return broken(words, "correct its command, or add the program to its image")
+    if ending["exitCode"] == 0:
+        fix = "keep its program in the foreground, or make it a Job or an init container"
+        return broken(f"{name} exited with code 0, where it should keep running", fix)
+    fix = "see its log; if it needs another service, have it retry, or wait in an init container"
+    return broken(f"{name} exited with code {ending['exitCode']}", fix)
+
+
+def _unscheduled(pod: Object, events: Sequence[Object]) -> Answer:
+    cause = dig(condition(pod, "PodScheduled"), "message") or "no scheduler has looked at it"
+    if any(event.get("reason") in ("TriggeredScaleUp", "Nominated") for event in events):
+        return unknown(f"its node is still on the way: {cause}", BE_PATIENT)
+    fix = "lower its requests or loosen its placement, or check on a cluster that has such nodes"
+    if "persistentvolumeclaim" in cause.lower():
+        fix = "add its claim to the manifests, with a storage class that this cluster has"
+    return broken(f"no node takes it: {cause}", fix)
+
+
+def _of_container(
+    name: str, status: Object, is_init: bool, events: Sequence[Object]
+) -> Answer | None:
+    waiting = dig(status, "state", "waiting", default={})
+    if fix := _BY_WAITING_REASON.get(waiting.get("reason")):
+        return broken(f"{name} cannot start: {waiting.get('message') or waiting['reason']}", fix)
+    if is_init and dig(status, "state", "terminated", "exitCode") == 0:
+        return None
+    if crash := crash_of(name, status, events):
+        return crash
+    if "running" not in status.get("state", {}):
+        return None
+    if is_init:
+        fix = f"add what it waits for, or make it a sidecar if it never ends; {BE_PATIENT}"
+        return broken(f"the init container {name} is still running", fix)
+    probe = "readiness" if status.get("started") else "startup"
+    told = [e for e in events if e["involvedObject"].get("fieldPath", "").endswith(f"{{{name}}}")]
+    fix = f"point the {probe} probe at what the container serves, or add what it depends on"
+    return broken(
+        f"{name} runs, but does not pass its {probe} probe{_last_complaint(told, probe)}",
+        f"{fix}; {BE_PATIENT}",
+    )
+
+
+def _last_complaint(events: Sequence[Object], probe: str) -> str:
+    messages = [" ".join(event.get("message", "").split()) for event in events]
+    said = [
+        text.partition(": ")[2] for text in messages if text.startswith(f"{probe.title()} probe")
+    ]
+    return f" ({said[-1]})" if said and said[-1] else ""

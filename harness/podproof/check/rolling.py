@@ -1,0 +1,67 @@
+"""Judges a rolling restart by the fewest pods that were Ready at any one time."""
+
+import math
+from collections.abc import Sequence
+
+from podproof.check.rules import Answer, broken, held
+from podproof.check.workload import History, Workload, is_serving
+from podproof.kube.objects import Object, dig, uid_of
+from podproof.kube.pods import regular_containers
+
+RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
+
+
+def why_it_does_not_roll(workload: Workload) -> str:
+    strategy = _strategy(workload)
+    if workload.latest["spec"].get("paused"):
+        return "its rollouts are paused"
+    if strategy["type"] == "OnDelete" or dig(strategy, "rollingUpdate", "partition"):
+        return "its strategy leaves old pods in place"
+    return ""
+
+
+def promised(workload: Workload) -> int:
+    strategy, wanted = _strategy(workload), workload.wanted
+    if strategy["type"] == "Recreate":
+        return 0
+    limits = strategy.get("rollingUpdate", {})
+    rounded = math.floor if workload.latest["kind"] == "Deployment" else math.ceil
+    surge = math.ceil(_share(limits.get("maxSurge", 0), wanted))
+    unavailable = rounded(_share(limits.get("maxUnavailable", 1), wanted))
+    return max(0, wanted - max(unavailable, 0 if surge else 1))
+
+
+def fewest_ready(pods: Sequence[History], since: int) -> int:
+    """From that instant on, in the order in which the API server stored the changes."""
+    versions = (version for history in pods for version in history)
+    serving: dict[str, bool] = {}
+    counts = []
+    for version in sorted(
+        versions, key=lambda v: (int(v.pod["metadata"]["resourceVersion"]), v.removed)
+    ):
+        serving[uid_of(version.pod)] = is_serving(version)
+        if version.seen_at >= since:
+            counts.append(sum(serving.values()))
+    return min(counts, default=sum(serving.values()))
+
+
+def availability(workload: Workload, fewest: int) -> Answer:
+    least = promised(workload)
+    words = (
+        f"as few as {fewest} of {workload.wanted} pods were Ready; its strategy promises {least}"
+    )
+    has_probe = any(spec.get("readinessProbe") for spec in regular_containers(workload.pod))
+    if fewest >= least:
+        return held(words + "; with no readiness probe, Ready only means started" * (not has_probe))
+    first = "steady its readiness probe" if has_probe else "add a readiness probe"
+    fix = f"pods stop being Ready after they were counted, so {first}, and set minReadySeconds"
+    return broken(words, fix)
+
+
+def _strategy(workload: Workload) -> Object:
+    spec = workload.latest["spec"]
+    return dict(spec.get("strategy") or spec["updateStrategy"])
+
+
+def _share(amount: int | str, whole: int) -> float:
+    return int(amount.removesuffix("%")) * whole / 100 if isinstance(amount, str) else amount

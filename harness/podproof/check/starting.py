@@ -1,0 +1,108 @@
+"""Judges how a workload's pods start, and whether a Job finishes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from podproof.check.obstacles import BE_PATIENT, crash_of, obstacle_of
+from podproof.check.rules import Answer, broken, held, unknown, untried
+from podproof.check.workload import (
+    History,
+    Workload,
+    is_serving,
+    looks_like_a_helper,
+    main_container,
+)
+from podproof.kube.objects import Object, condition, condition_is_true, dig, name_of, uid_of
+from podproof.kube.pods import container_statuses, is_finished, phase_of, regular_containers
+from podproof.kube.times import SECOND
+
+AS_A_SIDECAR = "move {} to initContainers, with restartPolicy: Always, which makes it a sidecar"
+
+
+def readiness(workload: Workload, pods: Sequence[History], events: Sequence[Object]) -> Answer:
+    ready = sum(is_serving(history[-1]) for history in pods)
+    if not workload.wanted:
+        return untried("it asks for no pod here")
+    if has_completed(workload, pods):
+        return untried("it is a pod that runs to completion; make it a Job to check that")
+    if ready >= workload.wanted:
+        slowest = max(_seconds_to_ready(h) for h in pods if is_serving(h[-1]))
+        return held(f"{ready} of {workload.wanted} Ready, the slowest after {slowest:.0f} s")
+    cause = why_not_ready(workload, pods, events)
+    return replace(cause, words=f"{ready} of {workload.wanted} pods are Ready: {cause.words}")
+
+
+def has_completed(workload: Workload, pods: Sequence[History]) -> bool:
+    is_bare = workload.latest["kind"] == "Pod"
+    return is_bare and any(phase_of(history[-1].pod) == "Succeeded" for history in pods)
+
+
+def why_not_ready(workload: Workload, pods: Sequence[History], events: Sequence[Object]) -> Answer:
+    for last in (history[-1] for history in reversed(pods)):
+        if not (is_serving(last) or last.removed):
+            return obstacle_of(last.pod, events)
+    for event in reversed(events):
+        subject = event["involvedObject"]["name"]
+        is_its = name_of(workload.latest) in (subject, subject.rpartition("-")[0])
+        if is_its and event.get("reason") == "FailedCreate":
+            fix = "add what the message names to the manifests, or meet the policy that it quotes"
+            return broken(f"its pods are refused: {event['message']}", fix)
+    return unknown("its controller has not made them all", BE_PATIENT)
+
+
+def restarts(pods: Sequence[History], events: Sequence[Object]) -> Answer | None:
+    """None if there were none."""
+    for pod in (history[-1].pod for history in pods):
+        own = [event for event in events if event["involvedObject"].get("uid") == uid_of(pod)]
+        regular = [spec["name"] for spec in regular_containers(pod)]
+        for name, status in container_statuses(pod).items():
+            code = dig(status, "state", "terminated", "exitCode")
+            has_failed = name in regular and code is not None and (code or not _may_end(pod))
+            if status["restartCount"] or has_failed or (code and phase_of(pod) == "Failed"):
+                if code == 0 and status.get("lastState"):  # The run before is the one that failed.
+                    status = status | {"state": {}}
+                cause = crash_of(name, status, own) or broken(f"{name} ended", "see its log")
+                count = f"; its restart count is {status['restartCount']}" * bool(
+                    status["restartCount"]
+                )
+                return replace(cause, words=f"in pod {name_of(pod)}, {cause.words}{count}")
+    return None
+
+
+def completion(workload: Workload, pods: Sequence[History], events: Sequence[Object]) -> Answer:
+    job = workload.latest
+    if condition_is_true(job, "Complete"):
+        return held(f"{dig(job, 'status', 'succeeded', default=0)} of its pods succeeded")
+    crash = restarts(pods, events)
+    live = [h[-1].pod for h in pods if not (h[-1].removed or is_finished(h[-1].pod))]
+    if failure := condition(job, "Failed") or condition(job, "FailureTarget"):
+        if failure.get("reason") == "DeadlineExceeded":
+            states = (version.pod for history in pods for version in history)
+            crash = next(filter(None, map(_held_open, states)), None)
+        cause = crash or broken(failure.get("message", ""), "give it more time, or less to do")
+        return replace(cause, words=f"the Job failed ({failure.get('reason')}): {cause.words}")
+    if stuck := next(filter(None, map(_held_open, live)), None) or crash:
+        return replace(stuck, words=f"the Job does not finish: {stuck.words}")
+    if any(phase_of(pod) == "Running" for pod in live):
+        return unknown("the Job is still at work", BE_PATIENT)
+    cause = obstacle_of(live[0], events) if live else why_not_ready(workload, [], events)
+    return replace(cause, words=f"the Job does not start: {cause.words}")
+
+
+def _held_open(pod: Object) -> Answer | None:
+    statuses, names = container_statuses(pod), [spec["name"] for spec in regular_containers(pod)]
+    done = [name for name in names if dig(statuses, name, "state", "terminated", "exitCode") == 0]
+    running = ", ".join(name for name in names if dig(statuses, name, "state", "running"))
+    work = [name for name in done if name == main_container(pod) or not looks_like_a_helper(name)]
+    if not (work and running):
+        return None
+    words = f"{work[0]} has exited with code 0, but {running} runs on and keeps the pod alive"
+    return broken(words, f"{AS_A_SIDECAR.format(running)}; {BE_PATIENT}")
+
+
+def _may_end(pod: Object) -> bool:
+    return bool(pod["spec"]["restartPolicy"] != "Always")
+
+
+def _seconds_to_ready(history: History) -> float:
+    return (next(filter(is_serving, history)).seen_at - history[0].seen_at) / SECOND

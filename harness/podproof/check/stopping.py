@@ -1,0 +1,102 @@
+"""Judges how one pod's containers stopped. The node's clock gives whole seconds."""
+
+from podproof.check.rules import Answer, broken, held, unknown
+from podproof.check.starting import AS_A_SIDECAR
+from podproof.check.workload import History, main_container
+from podproof.kube.objects import Object, dig, is_deleting
+from podproof.kube.pods import container_statuses, regular_containers, sidecars
+from podproof.kube.times import SECOND, parse_timestamp
+
+_KILLED = 137
+_CLEARLY_APART = 2
+"""Stamps that differ by one second may be a millisecond apart."""
+_HANDLE_IT = (
+    "have its first process handle SIGTERM, which process 1 ignores by default: trap it, start "
+    "the program with `exec`, or run it under tini; if it only needs longer, raise "
+    "terminationGracePeriodSeconds"
+)
+
+
+def on_sigterm(history: History, grace: int) -> Answer:
+    if not grace:
+        fix = "raise terminationGracePeriodSeconds"
+        return broken("its grace period is 0 s, so no container gets time to stop", fix)
+    pod = history[-1].pod
+    began, stopped = _beginning(history)
+    exits = _exits(pod)
+    if missing := [spec["name"] for spec in stopped if spec["name"] not in exits]:
+        return _unseen(history, missing)
+    took = {spec["name"]: exits[spec["name"]][0] - began for spec in stopped}
+    # One that overruns in its preStop hook gets two seconds more, and so need not be killed.
+    late = [
+        spec
+        for spec in stopped
+        for seconds, code in [(took[spec["name"]], exits[spec["name"]][1])]
+        if (code == _KILLED and seconds >= grace - 1) or (_has_hook(spec) and seconds >= grace > 2)
+    ]
+    if not late:
+        ends = (f"{name} after {max(0, s)} s (code {exits[name][1]})" for name, s in took.items())
+        return held(f"stopped within {grace} s: {', '.join(ends)}")
+    words = "; ".join(
+        f"{name} {'was killed' if exits[name][1] == _KILLED else 'only ended'} after {took[name]} s"
+        for name in (spec["name"] for spec in late)
+    )
+    fix = f"in {late[0]['name']}, {_HANDLE_IT}"
+    if _has_hook(late[0]):
+        fix = f"the preStop hook counts against the grace period, so shorten it; or, {fix}"
+    return broken(f"{words}, at the end of the grace period of {grace} s", fix)
+
+
+def sidecars_outlive(history: History) -> Answer:
+    pod, exits = history[-1].pod, _exits(history[-1].pod)
+    regular, native = ([s["name"] for s in of(pod)] for of in (regular_containers, sidecars))
+    if missing := [name for name in regular + native if name not in exits]:
+        return _unseen(history, missing)
+    main = main_container(pod)
+    classic = [name for name in regular if name != main] if is_deleting(pod) else []
+    last = max(regular, key=exits.__getitem__)
+    for sidecar, served in [(name, main) for name in classic] + [(name, last) for name in native]:
+        lead = exits[served][0] - exits[sidecar][0]
+        if lead >= _CLEARLY_APART:
+            fix = f"keep {sidecar} running until it gets SIGTERM, and drop any preStop that ends it"
+            if sidecar in classic:
+                fix = (
+                    f"{AS_A_SIDECAR.format(sidecar)}; if it is the main container, name it in "
+                    "the annotation kubectl.kubernetes.io/default-container"
+                )
+            return broken(f"{sidecar} exited {lead} s before {served}, which it serves", fix)
+    caveat = f"; nothing orders {', '.join(classic)}, which got SIGTERM with {main}" * bool(classic)
+    return held(f"none exited more than a second before {main}{caveat}")
+
+
+def _beginning(history: History) -> tuple[int, list[Object]]:
+    """The second at which the pod began to stop, and the containers that had to."""
+    pod = next((v.pod for v in history if is_deleting(v.pod)), None)
+    if pod is None:  # A Job's, whose sidecars are stopped once the rest has ended.
+        pod, exits = history[-1].pod, _exits(history[-1].pod)
+        ends = [exits[spec["name"]][0] for spec in regular_containers(pod) if spec["name"] in exits]
+        return max(ends, default=0), sidecars(pod)
+    due = parse_timestamp(pod["metadata"]["deletionTimestamp"]) // SECOND
+    return due - pod["metadata"]["deletionGracePeriodSeconds"], regular_containers(pod) + sidecars(
+        pod
+    )
+
+
+def _exits(pod: Object) -> dict[str, tuple[int, int]]:
+    """The second and the code of each exit that the kubelet saw."""
+    endings = {name: dig(s, "state", "terminated") for name, s in container_statuses(pod).items()}
+    return {
+        name: (parse_timestamp(ending["finishedAt"]) // SECOND, ending["exitCode"])
+        for name, ending in endings.items()
+        if ending and ending.get("finishedAt")
+    }
+
+
+def _has_hook(container: Object) -> bool:
+    return bool(dig(container, "lifecycle", "preStop"))
+
+
+def _unseen(history: History, names: list[str]) -> Answer:
+    if history[-1].removed:
+        return unknown(f"the pod went before the kubelet said how {names[0]} ended", "try again")
+    return unknown("the pod was still stopping when the wait ran out", "raise --wait")

@@ -1,0 +1,53 @@
+"""Adds the moments that only a kubelet's events tell of. Kubernetes may drop or delay those."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from podproof.cluster.timeline.moments import Moment, Version
+from podproof.kube.objects import Object, dig, uid_of
+from podproof.kube.pods import all_containers
+from podproof.kube.times import SECOND, parse_timestamp
+
+_PROBE = re.compile(r"(Liveness|Readiness|Startup) probe (failed|errored)")
+_HOOK_BEGINS = {"Started": "postStart", "Killing": "preStop"}
+_HOOK_FAILS = {"FailedPostStartHook": "postStart failed", "FailedPreStopHook": "preStop failed"}
+
+
+def with_events(
+    moments: list[Moment], versions: Sequence[Version], events: Iterable[Object]
+) -> list[Moment]:
+    moments, first = list(moments), versions[0]
+    for container, what, detail, stamp in _told_by(events, first.pod):
+        seconds = round(max(0, (stamp + 1) * SECOND - 1 - first.seen_at) / SECOND, 3)
+        ends = (f"{container} SIGTERM", f"{container} exited", "removed")
+        place = len(moments)
+        for index, other in enumerate(moments):
+            is_its_end = other.name in ends and (other.stamp or stamp) >= stamp
+            if other.seconds > seconds or is_its_end:
+                place, seconds = index, min(seconds, other.seconds)
+                break
+        version = moments[max(0, place - 1)].version
+        moments.insert(place, Moment(f"{container} {what}", detail, seconds, version, stamp, True))
+    return moments
+
+
+def _told_by(events: Iterable[Object], pod: Object) -> Iterator[tuple[str, str, str, int]]:
+    """An event that repeats keeps only its first time and its last."""
+    specs = {spec["name"]: spec for spec in all_containers(pod)}
+    for event in events:
+        name = event["involvedObject"].get("fieldPath", "").partition("{")[2].removesuffix("}")
+        is_its = event["involvedObject"].get("uid") == uid_of(pod) and name in specs
+        if is_its and event.get("firstTimestamp") and (what := _meaning(event, specs[name])):
+            yield name, what, "", parse_timestamp(event["firstTimestamp"]) // SECOND
+            if (count := event.get("count", 1)) > 1 and event.get("lastTimestamp"):
+                last = parse_timestamp(event["lastTimestamp"]) // SECOND
+                yield name, what, f"{count} times so far", last
+
+
+def _meaning(event: Object, container: Object) -> str:
+    reason = event.get("reason", "")
+    if reason == "Unhealthy" and (probe := _PROBE.search(event.get("message", ""))):
+        return f"{probe[1].lower()}Probe failed"
+    if (hook := _HOOK_BEGINS.get(reason)) and dig(container, "lifecycle", hook):
+        return hook
+    return _HOOK_FAILS.get(reason, "")

@@ -1,0 +1,164 @@
+"""Ready-made conditions, so that a wait reads as a sentence and fails in words.
+
+`cluster.wait_for(web, rolled_out)` takes one about an object, and `wait_for_all` and
+`wait_for_pods` one about a list, from `exactly` or `at_least`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from podproof.kube import pods
+from podproof.kube.objects import Object, condition, dig, is_deleting
+
+__all__ = [
+    "Condition",
+    "at_least",
+    "exactly",
+    "exited",
+    "finished",
+    "has_condition",
+    "in_phase",
+    "ready",
+    "restarted",
+    "rolled_out",
+    "running",
+    "waiting",
+]
+
+_Subject = TypeVar("_Subject")
+
+
+@dataclass(frozen=True)
+class Condition(Generic[_Subject]):
+    words: str
+    """Completes "waited for it to ..."."""
+    holds: Callable[[_Subject], object]
+
+    def __call__(self, subject: _Subject) -> bool:
+        return bool(self.holds(subject))
+
+    def __bool__(self) -> bool:
+        raise TypeError("a condition is true only of an object; call it with one, or wait for it")
+
+
+def has_condition(kind: str, status: str = "True") -> Condition[Object]:
+    """Of any object with `status.conditions`, such as a Job's `Complete`."""
+
+    def holds(obj: Object) -> bool:
+        return bool(dig(condition(obj, kind), "status") == str(status))
+
+    return Condition(f"have the condition {kind}={status}", holds)
+
+
+def in_phase(phase: str) -> Condition[Object]:
+    return Condition(f"be in phase {phase}", lambda obj: pods.phase_of(obj) == phase)
+
+
+def running(container: str = "app") -> Condition[Object]:
+    return _of_container(container, f"run {container}", lambda s: "running" in s["state"])
+
+
+def waiting(reason: str, container: str = "app") -> Condition[Object]:
+    return _of_container(
+        container,
+        f"show {container} waiting in {reason}",
+        lambda status: dig(status, "state", "waiting", "reason") == reason,
+    )
+
+
+def exited(container: str = "app", code: int | None = None) -> Condition[Object]:
+    """Its latest run that has ended counts, even if the next has begun."""
+
+    def holds(status: Object) -> bool:
+        ending = dig(status, "state", "terminated") or dig(status, "lastState", "terminated")
+        return bool(ending) and code in (None, ending["exitCode"])
+
+    with_code = "" if code is None else f" with code {code}"
+    return _of_container(container, f"show {container} exited{with_code}", holds)
+
+
+def restarted(container: str = "app", times: int = 1) -> Condition[Object]:
+    return _of_container(
+        container,
+        f"run {container} again, with a restart count of {times}",
+        lambda status: "running" in status["state"] and status["restartCount"] >= times,
+    )
+
+
+def exactly(
+    count: int, each: Callable[[Object], object] | None = None
+) -> Condition[Sequence[Object]]:
+    """There are so many objects, those being deleted included, and all meet `each`."""
+    return Condition(
+        f"number {count}" + (f", and each {_words_of(each)}" if each is not None else ""),
+        lambda found: len(found) == count and (each is None or all(map(each, found))),
+    )
+
+
+def at_least(
+    count: int, each: Callable[[Object], object] | None = None
+) -> Condition[Sequence[Object]]:
+    """So many of the objects meet `each`, or exist."""
+    return Condition(
+        f"have at least {count}" + (f" of them {_words_of(each)}" if each is not None else ""),
+        lambda found: sum(each is None or bool(each(obj)) for obj in found) >= count,
+    )
+
+
+def _words_of(each: Callable[[Object], object]) -> str:
+    return each.words if isinstance(each, Condition) else "meet the condition"
+
+
+def _of_container(name: str, words: str, holds: Callable[[Object], object]) -> Condition[Object]:
+    def of_pod(pod: Object) -> object:
+        names = [container["name"] for container in pods.every_container(pod)]
+        if name not in names:
+            raise ValueError(f"there is no container {name}, only {', '.join(names) or 'none'}")
+        status = (pods.container_statuses(pod) | pods.ephemeral_statuses(pod)).get(name)
+        return status and holds(status)
+
+    return Condition(words, of_pod)
+
+
+def _is_ready(obj: Object) -> bool:
+    if obj["kind"] in _COUNTS:
+        return _is_rolled_out(obj)
+    return pods.is_ready(obj) and not is_deleting(obj)
+
+
+def _is_finished(obj: Object) -> bool:
+    if obj["kind"] == "Job":
+        return has_condition("Complete")(obj) or has_condition("Failed")(obj)
+    return pods.has_stopped(obj)
+
+
+_OF_A_SET = ("replicas", "availableReplicas")
+_COUNTS = {
+    "Deployment": (*_OF_A_SET, "updatedReplicas"),
+    "StatefulSet": _OF_A_SET,
+    "ReplicaSet": _OF_A_SET,
+    "ReplicationController": _OF_A_SET,
+    "DaemonSet": ("updatedNumberScheduled", "numberAvailable"),
+}
+
+
+def _is_rolled_out(obj: Object) -> bool:
+    if obj["kind"] not in _COUNTS:
+        raise ValueError(f"a {obj['kind']} has no rollout; these do: {', '.join(_COUNTS)}")
+    spec, status = obj["spec"], obj.get("status", {})
+    wanted = spec.get("replicas", status.get("desiredNumberScheduled"))
+    is_current = status.get("observedGeneration", 0) >= obj["metadata"]["generation"]
+    if obj["kind"] == "StatefulSet" and spec["updateStrategy"]["type"] == "RollingUpdate":
+        spared = dig(spec, "updateStrategy", "rollingUpdate", "partition", default=0)
+        is_current = is_current and status.get("updatedReplicas", 0) >= wanted - spared
+    return is_current and all(status.get(count, 0) == wanted for count in _COUNTS[obj["kind"]])
+
+
+ready: Condition[Object] = Condition("be Ready", _is_ready)
+"""It has Ready=True and is not being deleted. For an owner of replicas, as `rolled_out`."""
+finished: Condition[Object] = Condition("finish", _is_finished)
+"""A pod or a Job has ended, well or badly."""
+rolled_out: Condition[Object] = Condition(
+    "have every replica updated and available", _is_rolled_out
+)

@@ -1,0 +1,83 @@
+"""Joins reports of one cluster into one: the shards of a run, or a run and a check."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+
+from podproof.reporting.results import NAMES_OF_FINDINGS, Report, UntriedPool
+
+_MUST_AGREE: dict[str, Callable[[Report], object]] = {
+    "backend": lambda report: report.backend,
+    "server": lambda report: report.versions.get("server"),
+    "node selector": lambda report: str(report.node_selector),
+    "context": lambda report: (report.backend == "existing" and report.context) or None,
+}
+_AMONG_SHARDS: dict[str, Callable[[Report], object]] = {
+    "number of shards": lambda report: report.shard and report.shard.count,
+    "selection of cases": lambda report: report.shard and report.shard.selection,
+    "--strict": lambda report: report.strict,
+}
+
+
+def merge(reports: Mapping[str, Report]) -> Report:
+    """They are keyed by what a reader calls them."""
+    parts = list(reports.values())
+    if not parts:
+        return Report([])
+    cases = sorted((case for part in parts for case in part.cases), key=lambda c: (c.id, c.level))
+    offered = max(part.deselected + _catalogued(part) for part in parts)
+    known = [part.versions for part in parts if part.versions.get("runtime") != "unknown"]
+    return replace(
+        parts[0],
+        cases=cases,
+        versions=next(filter(None, known), parts[0].versions),
+        started=min(part.started for part in parts),
+        seconds=max(part.seconds for part in parts),
+        deselected=max(0, offered - sum(map(_catalogued, parts))),
+        problems=[f"{name}: {problem}" for name, r in reports.items() for problem in r.problems],
+        notes=[note for part in parts for note in part.notes],
+        timeout_scale=max(part.timeout_scale for part in parts),
+        untried=_untried(parts),
+        exploration=None,
+        shard=None,
+        mismatches=list(_mismatches(reports)),
+    )
+
+
+def _catalogued(report: Report) -> int:
+    return sum(case.suite not in NAMES_OF_FINDINGS for case in report.cases)
+
+
+def _untried(parts: list[Report]) -> list[UntriedPool] | None:
+    if any(part.untried is None for part in parts):
+        return None
+    tried = {(n.kubelet, n.runtime) for p in parts for case in p.cases for n in case.nodes}
+    left = dict.fromkeys(pool for part in parts for pool in part.untried or ())
+    return [pool for pool in left if (pool.kubelet, pool.runtime) not in tried]
+
+
+def _mismatches(reports: Mapping[str, Report]) -> Iterator[str]:
+    shards = {name: report for name, report in reports.items() if report.shard}
+    yield from (why for report in reports.values() for why in report.mismatches)
+    yield from _disagreements(reports, _MUST_AGREE)
+    yield from _disagreements(shards, _AMONG_SHARDS)
+    given = Counter(report.shard.index for report in shards.values() if report.shard)
+    count = max((report.shard.count for report in shards.values() if report.shard), default=0)
+    for index in range(1, count + 1):
+        if given[index] != 1:
+            fault = f"given {given[index]} times" if given[index] else "missing"
+            yield f"shard {index} of {count} is {fault}"
+    checks = Counter((case.id, case.level) for report in reports.values() for case in report.cases)
+    doubled = [case_id for (case_id, _), times in checks.items() if times > 1]
+    if doubled and max(given.values(), default=1) == 1:
+        yield f"{len(doubled)} cases are in more than one report, such as {doubled[0]}"
+
+
+def _disagreements(
+    reports: Mapping[str, Report], traits: Mapping[str, Callable[[Report], object]]
+) -> Iterator[str]:
+    for trait, of in traits.items():
+        holders = {of(report): name for name, report in reports.items() if of(report) is not None}
+        if len(holders) > 1:
+            values = ", ".join(f"{value} in {name}" for value, name in holders.items())
+            yield f"the reports differ in their {trait}: {values}"

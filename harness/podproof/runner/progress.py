@@ -1,0 +1,84 @@
+"""Says now and then what a real run is still waiting for, and how long it may yet take."""
+
+import os
+import threading
+import time
+from collections.abc import Generator, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+import pytest
+
+from podproof.cases import Case
+from podproof.features import UPHEAVALS, Feature
+from podproof.runner import catalogue
+from podproof.runner.run import Run
+from podproof.runner.tally import Tally
+
+SECONDS_BETWEEN = 30.0
+_MOST_NAMED = 3
+
+
+class Progress:
+    def __init__(self, run: Run, tally: Tally) -> None:
+        self._run, self._tally = run, tally
+        self._running: dict[str, float] = {}
+        self._done: set[str] = set()
+        self._began = 0.0
+        self._ended = threading.Event()
+        # While a test runs in this process, pytest captures the original.
+        self._terminal = os.fdopen(os.dup(1), "w", errors="replace")
+
+    def pytest_unconfigure(self) -> None:
+        with suppress(OSError):
+            self._terminal.close()
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        if nodeid in self._cases:
+            self._running[nodeid] = time.monotonic()
+            if not self._began:
+                self._began = time.monotonic()
+                threading.Thread(target=self._keep_telling, daemon=True).start()
+
+    def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        self._running.pop(nodeid, None)
+        self._done.add(nodeid)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self) -> Generator[None, object, object]:
+        self._ended.set()
+        return (yield)
+
+    @cached_property
+    def _cases(self) -> dict[str, Case]:
+        results = self._tally.results
+        entries = catalogue.entries(self._run.options.suite) if results else ()
+        by_id = {entry.case.id: entry.case for entry in entries}
+        return {node: by_id[result.id] for node, result in results.items() if result.id in by_id}
+
+    def _keep_telling(self) -> None:
+        while not self._ended.wait(SECONDS_BETWEEN):
+            now = time.monotonic()
+            ages = {node: now - since for node, since in self._running.copy().items()}
+            if ages:
+                left = seconds_left(self._cases, self._done.copy(), ages, now - self._began)
+                named = [f"{self._cases[n].id} ({age:.0f} s)" for n, age in ages.items()]
+                more = f" and {len(named) - _MOST_NAMED} more" * (len(named) > _MOST_NAMED)
+                rough = f"{left / 60:.0f} min" if left > 90 else f"{max(10, round(left, -1)):.0f} s"
+                line = f"about {rough} left; waiting for {', '.join(named[:_MOST_NAMED])}{more}"
+                with suppress(OSError, ValueError):  # The terminal may have gone.
+                    print(f"podproof: {line}", file=self._terminal, flush=True)
+
+
+def seconds_left(
+    cases: Mapping[str, Case], done: set[str], ages: Mapping[str, float], elapsed: float
+) -> float:
+    """The cases that share the cluster go on at their pace so far. Upheavals then take turns."""
+    shared = {node: c.seconds for node, c in cases.items() if set(c.needs).isdisjoint(UPHEAVALS)}
+    rests = [max(0, s - ages.get(node, 0)) for node, s in shared.items() if node not in done]
+    pace = (sum(shared.values()) - sum(rests)) / elapsed
+    left = max([sum(rests) / pace if pace else sum(rests), *rests])
+    for upheaval in UPHEAVALS:
+        times = [c.seconds for node, c in cases.items() if upheaval in c.needs and node not in done]
+        left += sum(times) if upheaval is Feature.POD_GC_THRESHOLD else max(times, default=0)
+    return left

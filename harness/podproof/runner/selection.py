@@ -1,0 +1,116 @@
+"""Which cases a run takes: named ones, the smoke set, earlier failures, and one shard of those."""
+
+import difflib
+import hashlib
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from podproof.cases import Check, check_of
+from podproof.errors import UsageError
+from podproof.reporting import json_report
+from podproof.reporting.results import NAMES_OF_FINDINGS, Outcome, Shard
+from podproof.runner import catalogue
+from podproof.runner.invocation import suites_folder
+from podproof.runner.order import slowest_first
+from podproof.runner.run import Run
+
+SHARD = pytest.StashKey[Shard]()
+_FAILED = "podproof-failed"
+_UNSETTLED = (Outcome.FAILED, Outcome.ERROR, Outcome.NOT_RUN)
+_LONGEST_OF_A_TEAMS_SMOKE = 15
+
+
+class Selection:
+    def __init__(self, config: pytest.Config, run: Run) -> None:
+        self._config, self._run, self._options = config, run, run.options
+        self._picks = set(config.option.podproof_pick or ())
+        self._smoke = smoke_ids() if self._options.smoke else set()
+        self._failed: list[str] | None = getattr(config, "workerinput", {}).get(_FAILED)
+        if not run.is_worker:
+            # Read once, since this run's report may take its place.
+            self._failed = _failed_in(self._options.only_failed)
+            self._check_exist([p for p in self._picks if "/" in p] + (self._failed or []))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[_FAILED] = self._failed
+
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        """Or `-k` would match the folders that lead to a team's suite."""
+        if self._options.suite and isinstance(collector, pytest.Directory):
+            collector.name = ""
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        if check := check_of(item):
+            item.extra_keyword_matches.update((check.case.id, check.level))
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        checks = {item: check for item in items if (check := check_of(item))}
+        taken = [item for item, check in checks.items() if self._takes(item, check)]
+        if self._options.shard:
+            index, count = map(int, self._options.shard.split("/"))
+            wanted = [checks[item] for item in taken]
+            self._config.stash[SHARD] = Shard(index, count, _digest(wanted))
+            places = shards_of(wanted, count)
+            taken = [item for item, place in zip(taken, places, strict=True) if place == index]
+        left_out = checks.keys() - taken
+        self._config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [item for item in items if item not in left_out]
+        if self._run.is_real:
+            workers = getattr(self._config, "workerinput", {}).get("workercount", 0)
+            items[:] = slowest_first(items, workers)
+
+    def _takes(self, item: pytest.Item, check: Check) -> bool:
+        case = check.case
+        if self._run.is_real and check.level == "reference":
+            return False
+        if case.id in self._picks:
+            return True
+        if self._picks and case.suite not in self._picks:
+            return False
+        if self._failed is not None and case.id not in self._failed:
+            return False
+        is_quick = case.seconds <= _LONGEST_OF_A_TEAMS_SMOKE
+        is_smoke = is_quick if self._run.is_teams(item) else case.id in self._smoke
+        return is_smoke or not self._options.smoke
+
+    def _check_exist(self, ids: Collection[str]) -> None:
+        known = {entry.case.id for entry in catalogue.entries(self._options.suite)} if ids else ()
+        for case_id in (each for each in ids if each not in known):
+            nearest = difflib.get_close_matches(case_id, known, n=1)
+            hint = f"did you mean {nearest[0]}?" if nearest else "is a --suite missing?"
+            raise UsageError(f"there is no case {case_id}; {hint}")
+
+
+def smoke_ids() -> set[str]:
+    lines = (suites_folder() / "smoke.txt").read_text(encoding="utf-8").splitlines()
+    return {line for line in lines if line and not line.startswith("#")}
+
+
+def shards_of(checks: Sequence[Check], count: int) -> list[int]:
+    """For each its shard, from 1: longest first, each to the shard with the least so far."""
+    loads, places = [0.0] * min(count, len(checks)), {}
+    for check in sorted(checks, key=lambda c: (c.level, -c.case.seconds, c.case.id)):
+        lightest = loads.index(min(loads))
+        loads[lightest] += check.case.seconds
+        places[check.case.id, check.level] = lightest + 1
+    return [places[check.case.id, check.level] for check in checks]
+
+
+def _digest(checks: Sequence[Check]) -> str:
+    lines = sorted(f"{check.case.id} {check.level} {check.case.seconds}" for check in checks)
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
+
+
+def _failed_in(path: Path | None) -> list[str] | None:
+    if path is None:
+        return None
+    cases = (case for case in json_report.load(path).cases if case.suite not in NAMES_OF_FINDINGS)
+    failed = sorted({case.id for case in cases if case.outcome in _UNSETTLED})
+    if not failed:
+        raise UsageError(f"no case failed or broke in {path}, so there is nothing to run again")
+    return failed

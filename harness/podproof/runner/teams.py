@@ -1,0 +1,104 @@
+"""Finds the cases of `--suite` by having pytest collect them, and checks how they are declared."""
+
+import io
+import re
+import traceback
+from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from podproof.cases import Check, check_of
+from podproof.errors import UsageError
+from podproof.kube.versions import VersionRange
+from podproof.reporting.results import NAMES_OF_FINDINGS
+from podproof.runner import invocation
+
+_ID = re.compile(r"\w[\w.-]*(/[\w.=+-]+)+")
+
+
+def paths_of(given: Sequence[Path]) -> tuple[Path, ...]:
+    """Absolute, and without those that another includes."""
+    for path in given:
+        if not (path.is_dir() or (path.is_file() and path.suffix == ".py")):
+            raise UsageError(f"--suite {path} is neither a folder nor a Python file")
+    paths = dict.fromkeys(path.resolve() for path in given)
+    return tuple(path for path in paths if paths.keys().isdisjoint(path.parents))
+
+
+@cache
+@invocation.without_the_users_settings()
+def checks_in(paths: tuple[Path, ...]) -> list[Check]:
+    if not paths:
+        return []
+    collector = _Collector()
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as complaint:
+        words = [*invocation.first_words(paths), "--collect-only", *map(str, paths)]
+        status = pytest.main(words, [collector])
+    if collector.problems or status == pytest.ExitCode.USAGE_ERROR:
+        lines = complaint.getvalue().strip().splitlines()  # A conftest.py fails before any hook.
+        raise UsageError(collector.problems[0] if collector.problems else f"{lines[0]} {lines[-1]}")
+    for path in paths:
+        if not any(item.path.is_relative_to(path) for item in collector.items):
+            raise UsageError(f"--suite {path} has no case; expected tests in files named test_*.py")
+    found: dict[tuple[str, str], Check] = {}
+    for item in collector.items:
+        check = _declared(item)
+        if (check.case.id, check.level) in found:
+            raise UsageError(
+                f"{_place(item)}: the id {check.case.id} is used twice; "
+                "give each case its own, and use on_cluster for a table"
+            )
+        found[check.case.id, check.level] = check
+    return list(found.values())
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self.items: list[pytest.Item] = []
+        self.problems: list[str] = []
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        self.items.append(item)
+
+    def pytest_exception_interact(
+        self, node: pytest.Collector, call: pytest.CallInfo[None]
+    ) -> None:
+        assert call.excinfo
+        error = call.excinfo.value.__cause__ or call.excinfo.value
+        lines = [
+            f.lineno
+            for f in traceback.extract_tb(error.__traceback__)
+            if f.filename == str(node.path)
+        ]
+        place = f"{node.path}, line {lines[-1]}" if lines else node.path
+        self.problems.append(f"cannot load {place}: {type(error).__name__}: {error}")
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.skipped:  # Its cases would be missing from the verdict, unmentioned.
+            self.problems.append(f"{report.nodeid} skips itself; call `unsupported` in its cases")
+
+
+def _declared(item: pytest.Item) -> Check:
+    if not (check := check_of(item)):
+        raise UsageError(f'{_place(item)} is no case; put @cluster_case("team/name") above it')
+    case, problem = check.case, ""
+    if not _ID.fullmatch(case.id):
+        problem = f"{case.id!r} is no id; write it like team/group/name"
+    elif case.suite in (*invocation.suite_names(), *NAMES_OF_FINDINGS):
+        problem = f"ids that start with {case.suite}/ are podproof's; start with a name of your own"
+    elif not case.rule:
+        problem = "it has no rule; say in its docstring what must hold"
+    try:
+        VersionRange.parse(case.versions or ">=1.0")
+    except ValueError as error:
+        problem = str(error)
+    if problem:
+        raise UsageError(f"{_place(item)}: {problem}")
+    return check
+
+
+def _place(item: pytest.Item) -> str:
+    return f"{item.path}, line {(item.location[1] or 0) + 1}: {item.name}"

@@ -1,0 +1,55 @@
+"""Shows the values of a failed comparison: briefly, and large ones by where they differ."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from podproof.cluster.timeline.describe import summary_of
+from podproof.kube.objects import dig
+from podproof.reporting.text import map_strings
+
+_LONGEST = 400
+_READ_AT_A_GLANCE = 100
+_MOST_DIFFERENCES = 20
+
+
+def is_object(value: object) -> bool:
+    return isinstance(dig(value, "metadata", "name"), str) and bool(dig(value, "metadata", "uid"))
+
+
+class Shown:
+    def __init__(self, redact: Callable[[str], str]) -> None:
+        self._redact = redact
+
+    def __call__(self, value: Any) -> str:
+        if is_object(value):
+            gist = f" ({summary_of(value)})" if value.get("status") else ""
+            text = f"the {value.get('kind', 'object')} {value['metadata']['name']}{gist}"
+        elif isinstance(value, list) and value and all(map(is_object, value)):
+            text = f"[{', '.join(map(self, value))}]"
+        elif isinstance(value, set | frozenset) and value:
+            text = f"{{{', '.join(sorted(map(self, value)))}}}"
+        else:
+            # First, since a secret that was escaped or cut short would no longer be known.
+            text = self._redact(repr(map_strings(value, self._redact)))
+        return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 80]} … {text[-77:]}"
+
+    def differences(self, wanted: Any, seen: Any) -> list[str]:
+        """By path. None for values that are better read whole."""
+        are_alike = type(wanted) is type(seen) and isinstance(seen, dict | list | tuple)
+        if not are_alike or max(len(repr(wanted)), len(repr(seen))) <= _READ_AT_A_GLANCE:
+            return []
+        found = sorted(self._by_path(wanted, seen))
+        more = len(found) - _MOST_DIFFERENCES
+        return found[:_MOST_DIFFERENCES] + [f"and at {more} more paths"] * (more > 0)
+
+    def _by_path(self, wanted: Any, seen: Any) -> Iterator[str]:
+        from deepdiff import DeepDiff  # Slow to import.
+
+        tree = DeepDiff(wanted, seen, view="tree", threshold_to_diff_deeper=0)
+        for kind, changes in tree.items():
+            for change in changes:
+                steps = change.path(output_format="list")
+                path = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in steps)
+                before = "nothing" if kind.endswith("_added") else self(change.t1)
+                after = "nothing" if kind.endswith("_removed") else self(change.t2)
+                yield f"{path}: wanted {before}, saw {after}"

@@ -1,0 +1,77 @@
+"""`podproof check`: its input, its reports and its known failures."""
+
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+
+from podproof.cli import main
+from podproof_fixtures.controllers import deployment
+from podproof_fixtures.pods import container, pod
+from support.commands import outcomes_in, podproof
+
+EXAMPLES = Path(__file__).parent.parent.parent / "examples" / "check"
+
+
+def thing(kind, name, api_version="v1", **fields):
+    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, **fields}
+
+
+def test_the_examples_are_told_apart_and_their_findings_can_be_listed(tmp_path):
+    known, run = tmp_path / "known.yaml", ["check", str(EXAMPLES), f"--report={tmp_path}"]
+    assert main([*run, f"--write-known-failures={known}"]) == 1
+    assert [name for name, outcome in outcomes_in(tmp_path).items() if outcome == "failed"] == [
+        "check/deployment/deaf/stops-on-sigterm",
+        "check/job/migrate/finishes",
+        "check/deployment/misprobed/ready",
+    ]
+    assert main([*run, f"--known-failures={known}"]) == 0
+    assert list(outcomes_in(tmp_path).values()).count("known_failure") == 3
+
+
+def test_helms_output_is_read_from_a_pipe(tmp_path):
+    app = deployment("web", template=pod("web", container(envFrom=[{"secretRef": {"name": "s"}}])))
+    test = pod(
+        "test", container(script="exit 1"), metadata={"annotations": {"helm.sh/hook": "test"}}
+    )
+    monitor = thing("ServiceMonitor", "web", "monitoring.coreos.com/v1")
+    objects = [app, thing("Secret", "s"), thing("Namespace", "prod"), test, monitor]
+    for each in objects:
+        each["metadata"]["namespace"] = "prod"
+    text = "---\n# Source: chart/empty.yaml\n---\n" + yaml.safe_dump_all(objects)
+
+    result = podproof(tmp_path, "check", "-", input=text)
+    assert result.returncode == 0, result.stdout
+    assert all(f"left out {name}" in result.stdout for name in ("Pod test", "ServiceMonitor web"))
+
+
+def test_no_secret_is_shown(tmp_path, capsys):
+    leak = container(script="echo $KEY; exit 1", envFrom=[{"secretRef": {"name": "s"}}])
+    objects = [thing("Secret", "s", stringData={"KEY": "hunter2-hunter2"}), pod("web", leak)]
+    (tmp_path / "app.yaml").write_text(yaml.safe_dump_all(objects))
+
+    assert main(["check", str(tmp_path / "app.yaml"), f"--report={tmp_path / 'out'}"]) == 1
+    page = (tmp_path / "out/report.html").read_text()
+    assert ("[redacted]" in page, "hunter2" in page + capsys.readouterr().out) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("objects", "words"),
+    [
+        ([thing("ConfigMap", "a")], "holds no workload"),
+        ([thing("Deployment", "a", "apps/v1")], "line 1: Deployment a has no list of containers"),
+        ([pod("a"), pod("a", restartPolicy="Never")], "is also at"),
+        ([pod("a", restartPolicy="Sometimes")], 'line 1: Pod "a" is invalid'),
+        ([pod("a", containers=["app"])], "line 1"),
+        ([pod("a/b")], "line 1"),
+        ([pod("a"), thing("Service", "a", spec="wrong")], "Service"),
+    ],
+)
+def test_a_bad_manifest_is_named_and_leaves_no_green_report(tmp_path, capsys, objects, words):
+    (tmp_path / "app.yaml").write_text(yaml.safe_dump_all(objects))
+    (tmp_path / "report.json").write_text(json.dumps({"exit_status": 0}))
+
+    assert main(["check", str(tmp_path / "app.yaml"), f"--report={tmp_path}"]) == 2
+    assert words in capsys.readouterr().err
+    assert not (tmp_path / "report.json").exists()

@@ -1,0 +1,172 @@
+"""What `podproof check` finds in workloads, on the fake."""
+
+import json
+
+import pytest
+
+from podproof.cli import main
+from podproof_fixtures.controllers import cron_job, daemon_set, deployment, job, stateful_set
+from podproof_fixtures.pods import container, pod, sidecar
+from podproof_fixtures.scripts import SERVE, stops_after
+from support.commands import cases_in
+
+DEAF = "while true; do sleep 1; done"
+NEVER = {"exec": {"command": ["false"]}}
+
+
+def web(*containers, replicas=2, strategy=None, **options):
+    manifest = deployment("web", replicas, template=pod("web", *containers, **options))
+    manifest["spec"] |= {"strategy": strategy} if strategy else {}
+    return manifest
+
+
+def work(*containers, **options):
+    return job("work", template=pod("work", *containers, restartPolicy="Never", **options))
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(manifest, seed):
+        (tmp_path / "app.json").write_text(json.dumps(manifest))
+        flags = [f"--report={tmp_path}", f"--seed={seed}"]
+        status = main(["check", str(tmp_path / "app.json"), *flags])
+        return status, {name.rpartition("/")[2]: case for name, case in cases_in(tmp_path).items()}
+
+    return run
+
+
+SOUND = {
+    "plain": web(),
+    "slow to stop": web(container(script=stops_after(25))),
+    "exits with 137 in time": web(container(script=stops_after(1, 137))),
+    "slow to start": web(
+        container(readinessProbe={"exec": {"command": ["true"]}, "initialDelaySeconds": 200})
+    ),
+    "with a sidecar": web(container(script=stops_after(3)), init=[sidecar("proxy")]),
+    "with a patient helper": web(
+        container("log", stops_after(5)), container(script=stops_after(2))
+    ),
+    "recreated": web(strategy={"type": "Recreate"}),
+    "half at a time": web(
+        replicas=5, strategy={"rollingUpdate": {"maxUnavailable": "50%", "maxSurge": 0}}
+    ),
+    "stateful": stateful_set("db", 3, template=pod("db", container(script=stops_after(20)))),
+    "daemon": daemon_set(),
+    "bare": pod(),
+    "job with a sidecar": work(container(script="sleep 5"), init=[sidecar("proxy")]),
+    "job of two workers": work(container("a", "sleep 60"), container("b", "sleep 120")),
+    "cron": cron_job(),
+}
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("name", SOUND)
+def test_a_sound_workload_passes_every_rule(check, name, seed):
+    status, cases = check(SOUND[name], seed)
+    assert {rule: c["message"] for rule, c in cases.items() if c["outcome"] != "passed"} == {}
+    assert status == 0
+
+
+HOOK = {"preStop": {"exec": {"command": ["sleep", "60"]}}}
+ABSENT = [{"configMapRef": {"name": "absent"}}]
+FLICKERS = {
+    "exec": {"command": ["sh", "-c", "test -f /tmp/up"]},
+    "periodSeconds": 1,
+    "failureThreshold": 1,
+}
+WARMS_UP_LATE = f"touch /tmp/up; sleep 2; rm /tmp/up; sleep 3; touch /tmp/up; {SERVE}"
+FAULTY = {
+    "deaf": (web(container(script=DEAF)), "stops-on-sigterm", "app was killed after 3", "trap it"),
+    "deaf sidecar": (
+        web(init=[sidecar("proxy", DEAF)]),
+        "stops-on-sigterm",
+        "proxy was killed",
+        "in proxy",
+    ),
+    "long hook": (web(container(lifecycle=HOOK)), "stops-on-sigterm", "after 3", "preStop"),
+    "no grace": (web(terminationGracePeriodSeconds=0), "stops-on-sigterm", "0 s", "raise"),
+    "classic sidecar": (
+        web(container("proxy"), container(script=stops_after(4))),
+        *("sidecars-outlive", "s before app", "move proxy to initContainers"),
+    ),
+    "never ready": (web(container(readinessProbe=NEVER)), "ready", "readiness probe", "point the"),
+    "no image": (
+        web(container(image="registry.invalid/app")),
+        "ready",
+        "cannot start",
+        "image's name",
+    ),
+    "no config": (
+        web(container(envFrom=ABSENT)),
+        "ready",
+        '"absent" not found',
+        "add what it names",
+    ),
+    "no account": (web(serviceAccountName="absent"), "ready", "pods are refused", "add what"),
+    "stuck init": (
+        web(init=[container("wait", DEAF)]),
+        "ready",
+        "init container wait",
+        "waits for",
+    ),
+    "crashes": (web(container(script="sleep 4; exit 3")), "no-restarts", "code 3", "see its log"),
+    "killed late": (
+        web(container(livenessProbe=NEVER)),
+        "no-restarts",
+        "liveness probe",
+        "startup probe",
+    ),
+    "flickers": (
+        web(container(script=WARMS_UP_LATE, readinessProbe=FLICKERS)),
+        *("rolling-restart", "promises 2", "minReadySeconds"),
+    ),
+    "held open": (
+        work(container("proxy"), container(script="true")),
+        "finishes",
+        "proxy runs on",
+        "move proxy",
+    ),
+    "job fails": (work(container(script="exit 4")), "finishes", "code 4", "see its log"),
+    "deaf in a job": (
+        work(container(script="true"), init=[sidecar("proxy", DEAF)]),
+        *("stops-on-sigterm", "proxy was killed", "trap it"),
+    ),
+}
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("name", FAULTY)
+def test_a_fault_is_found_with_its_fix_and_its_timeline(check, name, seed):
+    manifest, rule, words, fix = FAULTY[name]
+    status, cases = check(manifest, seed)
+
+    found = cases[rule]
+    assert (status, found["outcome"]) == (1, "failed"), found["message"]
+    assert words in found["message"].partition("\n")[0]
+    assert fix in found["fix"]
+    assert found["pods"] or name == "no account"
+    others = {other for other, case in cases.items() if case["outcome"] == "failed"} - {rule}
+    assert (
+        others <= {"ready", "no-restarts", "rolling-restart"}
+        if "restarts" in rule or name == "job fails"
+        else not others
+    )
+
+
+@pytest.mark.parametrize(
+    ("manifest", "outcome", "words"),
+    [
+        (web({"name": "app", "image": "nginx"}), "unsupported", "assumes that"),
+        (web(container(script="sleep 1 | awk x")), "unsupported", "awk"),
+        (web(nodeSelector={"pool": "gpu"}), "unsupported", "on the fake"),
+        (web(replicas=0), "unsupported", "no pod"),
+        (work(container(script="sleep 9999")), "error", "still at work"),
+        (work(container("log", "true"), container(script="sleep 9999")), "error", "still at work"),
+    ],
+)
+@pytest.mark.podproof_expect_refusal("awk")
+def test_what_cannot_be_known_is_neither_passed_nor_failed(check, manifest, outcome, words):
+    status, cases = check(manifest, 1)
+    first, *others = cases.values()
+    assert (status, first["outcome"], words in first["message"]) == (3, outcome, True), first
+    assert {case["outcome"] for case in others} == {"unsupported"}

@@ -1,0 +1,91 @@
+"""The ready-made conditions, and the reading and waiting that they are used with."""
+
+from datetime import timedelta
+
+import pytest
+
+from podproof import ApiError
+from podproof import conditions as be
+from podproof_fixtures.controllers import daemon_set, deployment, job, stateful_set
+from podproof_fixtures.pods import container, pod
+
+
+@pytest.mark.parametrize("build", [deployment, stateful_set, daemon_set])
+def test_a_rollout_is_over_only_once_the_new_pods_are_ready(cluster, build):
+    owner = cluster.apply(build("web"))
+    assert not be.ready(owner)
+    cluster.wait_for(owner, be.ready)
+    changed = cluster.patch(owner, {"spec": {"template": {"metadata": {"labels": {"v": "2"}}}}})
+    assert not be.rolled_out(changed)
+
+    cluster.wait_for(owner, be.rolled_out)
+    assert [be.ready(each) for each in cluster.list("Pod", labels={"v": "2"})] == [True]
+
+
+def test_conditions_about_containers(cluster):
+    created = cluster.apply(pod("web", container(script="sleep 2; exit 3")))
+    first = cluster.wait_for(created, be.running())
+    assert not any(holds(first) for holds in (be.exited(), be.restarted(), be.finished))
+
+    again = cluster.wait_for(created, be.restarted(times=2))
+    assert again["status"]["containerStatuses"][0]["restartCount"] == 2
+    assert (be.exited(code=3)(again), be.exited(code=0)(again)) == (True, False)
+    cluster.wait_for(created, be.waiting("CrashLoopBackOff"))
+    with pytest.raises(ValueError, match="no container ap, only app"):
+        cluster.wait_for(created, be.running("ap"))
+
+
+def test_a_wait_fails_in_words_with_what_it_saw(cluster):
+    work = cluster.wait_for(cluster.apply(job()), be.finished)
+    with pytest.raises(
+        AssertionError, match=r"to have the condition Failed=True; last seen:.*Complete=True"
+    ):
+        cluster.wait_for(work, be.has_condition("Failed"))
+    with pytest.raises(
+        AssertionError, match=r"pods of Job work to number 1, and each be Ready; found 1: .*\(Succ"
+    ):
+        cluster.wait_for_all("Pod", be.exactly(1, be.ready), owner=work)
+    assert len(cluster.wait_for_pods(be.at_least(1, be.in_phase("Succeeded")))) == 1
+
+
+def test_a_condition_is_not_true_by_itself():
+    with pytest.raises(TypeError, match="call it"):
+        assert be.has_condition("Ready")
+
+
+def test_any_kind_is_listed_by_labels_or_owner(cluster):
+    web, _ = cluster.apply([deployment("web"), deployment("api")])
+    cluster.wait_for_all("ReplicaSet", be.exactly(2))
+
+    (own,) = cluster.list("apps/v1/ReplicaSet", owner=web)
+    assert cluster.list("ReplicaSet", labels={"app": "web"}) == [own] == [cluster.get(own)]
+    assert len(cluster.list("Node")) == 1
+    assert cluster.list("StatefulSet") == cluster.list("Deployment", namespace="default") == []
+    with pytest.raises(ValueError, match="did you mean Deployment"):
+        cluster.list("deployments")
+
+
+def test_events_are_those_of_one_object(cluster):
+    first, _ = cluster.start(pod("first")), cluster.start(pod("second"))
+    assert (len(cluster.events(first, "Started")), len(cluster.events(reason="Started"))) == (1, 2)
+    assert cluster.wait_for_event(first, "Scheduled", saying="first")
+    with pytest.raises(AssertionError, match="says 'second'; saw Scheduled"):
+        cluster.wait_for_event(first, "Scheduled", saying="second")
+
+
+def test_an_eviction_heeds_a_budget(cluster):
+    web = cluster.start(pod("web", metadata={"labels": {"app": "web"}}))
+    spec = {"minAvailable": 1, "selector": {"matchLabels": {"app": "web"}}}
+    identity = {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": "b"}}
+    budget = cluster.apply(identity | {"spec": spec})
+    with pytest.raises(ApiError, match="budget"):
+        cluster.evict(web)
+    cluster.delete(budget)
+    cluster.evict(web, grace=7)
+    assert cluster.timeline(web)["deleted"].detail == "grace 7 s"
+
+
+def test_now_is_the_clusters_time(cluster):
+    before = cluster.now()
+    cluster.sleep(3600)
+    assert (cluster.now() - before, before.utcoffset()) == (timedelta(hours=1), timedelta())

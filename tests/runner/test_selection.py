@@ -1,0 +1,93 @@
+"""The smoke set, earlier failures, shards, and the time that is left."""
+
+import json
+
+import pytest
+
+from podproof.cases import Case
+from podproof.fake.release import KUBERNETES_VERSION
+from podproof.features import UPHEAVALS, Feature
+from podproof.runner import catalogue
+from podproof.runner.progress import seconds_left
+from podproof.runner.releases import matching_bugs
+from podproof.runner.selection import shards_of, smoke_ids
+from support.commands import outcomes_in, podproof
+
+
+def test_the_smoke_set_is_quick_promised_and_green_on_the_fakes_release():
+    cases = {entry.case.id: entry.case for entry in catalogue.entries()}
+    for case in map(cases.__getitem__, smoke_ids()):
+        assert (case.basis, case.seconds <= 25) == ("promised", True), case.id
+        assert {*UPHEAVALS, Feature.CLUSTER_WIDE_OBJECTS}.isdisjoint(case.needs), case.id
+        assert all(" if the gate " in bug for bug in matching_bugs(case, [], KUBERNETES_VERSION))
+
+
+@pytest.mark.parametrize("count", [2, 3, 7])
+def test_shards_take_about_the_same_time_in_any_order_of_collection(count):
+    checks = [check for check, _ in catalogue.checks() if check.level == "cluster"]
+    places = shards_of(checks, count)
+    loads = [0] * count
+    for check, place in zip(checks, places, strict=True):
+        loads[place - 1] += check.case.seconds
+    assert max(loads) - min(loads) <= 2
+    assert shards_of(checks[::-1], count) == places[::-1]
+
+
+def test_merged_shards_are_the_whole_run(tmp_path):
+    podproof(tmp_path, "run", "--smoke", "--report=whole")
+    for index, workers in (("1", "0"), ("2", "2"), ("3", "0")):
+        podproof(tmp_path, "run", "--smoke", f"--shard={index}/3", "-n", workers, "--report", index)
+
+    assert podproof(tmp_path, "merge", "3", "1/report.json", "2", "--report=out").returncode == 0
+    assert outcomes_in(tmp_path / "out") == dict.fromkeys(smoke_ids(), "passed")
+    whole, merged = (
+        json.loads((tmp_path / f"{n}/report.json").read_text()) for n in ("whole", "out")
+    )
+    assert merged["verdict"] == whole["verdict"]
+    assert podproof(tmp_path, "merge", "1", "2", "3", "--report=1").returncode == 2
+
+    lacking = podproof(tmp_path, "merge", "1", "2", "gone", "--report=out")
+    assert lacking.returncode == 3
+    assert "NO VERDICT: gone has no report; shard 3 of 3 is missing" in lacking.stdout
+    assert json.loads((tmp_path / "out/report.json").read_text())["exit_status"] == 3
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+def test_only_what_failed_or_broke_runs_again_even_into_the_same_folder(tmp_path, workers):
+    ids = sorted(each for each in smoke_ids() if each.startswith("workloads/"))
+    outcomes = ["failed", "error", "not_run", "passed", "known_failure", "unsupported"]
+    cases = [
+        {"id": i, "level": "cluster", "outcome": o} for i, o in zip(ids, outcomes, strict=False)
+    ]
+    (tmp_path / "report.json").write_text(json.dumps({"schema": 1, "cases": cases}))
+    again = ["run", "workloads", "--only-failed=.", "--report=.", "-n", workers]
+
+    assert podproof(tmp_path, *again).returncode == 0
+    assert outcomes_in(tmp_path) == dict.fromkeys(ids[:3], "passed")
+
+    refused = podproof(tmp_path, *again)
+    assert (refused.returncode, "nothing to run again" in refused.stderr) == (2, True)
+    assert len(outcomes_in(tmp_path)) == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--shard=0/3"], "write 1/3"),
+        (["--shard=4/3"], "write 1/3"),
+        (["workloads/deployment/longest-nam"], "did you mean workloads/deployment/longest-name?"),
+    ],
+)
+def test_a_mistaken_selection_is_named(tmp_path, arguments, words):
+    result = podproof(tmp_path, "run", *arguments)
+    assert (result.returncode, words in result.stderr) == (2, True), result.stderr
+
+
+def test_the_time_left_follows_the_pace_and_the_longest_case():
+    cases = {str(n): Case(id=str(n), rule="", seconds=10) for n in range(100)}
+    done = set(map(str, range(25)))
+    assert seconds_left(cases, done, {}, elapsed=50) == 150
+    assert seconds_left(cases, set(cases) - {"0"}, {"0": 2}, elapsed=50) == 8
+
+    alone = Case(id="gc", rule="", seconds=30, needs=(Feature.POD_GC_THRESHOLD,))
+    assert seconds_left(cases | {"a": alone, "b": alone}, done, {}, elapsed=50) == 210
