@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 from podproof.cli import main
-from podproof_fixtures.controllers import deployment
+from podproof_fixtures.controllers import cron_job, deployment
 from podproof_fixtures.pods import container, pod
-from support.commands import outcomes_in, podproof
+from support.commands import cases_in, outcomes_in, podproof
 
 EXAMPLES = Path(__file__).parent.parent.parent / "examples" / "check"
 
@@ -46,6 +46,26 @@ def test_helms_output_is_read_from_a_pipe(tmp_path):
     assert all(f"left out {name}" in result.stdout for name in ("Pod test", "ServiceMonitor web"))
 
 
+def test_what_was_left_out_excuses_only_a_pod_that_may_need_it(tmp_path):
+    def status_of(app):
+        objects = [thing("Certificate", "tls", "cert-manager.io/v1"), pod("web", app)]
+        (tmp_path / "app.yaml").write_text(yaml.safe_dump_all(objects))
+        return main(["check", str(tmp_path / "app.yaml")])
+
+    assert status_of(container(script="exit 1")) == 1
+    assert status_of(container(envFrom=[{"secretRef": {"name": "tls"}}])) == 3
+
+
+def test_the_log_of_the_run_that_crashed_is_shown(tmp_path):
+    script = "test -f /data/ran && sleep 9999; touch /data/ran; echo boom; exit 1"
+    app = container(script=script, volumeMounts=[{"name": "data", "mountPath": "/data"}])
+    (tmp_path / "app.json").write_text(json.dumps(pod("web", app, volumes=[{"name": "data"}])))
+    main(["check", str(tmp_path / "app.json"), f"--report={tmp_path}"])
+    assert (
+        "boom" in cases_in(tmp_path)["check/pod/web/no-restarts"]["pods"][0]["containers"][0]["log"]
+    )
+
+
 def test_no_secret_is_shown(tmp_path, capsys):
     leak = container(script="echo $KEY; exit 1", envFrom=[{"secretRef": {"name": "s"}}])
     objects = [thing("Secret", "s", stringData={"KEY": "hunter2-hunter2"}), pod("web", leak)]
@@ -65,6 +85,12 @@ def test_no_secret_is_shown(tmp_path, capsys):
         ([pod("a", restartPolicy="Sometimes")], 'line 1: Pod "a" is invalid'),
         ([pod("a", containers=["app"])], "line 1"),
         ([pod("a/b")], "line 1"),
+        (
+            [pod("a"), deployment() | {"apiVersion": "extensions/v1beta1"}],
+            "correct the kind or the version",
+        ),
+        ([pod("a"), deployment() | {"kind": "Deploymnet"}], "no kind Deploymnet"),
+        ([cron_job(schedule="never")], "spec.schedule"),
         ([pod("a"), thing("Service", "a", spec="wrong")], "Service"),
     ],
 )

@@ -116,6 +116,18 @@ FAULTY = {
         "liveness probe",
         "startup probe",
     ),
+    "killed much later": (
+        web(container(livenessProbe=NEVER | {"initialDelaySeconds": 300})),
+        *("no-restarts", "liveness probe", "startup probe"),
+    ),
+    "slow to be killed": (
+        web(container(script=stops_after(25), livenessProbe=NEVER)),
+        *("no-restarts", "liveness probe", "startup probe"),
+    ),
+    "helper by place": (
+        web(container("catalog", stops_after(5)), container("redis")),
+        *("sidecars-outlive", "before catalog", "move redis"),
+    ),
     "flickers": (
         web(container(script=WARMS_UP_LATE, readinessProbe=FLICKERS)),
         *("rolling-restart", "promises 2", "minReadySeconds"),

@@ -28,6 +28,13 @@ HEADLINES = {
     "assert names.count('b')": "wanted `names.count('b')` to hold, but it was 0",
     "assert n == 4, 'too few'": "too few",
     "assert secret == ''": "wanted `secret` to be '', but it was '[redacted]'",
+    "cluster.delete(cluster.list('Secret')[0])\n    assert secret == 'a'": (
+        "wanted `secret` to be 'a', but it was '[redacted]'"
+    ),
+    "assert 'x' * 500 + str(n) == 'x' * 500": (
+        "wanted `'x' * 500 + str(n)` as expected, but it differs at character 500 of 500 and 501 "
+        "characters: wanted the end, saw '3'"
+    ),
     "assert big == {'spec': big['spec'] | {'ports': [{'port': 81}]}}": (
         "wanted `big` as expected, but it differs at .spec.ports[0].port: wanted 81, saw 80"
     ),

@@ -45,6 +45,8 @@ def read_application(paths: Sequence[Path]) -> Application:
             application.workloads.append(_checked(document))
         else:
             application.support.append(document)
+            if dig(obj, "spec", "template", "spec", "containers"):
+                application.notes.append(f"{title_of(obj)} is not checked: its kind is unknown")
     if not application.workloads:
         kinds = ", ".join(kind for group in _WORKLOADS.values() for kind in group)
         raise UsageError(f"{', '.join(map(str, paths))} holds no workload; expected one of {kinds}")

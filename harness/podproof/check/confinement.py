@@ -46,12 +46,16 @@ def confined(obj: Object) -> Object:
         return obj
     if obj["kind"] == "Service":
         obj["spec"] = spec = without(spec, *_OF_AN_OUTSIDE_SERVICE)
+        obj["metadata"].pop("annotations", None)  # They may publish a name in DNS.
         if spec.get("type") in ("LoadBalancer", "NodePort"):
             spec["type"] = "ClusterIP"
             spec["ports"] = [without(port, "nodePort") for port in _entries(spec.get("ports"))]
-            obj["metadata"].pop("annotations", None)  # They may publish a name in DNS.
-    if obj["kind"] == "PersistentVolumeClaim":
-        obj["spec"] = without(spec, "volumeName", "selector")
+    volumes = _entries(dig(template_of(obj), "spec", "volumes"))
+    claims = [dig(volume, "ephemeral", "volumeClaimTemplate") for volume in volumes]
+    claims += [obj] * (obj["kind"] == "PersistentVolumeClaim")
+    for claim in claims + _entries(spec.get("volumeClaimTemplates")):
+        if isinstance(dig(claim, "spec"), dict):
+            claim["spec"] = without(claim["spec"], "volumeName", "selector")
     if pod := template_of(obj):
         pod["spec"] = without(pod["spec"], "priorityClassName", "priority", "preemptionPolicy")
     return obj

@@ -9,7 +9,7 @@ from podproof.backends.backend import Say
 from podproof.check import rolling, rules, starting, stopping
 from podproof.check.application import title_of
 from podproof.check.rules import Answer, Rule, held, untried
-from podproof.check.workload import History, Workload, is_serving, rules_for
+from podproof.check.workload import LONGEST_ALLOWANCE, History, Workload, is_serving, rules_for
 from podproof.cluster import Cluster, driver_of, observer_of
 from podproof.errors import Inconclusive
 from podproof.kube.objects import Object, condition, dig, name_of, uid_of
@@ -41,7 +41,7 @@ class Examination:
         """Returns those that serve."""
         self._await("start", {w: w.seconds_to_start for w in workloads}, self._has_started)
         if serving := [w for w in workloads if not w.is_job and any(map(_serves, self._pods(w)))]:
-            proof = min(self._wait, max(w.seconds_to_prove_alive for w in serving))
+            proof = max(workload.seconds_to_prove_alive for workload in serving)
             self._say(f"watching for restarts for {_SECONDS_TO_SETTLE + proof} s")
             self._cluster.sleep(_SECONDS_TO_SETTLE + proof)
         return [workload for workload in workloads if self._judge_start(workload)]
@@ -55,7 +55,7 @@ class Examination:
         self._record(workload, first, answer, pods)
         crash = starting.restarts(pods, events)
         if crash or answer.outcome is Outcome.PASSED:
-            self._record(workload, others.pop(0), crash or held("none did"), pods)
+            self._record(workload, others.pop(0), crash or held(_none_did(workload)), pods)
         if answer.outcome is not Outcome.PASSED:
             cause = (
                 f"{title_of(workload.manifest)} did not {'finish' if workload.is_job else 'start'}"
@@ -190,6 +190,11 @@ class Examination:
 
     def _seconds(self) -> float:
         return self._cluster.now().timestamp()
+
+
+def _none_did(workload: Workload) -> str:
+    is_cut_short = workload.seconds_to_prove_alive == LONGEST_ALLOWANCE and not workload.is_job
+    return "none did" + "; its liveness probe is too slow to have been waited for" * is_cut_short
 
 
 def _serves(history: History) -> bool:

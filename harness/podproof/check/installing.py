@@ -1,9 +1,11 @@
 """Creates an application's objects in a cluster's namespace, and notes what it leaves out."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from podproof.check import confinement
-from podproof.check.application import Application, template_of, title_of
+from podproof.check.application import Application, group_of, template_of, title_of
 from podproof.cluster import Cluster, driver_of
 from podproof.cluster.manifests import Document
 from podproof.cluster.profile.refusals import policy_words
@@ -21,10 +23,10 @@ _NEVER = {
     ),
 }
 _PROVIDERS = (
-    *("CustomResourceDefinition", "PersistentVolume", "RuntimeClass", "StorageClass"),
+    *("PersistentVolume", "RuntimeClass", "StorageClass"),
     *("Certificate", "ExternalSecret", "SealedSecret"),
 )
-"""Of what a pod may need in order to start. The last three make Secrets."""
+"""Of what a pod may need before a container can run. The last three make Secrets."""
 _OUTSIDE = "it could act outside the namespace; use --backend kind"
 
 
@@ -40,7 +42,7 @@ class Installer:
         for document in ordered:
             obj = document.object
             try:
-                why = _NEVER.get(obj["kind"]) or self._why_not(obj)
+                why = _NEVER.get(obj["kind"]) or self._why_not(document)
                 if not why:
                     self.create(Document(self._at_home(obj), document.origin))
             except NotSimulated as refusal:
@@ -56,46 +58,51 @@ class Installer:
         return f"it has {holds[0]}, so {_OUTSIDE}" if holds else ""
 
     def create(self, document: Document) -> Object:
-        """A policy's refusal is raised as it is, and that of a bad manifest as bad usage."""
         obj = confinement.confined(document.object) if self._is_shared else document.object
         if obj != document.object:
             self._note(f"changed {title_of(obj)}, to keep it inside the namespace")
-        try:
+        with _blaming(document):
             if self._is_shared and self._cluster.get(obj):
                 namespace = self._cluster.namespace
                 raise Inconclusive(f"namespace {namespace} has {title_of(obj)} already")
             with warnings.catch_warnings(record=True) as dropped:
                 warnings.simplefilter("always", UserWarning)
                 stored = self._cluster.apply(obj)
-        except ApiError as error:
-            if error.is_about_the_request and not policy_words(error.message):
-                raise UsageError(f"{document.origin}: {error}") from None
-            raise
-        except ValueError as error:
-            raise UsageError(f"{document.origin}: {error}") from None
         for warning in dropped:
             self._note(f"{document.origin}: {warning.message}")
         return stored
 
-    def missed_by(self, workload: Object) -> list[str]:
+    def missed_by(self, workload: Object, *, has_run: bool) -> list[str]:
         """What was left out, and might be why the workload does not start."""
         account = template_of(workload)["spec"].get("serviceAccountName", "default")
         return [
             title_of(obj)
             for obj in self._left_out
             if any(subject.get("name") == account for subject in _accounts_in(obj))
-            or obj["kind"] in _PROVIDERS
+            or obj["kind"] in (("CustomResourceDefinition",) if has_run else _PROVIDERS)
         ]
 
-    def _why_not(self, obj: Object) -> str:
-        if self._is_shared and confinement.may_reach_outside(obj):
-            return _OUTSIDE
+    def validate(self, document: Document) -> None:
+        """For a CronJob, which is not itself created."""
+        http, obj = driver_of(self._cluster).http, document.object
+        with _blaming(document):
+            resource = resource_for(http, obj["apiVersion"], obj["kind"])
+            http.client.create(resource, self._cluster.namespace, obj, dryRun="All")
+
+    def _why_not(self, document: Document) -> str:
+        obj = document.object
         try:
             resource_for(driver_of(self._cluster).http, obj["apiVersion"], obj["kind"])
         except ApiError as error:
             if error.code != 404:
                 raise
+            if "." not in group_of(obj):  # No definition can add to such a group.
+                raise UsageError(
+                    f"{document.origin}: {error}; correct the kind or the version"
+                ) from None
             return f"the cluster does not serve that kind in {obj['apiVersion']}"
+        if self._is_shared and confinement.may_reach_outside(obj):
+            return _OUTSIDE
         is_there = self._is_shared and obj["kind"] == "ServiceAccount" and self._cluster.get(obj)
         return "the namespace has it already" if is_there else ""
 
@@ -115,6 +122,19 @@ class Installer:
     def _note(self, line: str) -> None:
         if line not in self._application.notes:
             self._application.notes.append(line)
+
+
+@contextmanager
+def _blaming(document: Document) -> Iterator[None]:
+    """A bad manifest is bad usage. A policy's refusal passes through."""
+    try:
+        yield
+    except ApiError as error:
+        if error.is_about_the_request and not policy_words(error.message):
+            raise UsageError(f"{document.origin}: {error}") from None
+        raise
+    except ValueError as error:
+        raise UsageError(f"{document.origin}: {error}") from None
 
 
 def _accounts_in(binding: Object) -> list[Object]:

@@ -9,8 +9,8 @@ from podproof.check.installing import Installer
 from podproof.check.rules import Answer, Rule
 from podproof.check.workload import History, Workload, is_serving, rules_for
 from podproof.cluster import Cluster
-from podproof.kube.objects import Object, dig, name_of, uid_of
-from podproof.kube.pods import node_of
+from podproof.kube.objects import Object, condition_is_true, dig, name_of, uid_of
+from podproof.kube.pods import node_of, phase_of
 from podproof.reporting.results import Outcome, Result
 from podproof.reporting.text import redactor
 from podproof.runner import evidence, releases
@@ -38,14 +38,27 @@ class Ledger:
 
     def recorder(self, cluster: Cluster, installer: Installer) -> Record:
         def record(workload: Workload, rule: Rule, answer: Answer, pods: Sequence[History]) -> None:
-            missed = installer.missed_by(workload.manifest)
-            is_of_the_start = rule in (rules.READY, rules.FINISHES, rules.NO_RESTARTS)
-            if missed and is_of_the_start and answer.outcome is Outcome.FAILED:
-                words = f"{answer.words}; but {missed[0]}, which it may need, was left out"
-                answer = rules.unknown(words, "check it on a cluster that can take that too")
+            if answer.outcome is Outcome.FAILED:
+                answer = _excused(answer, rule, workload, installer, pods) or answer
             _add_evidence(self.enter(workload.manifest, rule, answer), cluster, pods)
 
         return record
+
+
+def _excused(
+    answer: Answer, rule: Rule, workload: Workload, installer: Installer, pods: Sequence[History]
+) -> Answer | None:
+    latest = [history[-1].pod for history in pods]
+    for pod in latest:
+        if condition_is_true(pod, "DisruptionTarget"):
+            words = f"{answer.words}; but the cluster evicted or preempted pod {name_of(pod)}"
+            return rules.unknown(words, "run the check again")
+    has_run = any(phase_of(pod) != "Pending" for pod in latest)
+    missed = installer.missed_by(workload.manifest, has_run=has_run)
+    if missed and rule in (rules.READY, rules.FINISHES, rules.NO_RESTARTS):
+        words = f"{answer.words}; but {missed[0]}, which it may need, was left out"
+        return rules.unknown(words, "check it on a cluster that can take that too")
+    return None
 
 
 def _add_evidence(result: Result, cluster: Cluster, histories: Sequence[History]) -> None:

@@ -47,15 +47,12 @@ def obstacle_of(pod: Object, events: Sequence[Object]) -> Answer:
 
 def crash_of(name: str, status: Object, events: Sequence[Object]) -> Answer | None:
     """How the container's latest run ended, if it was not meant to."""
+    if stopped := stopped_by_a_probe(name, events):
+        return stopped
     ending = dig(status, "state", "terminated") or dig(status, "lastState", "terminated")
     if not ending:
         return None
-    told = [e for e in events if e["involvedObject"].get("fieldPath", "").endswith(f"{{{name}}}")]
-    for probe in ("liveness", "startup"):
-        if any(f"failed {probe} probe" in event.get("message", "") for event in told):
-            words = f"{name} was stopped by its {probe} probe{_last_complaint(told, probe)}"
-            fix = f"point the {probe} probe at what the container serves, and give a slow start "
-            return broken(words, fix + "a startup probe with enough attempts")
+    told = _about(name, events)
     if any(event.get("reason") == "FailedPostStartHook" for event in told):
         return broken(f"the postStart hook of {name} failed", "make the hook exit 0")
     if ending.get("reason") == "OOMKilled":
@@ -68,6 +65,22 @@ def crash_of(name: str, status: Object, events: Sequence[Object]) -> Answer | No
         return broken(f"{name} exited with code 0, where it should keep running", fix)
     fix = "see its log; if it needs another service, have it retry, or wait in an init container"
     return broken(f"{name} exited with code {ending['exitCode']}", fix)
+
+
+def stopped_by_a_probe(name: str, events: Sequence[Object]) -> Answer | None:
+    """Known as soon as the kubelet decides it, however long the container then takes to end."""
+    told = _about(name, events)
+    for probe in ("liveness", "startup"):
+        if any(f"failed {probe} probe" in event.get("message", "") for event in told):
+            words = f"{name} was stopped by its {probe} probe{_last_complaint(told, probe)}"
+            fix = f"point the {probe} probe at what the container serves, and give a slow start "
+            return broken(words, fix + "a startup probe with enough attempts")
+    return None
+
+
+def _about(container: str, events: Sequence[Object]) -> list[Object]:
+    ending = f"{{{container}}}"
+    return [e for e in events if e["involvedObject"].get("fieldPath", "").endswith(ending)]
 
 
 def _unscheduled(pod: Object, events: Sequence[Object]) -> Answer:
@@ -96,7 +109,7 @@ def _of_container(
         fix = f"add what it waits for, or make it a sidecar if it never ends; {BE_PATIENT}"
         return broken(f"the init container {name} is still running", fix)
     probe = "readiness" if status.get("started") else "startup"
-    told = [e for e in events if e["involvedObject"].get("fieldPath", "").endswith(f"{{{name}}}")]
+    told = _about(name, events)
     fix = f"point the {probe} probe at what the container serves, or add what it depends on"
     return broken(
         f"{name} runs, but does not pass its {probe} probe{_last_complaint(told, probe)}",

@@ -83,6 +83,8 @@ def _start(document: Document, installer: Installer, ledger: Ledger) -> Workload
         ledger.rule_out(manifest, f"{title_of(manifest)}: {why}")
         return None
     try:
+        if manifest["kind"] == "CronJob":
+            installer.validate(document)
         return Workload(manifest, installer.create(replace(document, object=_to_run(manifest))))
     except ApiError as error:
         if not (words := policy_words(error.message)):

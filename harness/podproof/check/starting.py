@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from podproof.check.obstacles import BE_PATIENT, crash_of, obstacle_of
+from podproof.check.obstacles import BE_PATIENT, crash_of, obstacle_of, stopped_by_a_probe
 from podproof.check.rules import Answer, broken, held, unknown, untried
 from podproof.check.workload import (
     History,
@@ -12,7 +12,15 @@ from podproof.check.workload import (
     looks_like_a_helper,
     main_container,
 )
-from podproof.kube.objects import Object, condition, condition_is_true, dig, name_of, uid_of
+from podproof.kube.objects import (
+    Object,
+    condition,
+    condition_is_true,
+    dig,
+    is_deleting,
+    name_of,
+    uid_of,
+)
 from podproof.kube.pods import container_statuses, is_finished, phase_of, regular_containers
 from podproof.kube.times import SECOND
 
@@ -52,12 +60,13 @@ def why_not_ready(workload: Workload, pods: Sequence[History], events: Sequence[
 
 def restarts(pods: Sequence[History], events: Sequence[Object]) -> Answer | None:
     """None if there were none."""
-    for pod in (history[-1].pod for history in pods):
+    for pod in (_before_deletion(history) for history in pods):
         own = [event for event in events if event["involvedObject"].get("uid") == uid_of(pod)]
         regular = [spec["name"] for spec in regular_containers(pod)]
         for name, status in container_statuses(pod).items():
             code = dig(status, "state", "terminated", "exitCode")
             has_failed = name in regular and code is not None and (code or not _may_end(pod))
+            has_failed = has_failed or stopped_by_a_probe(name, own)
             if status["restartCount"] or has_failed or (code and phase_of(pod) == "Failed"):
                 if code == 0 and status.get("lastState"):  # The run before is the one that failed.
                     status = status | {"state": {}}
@@ -98,6 +107,10 @@ def _held_open(pod: Object) -> Answer | None:
         return None
     words = f"{work[0]} has exited with code 0, but {running} runs on and keeps the pod alive"
     return broken(words, f"{AS_A_SIDECAR.format(running)}; {BE_PATIENT}")
+
+
+def _before_deletion(history: History) -> Object:
+    return next((v.pod for v in reversed(history) if not is_deleting(v.pod)), history[0].pod)
 
 
 def _may_end(pod: Object) -> bool:

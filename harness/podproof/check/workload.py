@@ -9,8 +9,11 @@ from podproof.kube.pods import all_containers, is_finished, is_ready, regular_co
 
 History = list[Version]
 
-_HELPERS = ("agent", "envoy", "exporter", "fluent", "log", "otel", "proxy", "shipper", "sidecar")
-_LONGEST_ALLOWANCE = 900
+_HELPERS = """
+    agent envoy exporter filebeat fluent fluentbit fluentd linkerd log logger logging logs metrics
+    otel promtail proxy reloader shipper sidecar
+"""
+LONGEST_ALLOWANCE = 900
 
 
 def rules_for(manifest: Object) -> list[Rule]:
@@ -54,11 +57,12 @@ class Workload:
             + dig(spec, "readinessProbe", "initialDelaySeconds", default=0)
             for spec in all_containers(self.pod)
         )
-        return int(min(sum(delays), _LONGEST_ALLOWANCE))
+        return int(min(sum(delays), LONGEST_ALLOWANCE))
 
     @property
     def seconds_to_prove_alive(self) -> int:
-        return max(_seconds_to_fail(spec.get("livenessProbe")) for spec in all_containers(self.pod))
+        probes = (spec.get("livenessProbe") for spec in all_containers(self.pod))
+        return min(max(map(_seconds_to_fail, probes)), LONGEST_ALLOWANCE)
 
     def owns(self, pod: Object) -> bool:
         owner = controller_of(pod) or {}
@@ -77,12 +81,13 @@ def main_container(pod: Object) -> str:
     """A pod does not say which of its regular containers serve another, so this is a guess."""
     names: list[str] = [spec["name"] for spec in regular_containers(pod)]
     named = dig(pod, "metadata", "annotations", "kubectl.kubernetes.io/default-container")
-    unlike_helpers = (name for name in names if not looks_like_a_helper(name))
-    return str(named) if named in names else next(unlike_helpers, names[0])
+    namesakes = [name for name in names if f"{name_of(pod)}-".startswith(f"{name}-")]
+    unlike_helpers = [name for name in names if not looks_like_a_helper(name)]
+    return str(named) if named in names else (namesakes or unlike_helpers or names)[0]
 
 
 def looks_like_a_helper(name: str) -> bool:
-    return any(word in name for word in _HELPERS)
+    return not set(name.split("-")).isdisjoint(_HELPERS.split())
 
 
 def _seconds_to_fail(probe: Object | None) -> int:

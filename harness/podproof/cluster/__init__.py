@@ -7,6 +7,15 @@ from podproof.cluster.cluster import (
     observer_of,
     put_under,
     requests_in,
+    secrets_sent_by,
 )
 
-__all__ = ["Cluster", "changes_in", "driver_of", "observer_of", "put_under", "requests_in"]
+__all__ = [
+    "Cluster",
+    "changes_in",
+    "driver_of",
+    "observer_of",
+    "put_under",
+    "requests_in",
+    "secrets_sent_by",
+]

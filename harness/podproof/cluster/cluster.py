@@ -129,3 +129,7 @@ def changes_in(cluster: Cluster) -> Changes:
 def requests_in(cluster: Cluster) -> list[str]:
     """A case's latest writes, each with the server's answer."""
     return list(cluster._admission.requests) if cluster._admission else []
+
+
+def secrets_sent_by(cluster: Cluster) -> list[Object]:
+    return cluster._admission.secrets if cluster._admission else []

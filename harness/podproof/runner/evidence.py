@@ -6,12 +6,12 @@ from contextlib import suppress
 
 import pytest
 
-from podproof.cluster import Cluster, driver_of, observer_of
+from podproof.cluster import Cluster, driver_of, observer_of, secrets_sent_by
 from podproof.cluster.profile.shaping import PROBES
 from podproof.cluster.timeline.describe import describe_event
 from podproof.cluster.timeline.record import record_of
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import Object, uid_of
+from podproof.kube.objects import Object, dig, uid_of
 from podproof.kube.pods import all_containers
 from podproof.kube.resources import PODS, SECRETS
 from podproof.reporting.results import Result
@@ -31,11 +31,22 @@ def add_timelines(result: Result, cluster: Cluster, uids: Container[str] | None 
     result.pods = [record_of(history, now, events) for history in histories]
 
 
-def secrets_in(cluster: Cluster | None) -> list[str] | None:
+def secrets_in(*clusters: Cluster) -> list[str] | None:
     """None if they cannot be read. Then no log is safe to show."""
     with _whatever_goes_wrong():
-        return list(_secret_values(cluster)) if cluster else []
+        return [value for cluster in clusters for value in _secret_values(cluster)]
     return None
+
+
+def with_names(text: str, cluster: Cluster | None) -> str:
+    """Says whose each UID is, as far as the events tell."""
+    with _whatever_goes_wrong():
+        subjects = (event["involvedObject"] for event in cluster.events()) if cluster else ()
+        for uid, name in {
+            s["uid"]: f"{s['kind']} {s['name']}" for s in subjects if "uid" in s
+        }.items():
+            text = text.replace(f"'{uid}'", f"'{uid}' ({name})")
+    return text
 
 
 def add_events_and_logs(
@@ -77,19 +88,31 @@ def _has_hooks_or_probes(pod: Object) -> bool:
 
 
 def _add_logs(result: Result, cluster: Cluster, redact: Callable[[str], str]) -> None:
+    def read(pod: str, **query: str) -> str:
+        with suppress(ApiError):  # Logs go with a deleted pod's containers.
+            path = PODS.path(cluster.namespace, pod, "log")
+            return driver_of(cluster).http.read(path, _LOG_QUERY | query).decode(errors="replace")
+        return ""
+
     for pod in result.pods[-_MOST_PODS_WITH_LOGS:]:
-        path = PODS.path(cluster.namespace, pod.name, "log")
         for container in pod.containers:
             if any(moment.name == f"{container.name} started" for moment in pod.timeline):
-                with suppress(ApiError):  # Logs go with a deleted pod's containers.
-                    log = driver_of(cluster).http.read(
-                        path, _LOG_QUERY | {"container": container.name}
-                    )
-                    container.log = redact(log.decode(errors="replace"))
+                log = read(pod.name, container=container.name)
+                earlier = container.restarts and read(
+                    pod.name, container=container.name, previous="true"
+                )
+                if earlier and earlier != log:
+                    log = f"{earlier.rstrip()}\n--- restarted ---\n{log}"
+                container.log = redact(log)
 
 
 def _secret_values(cluster: Cluster) -> Iterator[str]:
-    for secret in driver_of(cluster).http.client.list(SECRETS, cluster.namespace)["items"]:
-        for encoded in (secret.get("data") or {}).values():
-            plain = base64.b64decode(encoded or "").decode(errors="replace")
-            yield from (encoded or "", plain.strip(), *plain.splitlines())
+    stored = driver_of(cluster).http.client.list(SECRETS, cluster.namespace)["items"]
+    for secret in [*secrets_sent_by(cluster), *stored]:
+        texts = [str(text).encode() for text in dig(secret, "stringData", default={}).values()]
+        for encoded in dig(secret, "data", default={}).values():
+            with suppress(ValueError, TypeError):  # One that was sent may be malformed.
+                texts.append(base64.b64decode(encoded))
+        for text in texts:
+            plain = text.decode(errors="replace")
+            yield from (base64.b64encode(text).decode(), plain.strip(), *plain.splitlines())

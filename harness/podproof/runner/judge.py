@@ -23,7 +23,7 @@ from podproof.reporting.results import BROKE, Outcome, Result
 from podproof.reporting.text import printable, redactor
 from podproof.runner import blame, evidence, releases
 from podproof.runner.explaining import Compared, explain, place_of
-from podproof.runner.run import Run, cluster_of
+from podproof.runner.run import Run, cluster_of, clusters_of
 from podproof.runner.values import Shown
 from podproof.settings import FLAGS, GATE_FLAGS, as_words
 
@@ -137,6 +137,8 @@ class Judge:
             result.message = redactor()(message)
             if call.when == "call":
                 self._complete(result, item, call, report)
+            elif call.excinfo and call.when == "setup" and result.outcome is Outcome.ERROR:
+                self._explain(result, item, call.excinfo, report)
         return report
 
     def _complete(
@@ -169,12 +171,13 @@ class Judge:
         report: pytest.TestReport,
     ) -> None:
         cluster = cluster_of(item)
-        secrets = evidence.secrets_in(cluster)
+        secrets = evidence.secrets_in(*clusters_of(item))
         redact = redactor(secrets or ())
         if result.outcome is Outcome.FAILED:
             with suppress(Exception):  # A value's own `repr` or `==` may raise.
                 result.message = explain(raised, self._compared, Shown(redact))
         head, _, rest = result.message.partition("\n\n")
+        head = evidence.with_names(head, cluster)
         blocks = (
             head,
             place_of(raised, item.path),

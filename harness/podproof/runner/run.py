@@ -47,9 +47,13 @@ def backend_for(options: Options, run_id: str) -> Backend:
 
 def cluster_of(item: pytest.Item) -> Cluster | None:
     """Of those that the test asked for, the one of the narrowest scope."""
+    return next(iter(clusters_of(item)), None)
+
+
+def clusters_of(item: pytest.Item) -> list[Cluster]:
     given = getattr(item, "funcargs", None) or {}
-    shared = (given[name] for name in _FIXTURES[1:] if isinstance(given.get(name), Cluster))
-    return item.stash.get(_OWN, None) or next(shared, None)
+    held = [item.stash.get(_OWN, None), *map(given.get, _FIXTURES[1:])]
+    return [each for each in held if isinstance(each, Cluster)]
 
 
 class Run:

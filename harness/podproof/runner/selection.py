@@ -68,15 +68,13 @@ class Selection:
         case = check.case
         if self._run.is_real and check.level == "reference":
             return False
-        if case.id in self._picks:
-            return True
-        if self._picks and case.suite not in self._picks:
+        if self._picks and self._picks.isdisjoint((case.id, case.suite)):
             return False
         if self._failed is not None and case.id not in self._failed:
             return False
         is_quick = case.seconds <= _LONGEST_OF_A_TEAMS_SMOKE
         is_smoke = is_quick if self._run.is_teams(item) else case.id in self._smoke
-        return is_smoke or not self._options.smoke
+        return is_smoke or case.id in self._picks or not self._options.smoke
 
     def _check_exist(self, ids: Collection[str]) -> None:
         known = {entry.case.id for entry in catalogue.entries(self._options.suite)} if ids else ()

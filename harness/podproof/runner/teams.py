@@ -1,10 +1,12 @@
 """Finds the cases of `--suite` by having pytest collect them, and checks how they are declared."""
 
+import ast
+import inspect
 import io
 import re
 import traceback
-from collections.abc import Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from podproof.kube.versions import VersionRange
 from podproof.reporting.results import NAMES_OF_FINDINGS
 from podproof.runner import invocation
 
+_DECORATOR = re.compile(r"([\w.]+\.)?(cluster_case|on_cluster)\(")
 _ID = re.compile(r"\w[\w.-]*(/[\w.=+-]+)+")
 
 
@@ -43,6 +46,7 @@ def checks_in(paths: tuple[Path, ...]) -> list[Check]:
     for path in paths:
         if not any(item.path.is_relative_to(path) for item in collector.items):
             raise UsageError(f"--suite {path} has no case; expected tests in files named test_*.py")
+    _check_none_is_lost(paths, collector.items)
     found: dict[tuple[str, str], Check] = {}
     for item in collector.items:
         check = _declared(item)
@@ -81,6 +85,37 @@ class _Collector:
             self.problems.append(f"{report.nodeid} skips itself; call `unsupported` in its cases")
 
 
+def _check_none_is_lost(paths: Sequence[Path], items: Sequence[pytest.Item]) -> None:
+    """pytest passes in silence over a name that it does not expect, or that is used again."""
+    codes = (inspect.unwrap(i.function).__code__ for i in items if isinstance(i, pytest.Function))
+    collected = {(Path(code.co_filename).resolve(), code.co_firstlineno) for code in codes}
+    for file in (file for path in paths for file in _python_files(path)):
+        for function in _cases_in(file):
+            if (file.resolve(), line := function.decorator_list[0].lineno) not in collected:
+                raise UsageError(
+                    f"{file}, line {line}: pytest does not collect the case {function.name}; it "
+                    "needs a unique name like test_*, in a file test_*.py and any class Test*, "
+                    "outside folders such as build"
+                )
+
+
+def _python_files(path: Path) -> Iterator[Path]:
+    if path.suffix == ".py" and path.is_file():
+        yield path
+    elif path.is_dir() and not (path / "pyvenv.cfg").exists():
+        for child in sorted(path.iterdir()):
+            if not (child.name.startswith(".") or child.is_symlink()):
+                yield from _python_files(child)
+
+
+def _cases_in(file: Path) -> Iterator[ast.FunctionDef]:
+    with suppress(SyntaxError, ValueError, OSError):  # pytest has loaded those that it collects.
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            decorators = map(ast.unparse, getattr(node, "decorator_list", ()))
+            if isinstance(node, ast.FunctionDef) and any(map(_DECORATOR.match, decorators)):
+                yield node
+
+
 def _declared(item: pytest.Item) -> Check:
     if not (check := check_of(item)):
         raise UsageError(f'{_place(item)} is no case; put @cluster_case("team/name") above it')
@@ -89,6 +124,8 @@ def _declared(item: pytest.Item) -> Check:
         problem = f"{case.id!r} is no id; write it like team/group/name"
     elif case.suite in (*invocation.suite_names(), *NAMES_OF_FINDINGS):
         problem = f"ids that start with {case.suite}/ are podproof's; start with a name of your own"
+    elif inspect.iscoroutinefunction(getattr(item, "function", None)):
+        problem = "a case cannot be async; call asyncio.run inside it"
     elif not case.rule:
         problem = "it has no rule; say in its docstring what must hold"
     try:

@@ -1,6 +1,7 @@
 """Shows the values of a failed comparison: briefly, and large ones by where they differ."""
 
 from collections.abc import Callable, Iterator
+from itertools import count
 from typing import Any
 
 from podproof.cluster.timeline.describe import summary_of
@@ -35,9 +36,13 @@ class Shown:
 
     def differences(self, wanted: Any, seen: Any) -> list[str]:
         """By path. None for values that are better read whole."""
-        are_alike = type(wanted) is type(seen) and isinstance(seen, dict | list | tuple)
+        are_alike = type(wanted) is type(seen) and isinstance(seen, dict | list | tuple | str)
         if not are_alike or max(len(repr(wanted)), len(repr(seen))) <= _READ_AT_A_GLANCE:
             return []
+        if isinstance(seen, str):
+            texts = self._redact(wanted), self._redact(seen)
+            is_hidden = max(map(len, texts)) > _LONGEST and texts[0] != texts[1]
+            return [_first_difference(*texts)] if is_hidden else []
         found = sorted(self._by_path(wanted, seen))
         more = len(found) - _MOST_DIFFERENCES
         return found[:_MOST_DIFFERENCES] + [f"and at {more} more paths"] * (more > 0)
@@ -53,3 +58,12 @@ class Shown:
                 before = "nothing" if kind.endswith("_added") else self(change.t1)
                 after = "nothing" if kind.endswith("_removed") else self(change.t2)
                 yield f"{path}: wanted {before}, saw {after}"
+
+
+def _first_difference(wanted: str, seen: str) -> str:
+    at = next(index for index in count() if wanted[index : index + 1] != seen[index : index + 1])
+    before, after = (
+        repr(text[at : at + 40]) if text[at:] else "the end" for text in (wanted, seen)
+    )
+    lengths = f"of {len(wanted)} and {len(seen)} characters"
+    return f"character {at} {lengths}: wanted {before}, saw {after}"

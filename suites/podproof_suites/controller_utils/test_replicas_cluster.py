@@ -169,4 +169,6 @@ def test_a_taken_name_is_counted_and_avoided(cluster, case):
     cluster.patch(web, {"spec": {"paused": False}})
 
     cluster.wait_for(web, lambda seen: dig(seen, "status", "collisionCount"), "count a collision")
-    assert name_of(rollouts.replica_sets(cluster, web)["v1"]) != name_of(first)
+    assert name_of(
+        rollouts.replica_sets(cluster, web, what="be made anew, under another name")["v1"]
+    ) != name_of(first)

@@ -86,7 +86,8 @@ class Stage:
         """Until a round that saw every pod older than the sentinel has reached its last pass."""
         __tracebackhide__ = True
         sentinel = sentinel or self.add_sentinel()
-        self._cluster.wait_for(sentinel, is_finished, "be marked Failed by pod GC", timeouts.POD_GC)
+        what = "be marked Failed, which would show that pod GC has finished a round"
+        self._cluster.wait_for(sentinel, is_finished, what, timeouts.POD_GC)
 
     def rounds_until_collected(self, names: Iterable[str]) -> Iterator[None]:
         """Yield after each round, of which there is at least one."""

@@ -4,8 +4,9 @@ import signal
 
 import yaml
 
+from podproof.check.confinement import confined
 from podproof.kube.resources import PODS
-from podproof_fixtures.controllers import deployment
+from podproof_fixtures.controllers import deployment, stateful_set
 from podproof_fixtures.pods import container, pod
 from support.commands import cases_in, outcomes_in
 from support.machine import eventually
@@ -54,6 +55,27 @@ def test_check_touches_nothing_outside_its_namespace(machine, existing, served, 
     assert b'"ClusterIP"' in sent
     assert not [word for word in (b"nodePort", b"critical", b"Ingress", b"theirs") if word in sent]
     as_found()
+
+
+def test_no_claim_keeps_its_volume():
+    claim = {"spec": {"volumeName": "theirs"}}
+    template = pod(volumes=[{"name": "a", "ephemeral": {"volumeClaimTemplate": claim}}])
+    owner = stateful_set(template=template)
+    owner["spec"]["volumeClaimTemplates"] = [claim]
+    for obj in (owner, thing("PersistentVolumeClaim") | claim):
+        assert "volumeName" not in str(confined(obj))
+
+
+def test_an_evicted_pod_is_not_the_applications_fault(machine, existing, served):
+    write(machine, pod("web", container(readinessProbe=NEVER)))
+    run = machine.podproof("check", "app.yaml", *existing, "--wait=5", "--report=out")
+    eventually(lambda: "web" in served.names(PODS))
+    (web,) = served.api.list(PODS)["items"]
+    mark = {"conditions": [{"type": "DisruptionTarget", "status": "True", "reason": "Drained"}]}
+    served.api.patch(PODS, web["metadata"]["namespace"], "web", {"status": mark}, "status")
+
+    assert run.finish() == 3
+    assert "evicted or preempted pod web" in run.output
 
 
 def test_an_interrupted_check_cleans_up_and_gives_no_verdict(machine, existing, served, as_found):

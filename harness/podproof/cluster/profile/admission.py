@@ -63,6 +63,8 @@ class Admission:
         self._driver, self._profile, self._case = driver, profile, case
         self._created: list[tuple[Write, BaseHTTPResponse]] = []
         self.requests: deque[str] = deque(maxlen=_MOST_REQUESTS)
+        self.secrets: list[Object] = []
+        """Each that was sent, since it may be gone by the time of a failure."""
         self._is_asking = False
         intercept(driver.api_client, self._handle)
 
@@ -74,6 +76,8 @@ class Admission:
         __tracebackhide__ = True
         if self._is_asking or dig(write.body, "metadata", "annotations", UNSHAPED):
             return send(write.body)
+        if write.plural == "secrets" and write.object:
+            self.secrets.append(write.object)
         if isinstance(self._case, TeamsCase):
             profile = self._profile.suited_to(write.plural, write.object or {})
             response = send(_shaped(write, profile, self._case.exact))

@@ -8,6 +8,7 @@ from podproof.kube.objects import Object, dig, is_deleting, name_of
 from podproof.kube.pods import container_statuses, is_ready
 
 _NOISE = {"containerID", "imageID", "volumeMounts", "lastProbeTime", "hostIPs", "podIPs", "images"}
+_LONGEST_TEXT = 1000
 _TELLING_METADATA = ("deletionTimestamp", "finalizers", "labels", "ownerReferences")
 
 
@@ -62,6 +63,8 @@ def describe_event(event: Object) -> str:
 
 
 def _without_noise(value: object) -> object:
+    if isinstance(value, str) and len(value) > _LONGEST_TEXT:
+        return f"<{len(value)} characters>"  # Cut short, a secret in it would not be recognised.
     if isinstance(value, list):
         return [_without_noise(item) for item in value]
     if isinstance(value, dict):

@@ -18,6 +18,7 @@ from podproof.kube.resources import EVENTS, PODS
 __tracebackhide__ = True
 
 _MOST_OBJECTS_DESCRIBED = 6
+_MOST_EVENTS = 60
 
 
 class WaitedInVain(AssertionError):
@@ -67,6 +68,7 @@ class Observer:
 
     def explain(self, objects: Sequence[Object] | None = None, already_said: str = "") -> str:
         """The last state, events and timeline of `objects`, or of the namespace's newest pods."""
+        is_of_all = objects is None
         if objects is None:
             objects = [history[-1].pod for history in self.journal.histories()]
         objects = objects[-_MOST_OBJECTS_DESCRIBED:]
@@ -74,12 +76,13 @@ class Observer:
         events = []
         with suppress(ApiError, Inconclusive, SetupError):  # The failure itself matters more.
             events = self.events()
-        events = [e for e in events if e["involvedObject"].get("name") in names or not names]
+        if names and not is_of_all:
+            events = [e for e in events if e["involvedObject"].get("name") in names]
         histories = [self.journal.history(name_of(obj), uid_of(obj)) for obj in objects]
         timelines = [str(_timeline(history, events)) for history in histories if history]
         timelines = [text for text in timelines if text.partition("\n")[0] not in already_said]
         states = [] if "\nState of " in already_said else map(describe_state, objects)
-        told = [describe_events(events)] if objects or events else []
+        told = [describe_events(events[-_MOST_EVENTS:])] if objects or events else []
         return "\n\n".join([*states, *told, *timelines])
 
     def _caught_up_history(self, name: str, uid: str) -> list[Version]:
