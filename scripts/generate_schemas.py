@@ -2,8 +2,9 @@
 
     python scripts/generate_schemas.py --kubeconfig FILE
 
-The output keeps what decoding and patching need: each field's type, its patch strategy, and what
-Go does with its zero value. OpenAPI does not say whether an optional scalar is a pointer (whose
+The output keeps what decoding and patching need: each field's type, its patch strategy, how it is
+owned, and what Go does with its zero value.
+ OpenAPI does not say whether an optional scalar is a pointer (whose
 zero survives) or a plain value (whose zero is omitted), so the exceptions are listed here.
 """
 
@@ -22,6 +23,8 @@ ROOTS = {
     " Service ServiceAccount",
     "apis/apiextensions.k8s.io/v1": "CustomResourceDefinition",
     "apis/apps/v1": "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet",
+    "apis/authentication.k8s.io/v1": "SelfSubjectReview TokenReview",
+    "apis/authorization.k8s.io/v1": "SelfSubjectAccessReview SelfSubjectRulesReview",
     "apis/autoscaling/v2": "HorizontalPodAutoscaler",
     "apis/batch/v1": "CronJob Job",
     "apis/coordination.k8s.io/v1": "Lease",
@@ -121,6 +124,30 @@ def zero_rule(owner: str, name: str, kind: str, field: dict[str, Any], required:
     return "" if kind == "string" or listed(PLAIN_VALUES) else "keep"
 
 
+def owned_by(field: dict[str, Any], schemas: dict[str, Any]) -> str | dict[str, Any] | None:
+    """What a field manager owns of it, if not a list whole or a map by its members.
+
+    That is `whole`, a list's items by `value`, or its items by these keys with their defaults.
+    """
+
+    def target(schema: dict[str, Any]) -> dict[str, Any]:
+        reference = schema.get("allOf", [schema])[0].get("$ref", "")
+        return schemas.get(reference.rpartition("/")[2], {})
+
+    if field.get("type") != "array":
+        kind = field.get("x-kubernetes-map-type") or target(field).get("x-kubernetes-map-type")
+        return "whole" if kind == "atomic" else None
+    if field.get("x-kubernetes-list-type") == "set":
+        return "value"
+    item = target(field["items"])
+    keys = field.get("x-kubernetes-list-map-keys", ())
+    defaults = {key: item["properties"][key].get("default") for key in keys}
+    # The key "." says that each item is owned whole.
+    return defaults | (
+        {".": None} if keys and item.get("x-kubernetes-map-type") == "atomic" else {}
+    )
+
+
 def condense(schemas: dict[str, Any], roots: list[str]) -> dict[str, Any]:
     structs: dict[str, Any] = {}
     pending = [name for name in schemas if name.rpartition(".")[2] in roots]
@@ -137,6 +164,7 @@ def condense(schemas: dict[str, Any], roots: list[str]) -> dict[str, Any]:
                 "zero": zero_rule(owner, name, kind, field, name in schema.get("required", ())),
                 "patch": field.get("x-kubernetes-patch-strategy"),
                 "key": field.get("x-kubernetes-patch-merge-key"),
+                "owned": owned_by(field, schemas),
             }
             fields[name] = {key: value for key, value in entry.items() if value}
     return structs

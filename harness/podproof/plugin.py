@@ -120,12 +120,15 @@ def cluster_faults(cluster: "Cluster") -> "Faults":
 
 
 @pytest.fixture
-def cluster_time(cluster: "Cluster", pytestconfig: pytest.Config) -> Iterator[None]:
-    """On the fake, makes `time.sleep` pass virtual time. Elsewhere it changes nothing."""
-    from podproof.cluster.unmodified.virtual_sleep import on_virtual_time
+def cluster_time(cluster: "Cluster") -> Iterator[None]:
+    """On the fake, puts sleeps, timeouts and clocks on virtual time. Elsewhere it does nothing."""
+    from podproof.backends.fake import FakeCluster, cooperating
+    from podproof.cluster.unmodified.virtual_waits import on_virtual_time
 
-    is_fake = _backend_of(pytestconfig) == "fake"
-    with on_virtual_time(cluster.sleep) if is_fake else nullcontext():
+    if not isinstance(cluster, FakeCluster):
+        yield
+        return
+    with cooperating(cluster) as threads, on_virtual_time(threads):
         yield
 
 

@@ -2,7 +2,6 @@ import socket
 import threading
 import time
 from time import monotonic, sleep
-from traceback import format_exception
 
 import pytest
 from kubernetes import client, config
@@ -10,8 +9,9 @@ from kubernetes.config import load_incluster_config, load_kube_config
 from kubernetes.stream import stream
 
 from podproof import FakeCluster
+from podproof.backends.fake import cooperating
 from podproof.cluster.unmodified.default_client import as_default
-from podproof.cluster.unmodified.virtual_sleep import on_virtual_time
+from podproof.cluster.unmodified.virtual_waits import on_virtual_time
 from podproof_fixtures.pods import container, pod
 
 
@@ -58,10 +58,10 @@ def test_a_websocket_does_not_escape_to_the_clients_own_server(cluster_as_defaul
         own = client.Configuration(host=f"http://127.0.0.1:{own_server.getsockname()[1]}")
         own.proxy = None
         core = client.CoreV1Api(client.ApiClient(own))
-        # Client 36 trips over any failed WebSocket, which leaves the refusal as the cause.
-        with pytest.raises((client.ApiException, AttributeError)) as failure:
-            stream(core.connect_get_namespaced_pod_exec, "web", "default", stdout=True)
-    assert "podproof does not simulate exec" in "".join(format_exception(failure.value))
+        web = cluster_as_default.start(pod("web"))
+        address = "web", web["metadata"]["namespace"]
+        said = stream(core.connect_get_namespaced_pod_exec, *address, command=["pwd"], stdout=True)
+    assert said == "/\n"
 
 
 @pytest.mark.usefixtures("cluster_time")
@@ -75,14 +75,16 @@ def test_polling_code_runs_on_virtual_time(cluster):
     assert monotonic() - began[1] >= 4000
 
 
-def test_other_threads_and_later_code_sleep_for_real():
-    slept, real = [], time.sleep
-    with on_virtual_time(slept.append):
-        thread = threading.Thread(target=time.sleep, args=(0.001,))
-        thread.start()
-        thread.join()
+def test_earlier_threads_and_later_code_sleep_for_real(cluster):
+    real, go = time.sleep, threading.Event()
+    earlier = threading.Thread(target=lambda: (go.wait(), time.sleep(0.001)))
+    earlier.start()
+    began = cluster.now()
+    with cooperating(cluster) as threads, on_virtual_time(threads):
+        go.set()
+        earlier.join()
         kept = time.sleep
         time.sleep(7)
     kept(0.002)
-    assert slept == [7]
+    assert (cluster.now() - began).total_seconds() == 7
     assert time.sleep is sleep is real

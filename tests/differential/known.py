@@ -7,16 +7,6 @@ import json
 import re
 
 
-def managed_fields(reply):
-    body = reply["body"]
-    if isinstance(body, list):
-        objects = [event["object"] for event in body]
-    else:
-        objects = [body, *(body.get("items") or ())] if isinstance(body, dict) else []
-    for obj in objects:
-        obj.get("metadata", {}).pop("managedFields", None)
-
-
 def quoted_documents(reply):
     _rewrite(reply, r'(?s)Invalid value: "(\{.*\}|map\[.*\])": ', "Invalid value: DOCUMENT: ")
 
@@ -39,6 +29,11 @@ def wrong_type_wording(reply):
     _rewrite(reply, r"(json: cannot unmarshal .* struct field \S+ of type ).*", r"\1TYPE")
 
 
+def apply_type_wording(reply):
+    _rewrite(reply, r"(?s)(failed to create typed patch object \(.*?\): ).*", r"\1MISFIT")
+    _rewrite(reply, r"(?s)(failed to convert new object .* to proper version: ).*", r"\1MISFIT")
+
+
 def repeated_causes(reply):
     if causes := _causes(reply):
         causes[:] = {json.dumps(cause, sort_keys=True): cause for cause in causes}.values()
@@ -50,12 +45,12 @@ def advisory_warnings(reply):
 
 
 KNOWN = (
-    managed_fields,
     advisory_warnings,
     repeated_causes,
     pod_spec_diff,
     job_template,
     wrong_type_wording,
+    apply_type_wording,
     quoted_documents,
 )
 

@@ -23,7 +23,7 @@ _SETTINGS = hypothesis.settings(
 )
 _CREATE = (Steps.create, Steps.create_with_generated_name)
 _READ = (Steps.get, Steps.list, Steps.list)
-_WRITE = (Steps.update, Steps.update, Steps.patch, Steps.patch, Steps.patch_with_directives)
+_WRITE = (*(Steps.update, Steps.patch, Steps.apply) * 2, Steps.patch_with_directives)
 _DELETE = (Steps.delete, Steps.delete, Steps.delete, Steps.delete_collection)
 _OTHER = (Steps.subresource, Steps.subresource, Steps.subresource, Steps.malformed)
 
@@ -49,6 +49,7 @@ class Requests(RuleBasedStateMachine):
     create = _one_of("create", *_CREATE)
     read = _one_of("read", *_READ)
     update = _one_of("update", Steps.update)
+    apply = _one_of("apply", Steps.apply)
     write = _one_of("write", *_WRITE)
     delete = _one_of("delete", *_DELETE)
     other = _one_of("other", *_OTHER)

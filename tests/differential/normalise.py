@@ -7,6 +7,7 @@
 3. A list's own version is dropped, as the real server also counts writes that are not ours.
 4. Causes and warnings are sorted, as Go walks a map in random order. So are the clauses of the
    message that lists the causes.
+5. Field managers are sorted by name, and not by the second in which they wrote.
 """
 
 import json
@@ -51,8 +52,13 @@ class Normaliser:
 
 
 def _tidy(body):
+    for event in body if isinstance(body, list) else ():
+        _tidy(event["object"])
     if not isinstance(body, dict):
         return
+    for obj in (body, *(body.get("items") or ())):
+        managers = obj.get("metadata", {}).get("managedFields", [])
+        managers.sort(key=lambda m: (m.get("manager"), m["operation"], m.get("subresource", "")))
     if "items" in body:
         del body["metadata"]["resourceVersion"]
     causes = body.get("details", {}).get("causes", [])

@@ -8,7 +8,7 @@ from contextlib import closing
 from urllib3.exceptions import ProtocolError
 
 from podproof.fake.apiserver import ApiServer, Request, Response
-from podproof.kube.http import HttpApi
+from podproof.kube.http import USER_AGENT, HttpApi
 
 
 class Fake:
@@ -17,7 +17,13 @@ class Fake:
 
     def send(self, method, path, query, body, content_type):
         reply = self._server.handle(
-            Request(method, path, query, {"Content-Type": content_type}, body or b"")
+            Request(
+                method,
+                path,
+                query,
+                {"Content-Type": content_type, "User-Agent": USER_AGENT},
+                body or b"",
+            )
         )
         if isinstance(reply, Response):
             return _reply(reply.status, reply.warnings, reply.body)

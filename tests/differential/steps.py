@@ -3,7 +3,7 @@
 from differential import editing, inputs, objects
 from differential.servers import SENTINEL
 from podproof.kube import resources
-from podproof.kube.client import JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
+from podproof.kube.client import APPLY_PATCH, JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
 from podproof.kube.objects import name_of
 
 _SCALABLE = (resources.DEPLOYMENTS, resources.REPLICA_SETS, resources.REPLICATION_CONTROLLERS)
@@ -57,6 +57,9 @@ class Steps:
     def update(self):
         name, subresource = self.rng.choice(self._names), self._status_or_not()
         base = self._manifest(name) if self.rng.random() < 0.15 else self._recall(name)
+        if self.resource == resources.EVENTS:
+            # With a time of finer grain than it stores, the real server keeps the managers' times.
+            base = editing.applied(base, [(["metadata", "managedFields"], None)])
         edits = editing.choose(self.rng, self.resource, base, subresource)
         self._write("PUT", name, subresource, editing.applied(base, edits))
 
@@ -81,6 +84,16 @@ class Steps:
             if self.resource in _CONTROLLERS:
                 patch = {"spec": {"template": patch}}
         self._write("PATCH", rng.choice(self._names), "", patch, kind)
+
+    def apply(self):
+        rng, name, subresource = self.rng, self.rng.choice(self._names), self._status_or_not()
+        base = self._manifest(name)
+        body = editing.applied(base, editing.choose(rng, self.resource, base, subresource))
+        query = {"fieldManager": rng.choice(["one", "one", "two", "podproof"])}
+        query |= rng.choice(
+            [{}, {"force": "true"}, {"force": "true"}, rng.choice(inputs.WRITE_OPTIONS)]
+        )
+        self._send("PATCH", name, subresource, query, body, APPLY_PATCH)
 
     def delete(self):
         name = self.rng.choice(self._names)
@@ -161,14 +174,14 @@ class Steps:
         return self._write("POST", "", "", editing.applied(body, edits))
 
     def _scale(self, name, metadata):
-        spec = {"spec": {"replicas": self.rng.choice([0, 1, 2, 5, -1, None, "x"])}}
-        match self.rng.choice(["GET", "PUT", "PATCH"]):
-            case "GET":
-                self._send("GET", name, "scale")
-            case "PUT":
-                self._write("PUT", name, "scale", spec | {"metadata": metadata})
-            case _:
-                self._write("PATCH", name, "scale", spec, self.rng.choice(_PATCH_TYPES[1:]))
+        # One that changes nothing would have the real server garble its field managers.
+        now = self._send("GET", name, "scale")["body"].get("spec", {}).get("replicas", 0)
+        counts = [count for count in (0, 1, 2, 5, -1, None, "x") if (count or 0) != now]
+        spec = {"spec": {"replicas": self.rng.choice(counts)}}
+        if self.rng.random() < 0.5:
+            self._write("PUT", name, "scale", spec | {"metadata": metadata})
+        else:
+            self._write("PATCH", name, "scale", spec, self.rng.choice(_PATCH_TYPES[1:]))
 
     def _manifest(self, name):
         return editing.applied(objects.manifest(self.resource, self.world.namespace, name), [])
@@ -209,6 +222,8 @@ class Steps:
         if is_checked and held and held <= {"orphan", "foregroundDeletion"}:
             # If the policy took the last finalizer, the real server would lose the object.
             wishes = {key: wishes[key] for key in wishes if key not in _POLICY_OPTIONS}
+            if self.resource == resources.EVENTS:  # It loses them under any policy.
+                return {}
         return wishes
 
     def _write(self, method, name, subresource, body, content_type=JSON):
@@ -221,12 +236,7 @@ class Steps:
         obj = reply["body"]
         is_object = isinstance(obj, dict) and obj.get("kind") == self.resource.kind
         if is_object and "dryRun" not in f"{query}{body}":
-            states = self._states.setdefault(name_of(obj), [])
-            states.append(obj)
-            if reply["code"] == 201 and not self.world.pair.diverged:
-                untracked = self.world.forget_field_owners(self.resource, name_of(obj))
-                if untracked["code"] == 200:
-                    states.append(untracked["body"])
+            self._states.setdefault(name_of(obj), []).append(obj)
         return reply
 
 

@@ -2,7 +2,6 @@
 
 import json
 import time
-from itertools import count
 
 from differential import objects
 from differential.comparison import Pair
@@ -18,7 +17,7 @@ class World:
         # It sorts last, since whether a list goes on depends on unselected objects too.
         self.namespace = f"zz-podproof-{time.time_ns() // 1000:x}"
         self.pair = Pair(fake, real, tally)
-        self._real, self._marks = real, count()
+        self._real = real
         self._foreign = {
             resource: [name_of(obj) for obj in self._list(resource)] for resource in _CLUSTER_WIDE
         }
@@ -42,13 +41,6 @@ class World:
     def create(self, resource, name):
         body = objects.manifest(resource, self.namespace, name)
         return self.pair.send("POST", self.path(resource), body=body, generated=False)
-
-    def forget_field_owners(self, resource, name):
-        """For good. On the real server a mere change of owner makes a new version."""
-        mark = str(next(self._marks))  # So that the patch changes something on both servers.
-        patch = {"metadata": {"managedFields": [{}], "annotations": {"untracked": mark}}}
-        path = self.path(resource, name)
-        return self.pair.send("PATCH", path, None, patch, MERGE_PATCH, generated=False)
 
     def remove(self, resource, name):
         """From both servers, an object with no finalizers but a namespace's own."""

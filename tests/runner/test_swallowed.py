@@ -78,9 +78,9 @@ def test_topologySpreadConstraints_from_a_component(cluster):
 def test_topologySpreadConstraints_while_served(cluster, cluster_kubeconfig):
     quietly(spread, cluster)
 
-def test_exec_by_websocket(cluster):
+def test_attach_by_websocket(cluster):
     core = client.CoreV1Api(cluster.api_client)
-    quietly(stream, core.connect_get_namespaced_pod_exec, "web", "default")
+    quietly(stream, core.connect_get_namespaced_pod_attach, "web", "default")
 
 def test_ResourceQuota_met_by_a_controller(cluster):
     named = {"metadata": {"name": "a"}}

@@ -19,8 +19,10 @@ from podproof.errors import UsageError
 from podproof.fake.apiserver import Action as Action
 from podproof.fake.apiserver import Change
 from podproof.fake.control_plane import Simulation
+from podproof.fake.edge.threads import Threads
 from podproof.fake.edge.transport import fake_api_client
 from podproof.fake.edge.virtual_time import VirtualTime
+from podproof.fake.edge.websockets import lead_to
 from podproof.fake.faults import Faults as Faults
 from podproof.fake.kubelet.node import RUNTIME_VERSION
 from podproof.fake.release import KUBERNETES_VERSION
@@ -44,6 +46,7 @@ class FakeDriver:
         self.time = VirtualTime(self.world)
         self.simulation = Simulation(self.world, nodes)
         self.api_client = fake_api_client(self.time)
+        lead_to(self.api_client.configuration, self.time)
         self.http = HttpApi(self.api_client)
         self.patience = 1.0
 
@@ -137,6 +140,10 @@ class FakeCluster(Cluster):
             ledger.close()
             for message in ledger.take_swallowed():
                 warnings.warn(f"something swallowed this refusal: {message}", stacklevel=2)
+
+
+def cooperating(cluster: FakeCluster) -> AbstractContextManager[Threads]:
+    return cluster._fake.time.cooperating()
 
 
 def slow_down(cluster: FakeCluster, factor: float) -> None:

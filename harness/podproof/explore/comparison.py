@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from podproof.explore import model
-from podproof.explore.facts import Key, facts_of
+from podproof.explore.facts import Key, facts_of, may_lack_events
 from podproof.explore.recording import Recording
 
 _EARLY = 1.5
@@ -13,6 +13,9 @@ _LATE = 3
 
 def compare(recording: Recording) -> dict[Key, str] | None:
     """The differences, in words. None if it went its own way where the fake's plays vary too."""
+    missed = (act.step.when for act in recording.acts if not act.was_cued)
+    if may_lack_events(recording) and "killing" in missed:
+        return None
     seen = facts_of(recording)
     allowed: defaultdict[Key, list[str | float]] = defaultdict(list)
     odd, count = list(seen), 0

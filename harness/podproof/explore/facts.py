@@ -56,6 +56,10 @@ def facts_of(recording: Recording) -> dict[Key, str | float]:
     return {key: value for part in parts for key, value in part(recording)}
 
 
+def may_lack_events(recording: Recording) -> bool:
+    return bool(sum(event.get("count", 1) for event in recording.events) >= _EVENT_BURST)
+
+
 def _stories(recording: Recording) -> Iterator[Fact]:
     for name, runs in recording.runs.items():
         told = "; ".join(", ".join(event for event, _ in _marks(run)) for run in runs)
@@ -152,7 +156,7 @@ def _output(recording: Recording) -> Iterator[Fact]:
 
 
 def _events(recording: Recording) -> Iterator[Fact]:
-    if sum(event.get("count", 1) for event in recording.events) < _EVENT_BURST:
+    if not may_lack_events(recording):
         for name in recording.runs:
             own = (e for e in recording.events if container_in(e) == name)
             kinds = {f"{e['type']} {e['reason']}" for e in own if e["reason"] in _REASONS}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from podproof.fake.apiserver import CannotExec
 from podproof.fake.controllers import ControllerManager
 from podproof.fake.kubelet import Kubelet
 from podproof.fake.kubelet.instance import Instance
@@ -9,6 +10,7 @@ from podproof.fake.kubelet.programs import Programs
 from podproof.fake.kubelet.service_links import ServiceLinks
 from podproof.fake.scheduler.binding import Scheduler
 from podproof.fake.scheduler.placement import Usage
+from podproof.fake.shell import CannotRun, Command
 from podproof.fake.simulation.world import World
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, key_of, uid_of
@@ -16,6 +18,10 @@ from podproof.kube.pods import node_of
 from podproof.kube.resources import NAMESPACES, PODS, SERVICES
 
 _SYSTEM_NAMESPACES = ("default", "kube-node-lease", "kube-public", "kube-system")
+_EXEC_FAILED = (
+    "Internal error occurred: error executing command in container: failed to exec in container: "
+    "failed to start exec: OCI runtime exec failed: exec failed"
+)
 
 
 @dataclass
@@ -52,18 +58,13 @@ class Simulation:
         for kubelet in self._kubelets:
             self.controllers.node_health.kubelet_started(kubelet.host.name)
         world.server.read_log = self._read_log
+        world.server.run_commands_with(self._run_command)
         for name in _SYSTEM_NAMESPACES:
             namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}
             world.client("kube-apiserver").create(NAMESPACES, "", namespace)
 
     def end_container(self, pod_uid: str, name: str, exit_code: int, reason: str) -> None:
-        workers = [k.workers[pod_uid] for k in self._kubelets if pod_uid in k.workers]
-        running = {
-            runner.name: runner.instance
-            for worker in workers
-            for runner in worker.runners.values()
-            if runner.instance and not runner.instance.finished
-        }
+        running = self._running_in(pod_uid)
         name = name or (next(iter(running)) if len(running) == 1 else "")
         if name not in running:
             choices = ", ".join(running) or "it has none; pass the pod that the cluster returned"
@@ -81,6 +82,27 @@ class Simulation:
     def lose_node(self, name: str) -> None:
         self.kubelet_of(name).cut_off()
         self.controllers.node_health.kubelet_lost(name)
+
+    def _running_in(self, pod_uid: str) -> dict[str, Instance]:
+        workers = [k.workers[pod_uid] for k in self._kubelets if pod_uid in k.workers]
+        return {
+            runner.name: runner.instance
+            for worker in workers
+            for runner in worker.runners.values()
+            if runner.instance and not runner.instance.finished
+        }
+
+    def _run_command(self, pod: Object, container: str, words: list[str]) -> Command:
+        if any(k.cut_off_at is not None and k.host.name == node_of(pod) for k in self._kubelets):
+            raise CannotExec("error dialing backend: connect: no route to host")
+        if not (instance := self._running_in(uid_of(pod)).get(container)):
+            raise CannotExec(f'unable to upgrade connection: container not found ("{container}")')
+        if not words:
+            raise CannotExec(f"{_EXEC_FAILED}: args must not be empty: unknown")
+        try:
+            return instance.command(words)
+        except CannotRun as problem:
+            raise CannotExec(f"{_EXEC_FAILED}: {problem}: unknown") from None
 
     def _read_log(self, pod: Object, container: str, previous: bool) -> _ServedLog | _NoLog:
         for kubelet in self._kubelets:

@@ -15,6 +15,7 @@ from podproof.kube.resources import Resource
 __tracebackhide__ = is_a_reply
 
 JSON = "application/json"
+APPLY_PATCH = "application/apply-patch+yaml"
 JSON_PATCH = "application/json-patch+json"
 MERGE_PATCH = "application/merge-patch+json"
 STRATEGIC_PATCH = "application/strategic-merge-patch+json"

@@ -15,8 +15,7 @@ from podproof.kube.resources import PODS
     ("method", "path", "content_type", "feature"),
     [
         ("GET", "/api/v1/podtemplates", "", "the resource podtemplates in v1"),
-        ("GET", PODS.path("ns", "a", "exec"), "", "pods/exec"),
-        ("PATCH", PODS.path("ns", "a"), "application/apply-patch+yaml", "server-side apply"),
+        ("GET", PODS.path("ns", "a", "attach"), "", "pods/attach"),
     ],
 )
 def test_what_is_not_simulated_is_named(http, method, path, content_type, feature):

@@ -6,13 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 
 import pytest
-from kubernetes import client, dynamic, stream, watch
+from kubernetes import client, stream, watch
 
 from podproof import ApiError, FakeCluster
 from podproof.cluster import driver_of
 from podproof.fake.apiserver import server, store
 from podproof.kube.client import JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
-from podproof.kube.errors import NotSimulated
 from podproof.kube.resources import CONFIG_MAPS
 from podproof_fixtures.pods import pod
 from podproof_suites.support.objects import OURS, config_map, version_of
@@ -80,14 +79,17 @@ def test_an_informer_lists_and_then_follows(cluster, core, maps):
         informer.stop()
 
 
-def test_server_side_apply_is_refused(cluster, maps, tmp_path):
-    api = dynamic.DynamicClient(cluster.api_client, cache_file=str(tmp_path / "discovery"))
-    resource = api.resources.get(api_version="v1", kind="ConfigMap")
-    with pytest.raises(client.ApiException, match="podproof does not simulate server-side apply"):
-        api.server_side_apply(
-            resource, config_map(), namespace=cluster.namespace, field_manager="me"
-        )
-    assert "a" not in maps.names()
+@pytest.mark.podproof_expect_refusal("the output of")
+def test_exec_refuses_a_program_whose_output_it_would_have_to_invent(cluster, core):
+    cluster.start(pod("a", {"name": "app", "image": "postgres"}))
+    call = core.connect_get_namespaced_pod_exec
+    options = {"command": ["sh", "-c", "psql; echo no"], "stdout": True, "_preload_content": False}
+    session = stream.stream(call, "a", cluster.namespace, **options)
+    session.run_forever()
+
+    assert "does not simulate the output of" in session.read_channel(3)
+    assert session.read_stdout() == ""
+    assert "app exited" not in cluster.timeline("a")
 
 
 def test_an_unserved_kind_is_refused(cluster):
@@ -97,14 +99,14 @@ def test_an_unserved_kind_is_refused(cluster):
         client.CoreV1Api(cluster.api_client).list_namespaced_pod_template(cluster.namespace)
 
 
+@pytest.mark.podproof_expect_refusal("pods/")
 @pytest.mark.parametrize(
     ("connect", "subresource", "options"),
     [
-        (stream.stream, "exec", {"command": ["true"], "stdout": True}),
         (stream.stream, "attach", {"stdout": True}),
         (stream.portforward, "portforward", {"ports": "80"}),
     ],
-    ids=["exec", "attach", "port-forward"],
+    ids=["attach", "port-forward"],
 )
 def test_websockets_are_refused_without_the_network(
     cluster, core, monkeypatch, connect, subresource, options
@@ -119,10 +121,10 @@ def test_websockets_are_refused_without_the_network(
         monkeypatch.setattr(socket, name, offline)
     cluster.start(pod("a"))
     method = getattr(core, f"connect_get_namespaced_pod_{subresource}")
-    with pytest.raises(
-        NotSimulated, match="podproof does not simulate exec, attach or port-forward"
-    ):
+    # Client 36 trips over any failed WebSocket, which leaves the refusal as the context.
+    with pytest.raises((client.ApiException, AttributeError)) as failure:
         connect(method, "a", cluster.namespace, **options)
+    assert f"does not simulate pods/{subresource}" in f"{failure.value}{failure.value.__context__}"
     assert attempts == []
     assert core.read_namespaced_pod("a", cluster.namespace).status.phase == "Running"
 

@@ -147,3 +147,11 @@ def test_a_sub_path_expression_chooses_the_directory(cluster):
 def test_a_projected_source_may_be_empty(cluster):
     volume = {"name": "v", "projected": {"sources": [{}]}}
     cluster.start(pod("pod", mounting(SERVE), volumes=[volume]))
+
+
+def test_a_pod_that_is_deleted_as_its_volumes_are_mounted_never_runs(cluster):
+    web = cluster.apply(pod("web"))
+    cluster.wait_for(web, lambda seen: seen["status"].get("containerStatuses"))
+    cluster.delete(web)
+    cluster.wait_until_gone(web)
+    assert "app started" not in cluster.timeline(web)

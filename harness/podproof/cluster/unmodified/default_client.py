@@ -17,7 +17,6 @@ from kubernetes.config import incluster_config, kube_config
 from kubernetes.stream import ws_client
 from urllib3 import PoolManager
 
-from podproof.kube.errors import NotSimulated
 from podproof.kube.http import credentials
 from podproof.kube.kubeconfigs import single_context
 
@@ -43,7 +42,7 @@ def as_default(api_client: Any, namespace: str) -> Iterator[None]:
     def create_websocket(configuration: Any, *rest: Any, **named: Any) -> Any:
         """`kubernetes.stream` goes round the pool, with the address that its client was given."""
         if not has_sockets:
-            raise NotSimulated("exec, attach or port-forward")
+            return open_websocket(target, *rest, **named)
         if configuration.host != target.host:
             raise ValueError(f"this client is for {configuration.host}; build it during the test")
         return open_websocket(configuration, *rest, **named)

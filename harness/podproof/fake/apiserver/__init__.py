@@ -11,15 +11,26 @@ The server has no controllers, threads or clock of its own, and never blocks.
 from podproof.fake.apiserver.routing import MAX_BODY_BYTES
 from podproof.fake.apiserver.server import Action, ApiServer
 from podproof.fake.apiserver.store import Change
-from podproof.fake.apiserver.wire import LogSource, Request, Response, Stream
+from podproof.fake.apiserver.wire import (
+    CannotExec,
+    LogSource,
+    Request,
+    Response,
+    Session,
+    Stream,
+    query_of,
+)
 
 __all__ = [
     "MAX_BODY_BYTES",
     "Action",
     "ApiServer",
+    "CannotExec",
     "Change",
     "LogSource",
     "Request",
     "Response",
+    "Session",
     "Stream",
+    "query_of",
 ]

@@ -109,9 +109,9 @@ def _summary(body: Any) -> str:
 
 
 def check_media_type(media_type: str) -> None:
-    if media_type in _OTHER_MEDIA_TYPES:
+    if media_type == "application/yaml":
         raise statuses.not_simulated(f"request bodies in {media_type}")
-    if media_type != JSON:
+    if media_type not in (JSON, *_OTHER_MEDIA_TYPES):
         accepted = ", ".join((JSON, *_OTHER_MEDIA_TYPES))
         raise ApiError(
             415,

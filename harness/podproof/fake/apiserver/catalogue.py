@@ -11,9 +11,8 @@ _UNSERVED = {
     "apiextensions.k8s.io/v1": "",
     "apiregistration.k8s.io/v1": "apiservices",
     "apps/v1": "",
-    "authentication.k8s.io/v1": "selfsubjectreviews tokenreviews",
-    "authorization.k8s.io/v1": "localsubjectaccessreviews selfsubjectaccessreviews "
-    "selfsubjectrulesreviews subjectaccessreviews",
+    "authentication.k8s.io/v1": "",
+    "authorization.k8s.io/v1": "localsubjectaccessreviews subjectaccessreviews",
     "autoscaling/v1": "horizontalpodautoscalers",
     "autoscaling/v2": "",
     "batch/v1": "",

@@ -205,13 +205,6 @@ def _node_status(status: Object) -> None:
         status.setdefault("allocatable", status["capacity"])
 
 
-def _service_account(account: Object) -> None:
-    if "secrets" in account:
-        account["secrets"] = [
-            {"name": entry["name"]} if "name" in entry else {} for entry in account["secrets"]
-        ]
-
-
 def _secret(secret: Object) -> None:
     secret.setdefault("type", "Opaque")
     for key, text in secret.pop("stringData", {}).items():
@@ -262,7 +255,6 @@ DEFAULTS: dict[str, Callable[[Object], None]] = {
     "RollingUpdateDeployment": _last("maxSurge"),
     "Secret": _secret,
     "SecretVolumeSource": _values(defaultMode=_FILE_MODE),
-    "ServiceAccount": _service_account,
     "ServiceAccountTokenProjection": _values(expirationSeconds=3600),
     "Volume": _volume,
 }

@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from podproof.fake.apiserver import statuses
 from podproof.fake.apiserver.validation import problems
 from podproof.fake.apiserver.validation.problems import Problems
-from podproof.kube.client import Call
+from podproof.kube.client import APPLY_PATCH, Call
+
+LONGEST_MANAGER = 128
 
 _MATCH = "resourceVersionMatch"
 _VALIDATIONS = ("", "Ignore", "Strict", "Warn")
@@ -45,11 +47,12 @@ def dry_run_problems(modes: Sequence[str]) -> Problems:
 
 
 def check_write(call: Call) -> None:
-    if not call.query:
+    if not call.query and call.content_type != APPLY_PATCH:
         return
     modes = [call.query["dryRun"]] if is_dry_run(call) else []
     validation = call.query.get("fieldValidation", "")
     found = [
+        *_manager_problems(call),
         *dry_run_problems(modes),
         *problems.one_of("fieldValidation", validation, _VALIDATIONS),
     ]
@@ -64,6 +67,16 @@ def check_list(call: Call) -> None:
 def check(verb: str, found: Problems) -> None:
     if listed := list(found):
         raise problems.rejection(f"{verb}Options", "meta.k8s.io", "", listed)
+
+
+def _manager_problems(call: Call) -> Problems:
+    manager = call.query.get("fieldManager", "")
+    if call.content_type == APPLY_PATCH and not manager:
+        yield problems.required("fieldManager", "is required for apply patch")
+    if call.method == "PATCH" and call.content_type != APPLY_PATCH and "force" in call.query:
+        yield problems.forbidden("force", "may not be specified for non-apply patch")
+    if len(manager.encode()) > LONGEST_MANAGER:
+        yield problems.too_long("fieldManager", LONGEST_MANAGER)
 
 
 def _list_problems(query: Mapping[str, str]) -> Problems:

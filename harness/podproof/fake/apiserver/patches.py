@@ -12,7 +12,7 @@ from podproof.fake.apiserver.schema import Type, resolve
 from podproof.fake.apiserver.strategy import State
 from podproof.fake.apiserver.validation import problems
 from podproof.fake.apiserver.wire import to_json
-from podproof.kube.client import JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, Call
+from podproof.kube.client import APPLY_PATCH, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, Call
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, clone
 from podproof.kube.resources import Resource
@@ -24,15 +24,17 @@ def check_media_type(media_type: str, *, is_custom: bool) -> None:
             415,
             "UnsupportedMediaType",
             "the body of the request was in an unknown format - accepted media types include: "
-            f"{JSON_PATCH}, {MERGE_PATCH}, application/apply-patch+yaml",
+            f"{JSON_PATCH}, {MERGE_PATCH}, {APPLY_PATCH}",
         )
-    if media_type not in (JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH):
+    if media_type not in (APPLY_PATCH, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH):
         raise ApiError(415, "UnsupportedMediaType", "415: Unsupported Media Type", {})
 
 
 def apply(
     state: State, call: Call, current: Object, resource: Resource, schema: str | Type
 ) -> Object:
+    if call.content_type == APPLY_PATCH:
+        raise statuses.not_simulated(f"server-side apply to {call.subresource}")
     patch = _parse(call)
     if is_strategic := call.content_type == STRATEGIC_PATCH:
         patched = strategic.merge(current, patch, resolve(schema))

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Literal
 from urllib.parse import unquote
 
-from podproof.fake.apiserver import catalogue, statuses
+from podproof.fake.apiserver import catalogue, protobuf, statuses
+from podproof.fake.apiserver.options import LONGEST_MANAGER
 from podproof.fake.apiserver.wire import Request, Response, to_line
 from podproof.kube.client import JSON, Call
 from podproof.kube.errors import ApiError
@@ -14,7 +15,7 @@ from podproof.kube.resources import Resource
 
 MAX_BODY_BYTES = 3 * 1024 * 1024
 
-_TABLE = {JSON, "as=Table", "g=meta.k8s.io", "v=v1"}
+_CONVERTED = {JSON, "g=meta.k8s.io", "v=v1"}
 
 
 def segments(request: Request) -> list[str]:
@@ -41,6 +42,10 @@ def route(request: Request, resources: Iterable[Resource]) -> Call:
         raise statuses.no_such_path()
     media_type = request.header("content-type").partition(";")[0].strip() or JSON
     method, body = request.method.upper(), request.body or None
+    if body and media_type == protobuf.MEDIA_TYPE and method != "PATCH":
+        body, media_type = protobuf.as_json(body), JSON
+    if request.header("impersonate-user") and resource.kind.endswith("Review"):
+        raise statuses.not_simulated("a review for another user, since it enforces no RBAC")
     call = Call(method, resource, namespace, name, subresource, request.query, body, media_type)
     if _reply_format(request, call) is None:
         raise statuses.not_simulated(f"replies as {request.header('accept')}")
@@ -49,6 +54,23 @@ def route(request: Request, resources: Iterable[Resource]) -> Call:
 
 def wants_table(request: Request, call: Call) -> bool:
     return _reply_format(request, call) == "Table"
+
+
+def wants_metadata(request: Request, call: Call) -> bool:
+    return _reply_format(request, call) == "Metadata"
+
+
+def websocket_protocols(request: Request) -> list[str]:
+    if not (upgrade := request.header("upgrade")):
+        raise statuses.bad_request("Upgrade request required")
+    if upgrade.lower() != "websocket":
+        raise statuses.not_simulated(f"exec over {upgrade}", "use a client that has WebSockets")
+    return [name.strip() for name in request.header("sec-websocket-protocol").split(",")]
+
+
+def manager_of(request: Request) -> str:
+    agent = request.header("user-agent").partition("/")[0][:LONGEST_MANAGER]
+    return request.query.get("fieldManager") or agent or "unknown"
 
 
 def respond(code: int, obj: Object, warnings: Iterable[str] = ()) -> Response:
@@ -70,12 +92,15 @@ def _check_size(request: Request) -> None:
         raise ApiError(413, "RequestEntityTooLarge", message)
 
 
-def _reply_format(request: Request, call: Call) -> Literal["Table", "Object"] | None:
+def _reply_format(request: Request, call: Call) -> Literal["Table", "Metadata", "Object"] | None:
     """The first format in `Accept` that this server can produce."""
     has_table = call.method == "GET" and call.subresource in ("", "status")
     for option in request.header("accept").split(","):
-        if has_table and {part.strip() for part in option.split(";")} >= _TABLE:
+        parts = {part.strip() for part in option.split(";")}
+        if parts >= _CONVERTED and has_table and "as=Table" in parts:
             return "Table"
+        if parts >= _CONVERTED and "as=PartialObjectMetadata" in option:
+            return "Metadata"
         if "as=" not in option and "protobuf" not in option:
             return "Object"
     return None

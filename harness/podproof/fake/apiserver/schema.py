@@ -65,6 +65,7 @@ class Field:
     zero: str = ""  # "always" written, "keep" if given, or else omitted.
     patch: str = ""  # Any of "merge", "replace" and "retainKeys".
     key: str = ""  # What identifies an item of a merged list.
+    owned: str | Object = ""  # See `owned_by` in the script.
 
 
 class ListOf(Type):
@@ -153,6 +154,17 @@ class Struct(Type):
 
     def zero(self) -> Any:
         return self.decode({})
+
+    @cached_property
+    def blank(self) -> Object:
+        """Go's zero value, with no defaults."""
+        always = {
+            n: t.blank if isinstance(t, Struct) else t.zero() for n, t in self._always_written
+        }
+        return always | ({"containers": None} if self._kind == "PodSpec" else {})
+
+    def declares(self, name: str) -> bool:
+        return name in self._fields
 
     def field(self, name: str) -> Field:
         return self._fields.get(name) or super().field(name)

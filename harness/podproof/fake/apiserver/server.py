@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from http import HTTPStatus
 from typing import Any
 
 from podproof.fake.apiserver import (
@@ -13,6 +14,7 @@ from podproof.fake.apiserver import (
     discovery,
     openapi,
     options,
+    partial_objects,
     patches,
     routing,
     statuses,
@@ -23,7 +25,7 @@ from podproof.fake.apiserver.kinds import BUILT_IN
 from podproof.fake.apiserver.store import Change
 from podproof.fake.apiserver.strategy import Reply, State
 from podproof.fake.apiserver.tables.table import Tabulator
-from podproof.fake.apiserver.wire import LogSource, Request, Response, Stream
+from podproof.fake.apiserver.wire import Command, LogSource, Request, Response, Session, Stream
 from podproof.kube.client import Call, Client
 from podproof.kube.definitions import served_resources
 from podproof.kube.errors import ApiError
@@ -32,6 +34,12 @@ from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS, Resource
 
 ACTION_LOG_LENGTH = 10_000
 
+_MANAGERS = {
+    "kubelet": "kubelet",
+    "default-scheduler": "kube-scheduler",
+    "kube-apiserver": "kube-apiserver",
+    "apiextensions-apiserver": "kube-apiserver",
+}
 _OBJECT_VERBS = {"GET": "get", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
 _COLLECTION_VERBS = {"GET": "list", "POST": "create", "DELETE": "deletecollection"}
 
@@ -82,6 +90,13 @@ class ApiServer:
     def read_log(self, read: Callable[[Object, str, bool], LogSource] | None) -> None:
         self._state.read_log = read
 
+    def vouch_for(self, token: str) -> None:
+        self._state.tokens.add(token)
+
+    def run_commands_with(self, run: Callable[[Object, str, list[str]], Command]) -> None:
+        """It takes a pod, a container's name and the command's words, and may raise CannotExec."""
+        self._state.run_command = run
+
     def subscribe(
         self, resource: Resource | None, handler: Callable[[Change], None]
     ) -> Callable[[], None]:
@@ -97,8 +112,10 @@ class ApiServer:
     def client(self, actor: str) -> Client:
         """A client that skips JSON and copying: never change what it returned or was sent."""
 
+        manager = _MANAGERS.get(actor, "kube-controller-manager")
+
         def send(call: Call) -> Object:
-            self._state.warnings = []
+            self._state.warnings, self._state.manager = [], manager
             try:
                 _, result = self._serve(call, actor)
             except ApiError as error:
@@ -114,6 +131,7 @@ class ApiServer:
 
     def handle(self, request: Request) -> Response | Stream:
         warnings = self._state.warnings = []
+        self._state.manager = routing.manager_of(request)
         try:
             if description := self._describe_self(routing.segments(request)):
                 if request.method != "GET":
@@ -126,7 +144,11 @@ class ApiServer:
             finally:
                 if reply_is_lost:
                     raise ConnectionResetError("podproof lost this reply, as the test asked")
-            if routing.wants_table(request, call) and not isinstance(result, Response):
+            if code == HTTPStatus.SWITCHING_PROTOCOLS and isinstance(result, Session):
+                result.begin(routing.websocket_protocols(request))
+            elif routing.wants_metadata(request, call) and not isinstance(result, Response):
+                result = partial_objects.of_reply(result)
+            elif routing.wants_table(request, call) and not isinstance(result, Response):
                 tabulator = Tabulator(self._strategies[call.resource], request, self._state.now)
                 result = tabulator.of_reply(result, is_list=not call.name)
         except ApiError as error:
@@ -190,8 +212,6 @@ class ApiServer:
             raise statuses.no_such_path() if call.name else statuses.method_not_allowed()
         if (handler := endpoint.verbs.get(verb)) is None:
             raise statuses.method_not_allowed()
-        if call.content_type.startswith("application/apply-patch"):
-            raise statuses.not_simulated("server-side apply")
         if verb in ("create", "update"):
             bodies.check_media_type(call.content_type)
             options.check_write(call)

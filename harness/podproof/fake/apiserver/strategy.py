@@ -10,7 +10,7 @@ from podproof.fake.apiserver.schema import Type
 from podproof.fake.apiserver.store import Store
 from podproof.fake.apiserver.validation import names
 from podproof.fake.apiserver.validation.problems import Problems
-from podproof.fake.apiserver.wire import LogSource, Response, Stream
+from podproof.fake.apiserver.wire import Command, LogSource, Response, Stream
 from podproof.kube.client import Call
 from podproof.kube.objects import Object
 from podproof.kube.resources import Resource
@@ -24,6 +24,9 @@ class State:
     rng: random.Random
     store: Store = field(default_factory=Store)
     read_log: Callable[[Object, str, bool], LogSource] | None = None
+    run_command: Callable[[Object, str, list[str]], Command] | None = None
+    tokens: set[str] = field(default_factory=set)  # Those that the edge lets in.
+    manager: str = ""  # Who makes the request that is being served.
     warnings: list[str] = field(default_factory=list)  # For the request that is being served.
     # How to end each open watch, given whether it has expired.
     watch_endings: defaultdict[Resource, list[Callable[[bool], None]]] = field(

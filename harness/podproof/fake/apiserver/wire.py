@@ -1,9 +1,9 @@
 """What crosses the server's HTTP edge."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from podproof.kube.client import JSON
 
@@ -59,6 +59,39 @@ class Stream(Protocol):
     def close(self) -> None: ...
 
 
+@runtime_checkable
+class Session(Stream, Protocol):
+    """A WebSocket of Kubernetes' channels. `poll` gives one message, whose first byte names one."""
+
+    protocol: str
+
+    def begin(self, offered: list[str]) -> None:
+        """Takes the protocols that the client can speak."""
+
+    def send(self, message: bytes) -> None: ...
+
+
+class Command(Protocol):
+    """A program that runs in a container on a client's behalf."""
+
+    @property
+    def exit_code(self) -> int | None: ...
+
+    @property
+    def refusal(self) -> str:
+        """What the fake could not simulate, if that ended it."""
+
+    def write(self, text: str) -> None: ...
+
+    def close_input(self) -> None: ...
+
+    def take_output(self) -> tuple[str, str]: ...
+
+
+class CannotExec(Exception):
+    """Its text is the node's."""
+
+
 class LogSource(Protocol):
     """The output of one run of a container."""
 
@@ -68,6 +101,13 @@ class LogSource(Protocol):
 
     @property
     def finished(self) -> bool: ...
+
+
+def query_of(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Only `command` may repeat. Its words are joined by NUL, which none can hold."""
+    listed = list(pairs)
+    words = [value for name, value in listed if name == "command"]
+    return dict(listed) | ({"command": "\0".join(words)} if words else {})
 
 
 def to_json(value: Any) -> str:

@@ -5,10 +5,11 @@ from operator import eq
 from uuid import UUID
 
 from podproof.fake.apiserver import admission, bodies, options, patches, statuses
+from podproof.fake.apiserver.ownership import applying, intents, managers
 from podproof.fake.apiserver.strategy import Reply, State, Strategy
 from podproof.fake.apiserver.validation import metadata as metadata_rules
 from podproof.fake.apiserver.validation import problems
-from podproof.kube.client import Call
+from podproof.kube.client import APPLY_PATCH, Call
 from podproof.kube.objects import Object, is_deleting, name_of, same_json, uid_of, without
 from podproof.kube.resources import Resource
 from podproof.kube.times import timestamp
@@ -21,6 +22,8 @@ _SET_BY_DELETION = ("deletionTimestamp", "deletionGracePeriodSeconds")
 def create(state: State, strategy: Strategy, call: Call) -> Reply:
     obj = bodies.read(state, call, strategy.resource, strategy.schema)
     _place(state, strategy, call, obj)
+    for name in _SET_BY_DELETION:  # An update that creates keeps them.
+        obj["metadata"].pop(name, None)
     return 201, _insert(state, strategy, call, obj)
 
 
@@ -33,7 +36,7 @@ def update(state: State, strategy: Strategy, call: Call) -> Reply:
         if not strategy.creates_on_update:
             raise statuses.not_found(resource, call.name)
         check_stored(resource, call, {"uid": uid_of(new)}, {"metadata": {}})
-        _check_version_syntax(new["metadata"].pop("resourceVersion", "0"))
+        _forget_version(call, new)
         return 201, _insert(state, strategy, call, new)
     check_stored(resource, call, {"uid": uid_of(new)}, old)
     if strategy.requires_version and new["metadata"].get("resourceVersion", "0") == "0":
@@ -43,14 +46,44 @@ def update(state: State, strategy: Strategy, call: Call) -> Reply:
 
 
 def patch(state: State, strategy: Strategy, call: Call) -> Reply:
+    if call.content_type == APPLY_PATCH:
+        return _apply(state, strategy, call)
     old = state.store.get(strategy.resource, call.namespace, call.name)
     new = patches.apply(state, call, old, strategy.resource, strategy.schema)
+    entries = managers.after_update(state, strategy, call.subresource, new, old)
     _place(state, strategy, call, new)
-    return 200, replace(state, strategy, call, new, old)
+    return 200, replace(state, strategy, call, new, old, entries)
 
 
-def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Object) -> Object:
-    """Store `new`, whose top level and metadata are ours to change, in the place of `old`."""
+def _apply(state: State, strategy: Strategy, call: Call) -> Reply:
+    resource, find = strategy.resource, state.store.get if call.subresource else state.store.find
+    old, intent = find(resource, call.namespace, call.name), intents.read(strategy, call)
+    merged, entries = applying.applied(state, strategy, call, intent, old)
+    new = intents.decoded(merged, intent, strategy, old)
+    if old is None and uid_of(new):
+        why = f"specified uid {uid_of(new)}, and no existing object was found"
+        raise statuses.conflict(resource, call.name, f"uid mismatch: the provided object {why}")
+    _place(state, strategy, call, new)
+    if old is None:
+        _forget_version(call, new)
+        return 201, _insert(state, strategy, call, new, entries)
+    return 200, replace(state, strategy, call, new, old, entries)
+
+
+def replace(
+    state: State,
+    strategy: Strategy,
+    call: Call,
+    new: Object,
+    old: Object,
+    entries: list[Object] | None = None,
+) -> Object:
+    """Store `new`, whose top level and metadata are ours to change, in the place of `old`.
+
+    `entries` are its managedFields, unless they follow from what has changed.
+    """
+    if entries is None:
+        entries = managers.after_update(state, strategy, call.subresource, new, old)
     resource, dry_run = strategy.resource, options.is_dry_run(call)
     metadata = new["metadata"]
     _inherit_metadata(strategy, metadata, old["metadata"])
@@ -71,7 +104,9 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
         metadata["generation"] += 1
     waiting = metadata.get("finalizers") or metadata.get("deletionGracePeriodSeconds")
     releases = is_deleting(old) and not waiting and not strategy.is_held(new)
-    if same(new, old) and not releases:
+    earlier = old["metadata"].get(managers.FIELD, [])
+    _set_entries(metadata, earlier)
+    if same(new, old) and not releases and managers.differ_only_in_time(entries, earlier):
         return old
 
     found: problems.Problems = ()
@@ -86,6 +121,7 @@ def replace(state: State, strategy: Strategy, call: Call, new: Object, old: Obje
         found = chain(found, strategy.validate(new), strategy.validate_update(new, old))
     problems.check(resource, call.name, found)
     admission.review(state, resource, new, old)
+    _set_entries(metadata, entries)
 
     if dry_run:
         return new
@@ -126,8 +162,6 @@ def _metadata_problems(strategy: Strategy, metadata: Object) -> problems.Problem
 def _place(state: State, strategy: Strategy, call: Call, obj: Object) -> None:
     """Make the object's own address agree with the request's, on a private copy of its metadata."""
     metadata = obj["metadata"] = dict(obj["metadata"])
-    # Field ownership exists for server-side apply, which is refused.
-    metadata.pop("managedFields", None)
     metadata.pop("selfLink", None)
     if not strategy.resource.namespaced:
         metadata.pop("namespace", None)
@@ -159,12 +193,21 @@ def _drop_repeated_owners(state: State, call: Call, metadata: Object) -> None:
         )
 
 
-def _insert(state: State, strategy: Strategy, call: Call, obj: Object) -> Object:
+def _set_entries(metadata: Object, entries: list[Object]) -> None:
+    if entries:
+        metadata[managers.FIELD] = entries
+    else:
+        metadata.pop(managers.FIELD, None)
+
+
+def _insert(
+    state: State, strategy: Strategy, call: Call, obj: Object, entries: list[Object] | None = None
+) -> Object:
+    if entries is None:
+        entries = managers.after_update(state, strategy, "", obj, None)
+    _set_entries(obj["metadata"], entries)
     resource, metadata, dry_run = strategy.resource, obj["metadata"], options.is_dry_run(call)
     admission.admit(state, resource, obj)
-    if call.method == "POST":  # An update that creates keeps them.
-        for name in _SET_BY_DELETION:
-            metadata.pop(name, None)
     metadata["uid"] = str(UUID(int=state.rng.getrandbits(128), version=4))
     metadata["creationTimestamp"] = timestamp(state.now())
     if strategy.counts_generations:
@@ -188,6 +231,13 @@ def _insert(state: State, strategy: Strategy, call: Call, obj: Object) -> Object
     if existing := state.store.find(resource, call.namespace, name):
         raise statuses.already_exists(resource, name, is_deleting(existing))
     return obj if dry_run else state.store.put(resource, obj)
+
+
+def _forget_version(call: Call, obj: Object) -> None:
+    """Of an update or an apply that creates. A dry run's reply has it still."""
+    _check_version_syntax(obj["metadata"].get("resourceVersion", "0"))
+    if not options.is_dry_run(call):
+        obj["metadata"].pop("resourceVersion", None)
 
 
 def _check_version_syntax(version: str) -> None:

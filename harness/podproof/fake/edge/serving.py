@@ -1,28 +1,36 @@
 """Serves a fake cluster over HTTPS on loopback, so that any client can use it.
 
 Other processes cannot be waited for, so while it is served virtual time follows the wall clock.
+Only `cluster_time` lets it jump, and only while the test has no subprocess.
 """
 
 import asyncio
 import base64
+import inspect
+import os
 import secrets
+import selectors
 import socket
 import ssl
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
+from math import inf
+from typing import Any
 
 import trustme
 from aiohttp import web
 
 from podproof.errors import SetupError
-from podproof.fake.apiserver import MAX_BODY_BYTES, Request, Response, Stream
+from podproof.fake.apiserver import MAX_BODY_BYTES, Request, Response, Session, Stream, query_of
+from podproof.fake.edge.threads import OwnThread
 from podproof.fake.edge.virtual_time import VirtualTime
 from podproof.kube.errors import ApiError
 from podproof.kube.kubeconfigs import single_context
 from podproof.kube.objects import Object
 
+_SELECT = inspect.unwrap(selectors.DefaultSelector.select)  # `cluster_time` may have wrapped it.
 _ADDRESS = "127.0.0.1"
 _TICK_SECONDS = 0.01
 _LONGEST_TICK_SECONDS = 1
@@ -46,8 +54,8 @@ def serving(
         "server": f"https://{_ADDRESS}:{listener.getsockname()[1]}",
         "certificate-authority-data": base64.b64encode(authority.cert_pem.bytes()).decode(),
     }
-    thread = threading.Thread(target=lambda: asyncio.run(server.run(listener, tls)), daemon=True)
-    with listener, virtual_time.paced():
+    thread = OwnThread(target=server.run, args=(listener, tls), daemon=True)
+    with listener, virtual_time.paced(server):
         thread.start()
         try:
             yield single_context(cluster, {"token": server.token}, namespace)
@@ -61,8 +69,27 @@ class _Server:
         self.token = secrets.token_urlsafe(32)
         self.stopping = threading.Event()
         self._time, self._speed = virtual_time, speed
+        self._selector = _TellingSelector()
+        self._unsent: dict[Stream, bytes | None] = {}
+        """For each stream, what has been taken from it; None at its end."""
 
-    async def run(self, listener: socket.socket, tls: ssl.SSLContext) -> None:
+    def is_idle(self) -> bool:
+        return not self.has_news() and self._selector.is_idle() and not _has_a_subprocess()
+
+    def has_news(self) -> bool:
+        for stream, data in self._unsent.items():
+            if data == b"":
+                self._unsent[stream] = self._time.poll(stream)
+        return any(data != b"" for data in self._unsent.values())
+
+    def next_wake(self) -> float | None:
+        return min((stream.wake_at or inf for stream in self._unsent), default=None)
+
+    def run(self, listener: socket.socket, tls: ssl.SSLContext) -> None:
+        with asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(self._selector)) as loop:
+            loop.run(self._serve(listener, tls))
+
+    async def _serve(self, listener: socket.socket, tls: ssl.SSLContext) -> None:
         handler = web.Server(self._handle, handler_cancellation=True, access_log=None)
         runner = web.ServerRunner(handler, shutdown_timeout=1)
         await runner.setup()
@@ -85,7 +112,8 @@ class _Server:
         while len(body) <= MAX_BODY_BYTES and (chunk := await sent.content.readany()):
             body += chunk
         actor = sent.headers.get("User-Agent", "").partition("/")[0] or "client"
-        query, headers = dict(sent.query), dict(sent.headers)
+        query = query_of(sent.query.items())
+        headers = {name: ", ".join(sent.headers.getall(name)) for name in sent.headers}
         request = Request(sent.method, sent.rel_url.raw_path, query, headers, body, actor)
         try:
             reply = self._time.handle(request)
@@ -93,18 +121,80 @@ class _Server:
             return _hang_up(sent)
         if isinstance(reply, Response):
             return web.Response(status=reply.status, body=reply.body, headers=reply.headers())
+        if isinstance(reply, Session):
+            return await self._converse(sent, reply)
         return await self._relay(sent, reply)
 
     async def _relay(self, sent: web.BaseRequest, stream: Stream) -> web.StreamResponse:
         response = web.StreamResponse(headers={"Content-Type": stream.content_type})
+        with self._relaying(stream):
+            await response.prepare(sent)
+            await self._pump(stream, response.write)
+        return response
+
+    async def _converse(self, sent: web.BaseRequest, session: Session) -> web.StreamResponse:
+        response = web.WebSocketResponse(protocols=[session.protocol], compress=False, timeout=1)
+
+        async def listen() -> None:
+            async for message in response:
+                if isinstance(data := message.data, str | bytes):
+                    with self._time.changing():
+                        session.send(data.encode() if isinstance(data, str) else data)
+            self._time.close(session)
+
+        with self._relaying(session):
+            await response.prepare(sent)
+            listening = asyncio.create_task(listen())
+            try:
+                await self._pump(session, response.send_bytes)
+                await response.close()
+            finally:
+                listening.cancel()
+        return response
+
+    @contextmanager
+    def _relaying(self, stream: Stream) -> Iterator[None]:
+        with self._time.lock:
+            self._unsent[stream] = b""
         try:
             with suppress(ConnectionError):
-                await response.prepare(sent)
-                while not self.stopping.is_set() and (data := self._time.poll(stream)) is not None:
-                    await (response.write(data) if data else asyncio.sleep(_TICK_SECONDS))
+                yield
         finally:
-            self._time.close(stream)
-        return response
+            with self._time.lock:
+                del self._unsent[stream]
+                self._time.close(stream)
+
+    async def _pump(self, stream: Stream, send: Callable[[bytes], Awaitable[None]]) -> None:
+        while not self.stopping.is_set():
+            with self._time.lock:
+                data = self._unsent[stream]
+                data, self._unsent[stream] = self._time.poll(stream) if data == b"" else data, b""
+            if data is None:
+                return
+            await (send(data) if data else asyncio.sleep(_TICK_SECONDS))
+
+
+class _TellingSelector(selectors.DefaultSelector):
+    _is_waiting = False
+
+    def select(self, timeout: float | None = None) -> Any:
+        self._is_waiting = timeout != 0
+        try:
+            return _SELECT(self, timeout)
+        finally:
+            self._is_waiting = False
+
+    def is_idle(self) -> bool:
+        """On loopback, what a client has sent is at once there to be read."""
+        return self._is_waiting and not _SELECT(self, 0) and self._is_waiting
+
+
+def _has_a_subprocess() -> bool:
+    with suppress(ChildProcessError):
+        if hasattr(os, "waitid"):
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        return True
+    return False
 
 
 def _hang_up(sent: web.BaseRequest) -> web.StreamResponse:

@@ -1,15 +1,13 @@
 """Puts the fake API server under the official client, with no socket.
 
-This is the only file that knows the client's private seam, on versions 35 to 37: every request
-goes through `api_client.rest_client.pool_manager.request`, `Watch.stop` shuts down
-`response.connection.sock`, and `kubernetes.stream` swaps a method of the ApiClient for its own.
+It relies on the client's private seam, on versions 35 to 37: every request goes through
+`api_client.rest_client.pool_manager.request`, and `Watch.stop` shuts down
+`response.connection.sock`.
 """
 
 import io
 from collections.abc import Generator, Mapping
-from functools import partial
 from http import HTTPStatus
-from inspect import isfunction
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import parse_qsl, urlsplit
@@ -18,7 +16,6 @@ import urllib3
 from urllib3.exceptions import MaxRetryError, ProtocolError, ReadTimeoutError
 
 from podproof.fake.apiserver import Request, Response, Stream
-from podproof.kube.errors import NotSimulated
 from podproof.kube.http import USER_AGENT
 
 if TYPE_CHECKING:
@@ -46,24 +43,11 @@ def fake_api_client(connection: Connection) -> "ApiClient":
     # Importing the client takes most of a second, which not every user of this package needs.
     from kubernetes.client import ApiClient, Configuration
 
-    class FakeApiClient(_RefusesWebSockets, ApiClient):  # type: ignore[misc]
-        pass
-
     configuration = Configuration(host=_HOST)
     configuration.proxy = None
-    client = FakeApiClient(configuration)
+    client = ApiClient(configuration)
     client.rest_client.pool_manager = _PoolManager(connection, configuration)
     return client
-
-
-class _RefusesWebSockets:
-    """Stops `kubernetes.stream` as it installs its own transport, before it opens a socket."""
-
-    def __setattr__(self, name: str, value: object) -> None:
-        function = value.func if isinstance(value, partial) else value
-        if isfunction(function) and function.__module__.startswith("kubernetes.stream."):
-            raise NotSimulated("exec, attach or port-forward")
-        super().__setattr__(name, value)
 
 
 class _PoolManager:

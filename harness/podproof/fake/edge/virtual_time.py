@@ -3,7 +3,8 @@
 Only the test's thread advances time, and it does so only while it blocks: in a request, a sleep,
 a wait or a watch. Were a background watcher allowed to, it would run past the event that the test
 was about to cause. Before time moves on, background watchers get to react to what has happened.
-While the cluster is served to other processes, the wall clock paces it instead.
+While the cluster is served to other processes, the wall clock paces it instead. Under
+`cooperating`, the waits of all threads go to `Threads`.
 """
 
 import threading
@@ -15,18 +16,18 @@ from math import inf
 from time import monotonic
 
 from podproof.fake.apiserver import Request, Response, Stream
+from podproof.fake.edge.threads import LONGEST_SILENCE, Server, Stalled, Threads
 from podproof.fake.simulation.world import Latency, World
 from podproof.kube import refusals
 from podproof.kube.errors import ApiError, NotSimulated
 from podproof.kube.times import SECOND, nanoseconds
 
 _REQUEST = Latency(0.001, 0.0005, 0.01)
-_LONGEST_SILENCE = 24 * 3600 * SECOND
 _WALL_SECONDS_TO_REACT = 3.0
 
 
-class Stalled(AssertionError):
-    """The test waits, with no timeout, for something that is not going to happen."""
+class _RealCondition(threading.Condition):
+    wait = threading.Condition.wait  # As it is before `cluster_time` replaces it.
 
 
 @dataclass
@@ -39,16 +40,21 @@ class _Reader:
 
 class VirtualTime:
     def __init__(self, world: World) -> None:
-        self.lock = threading.Condition()
+        self.lock = _RealCondition()
         self._world, self._clock = world, world.clock
         self._test_thread = threading.current_thread()
         self._readers: dict[Stream, _Reader] = {}
         self._changes = 0
         self._silence = 0
-        self._closed = self._paced = False
+        self._closed = False
+        self._server: Server | None = None
+        self._threads: Threads | None = None
         self._failures: deque[Exception] = deque(maxlen=100)
         world.server.subscribe(None, self._count_change)
         world.server.on_error = _record_refusal
+
+    def now(self) -> int:
+        return self._clock.now
 
     def handle(self, request: Request) -> Response | Stream:
         with self.lock:
@@ -67,7 +73,7 @@ class VirtualTime:
 
     def read(self, stream: Stream, timeout: float | None) -> bytes:
         with self.lock:
-            if self._may_advance():
+            if self._may_advance() or self._is_cooperating():
                 return self._read_advancing(stream, timeout)
             return self._read_in_background(stream, timeout)
 
@@ -80,12 +86,14 @@ class VirtualTime:
     def wait(self, until: Callable[[], object], seconds: float) -> bool:
         with self.lock:
             deadline = self._clock.now + nanoseconds(max(0, seconds))
+            if self._threads and self._is_cooperating():
+                return self._threads.block(until, max(0, seconds), "sleep")
             if self._may_advance():
                 return self._advance(until, deadline)
-            failures = self._failures if threading.current_thread() is self._test_thread else ()
+            failures = self._failures if self._is_in_the_test() else ()
             self.lock.wait_for(
                 lambda: until() or failures or self._closed or self._clock.now >= deadline,
-                None if self._paced else max(0, seconds),
+                None if self._server else max(0, seconds),
             )
             if failures:
                 raise self._failures.popleft()
@@ -102,15 +110,26 @@ class VirtualTime:
         self.wait(lambda: False, seconds)
 
     @contextmanager
-    def paced(self) -> Iterator[None]:
+    def cooperating(self) -> Iterator[Threads]:
+        self._threads = threads = Threads(self._clock, self.lock, self.tick, self._raise_failure)
+        threads.server = self._server
+        try:
+            yield threads
+        finally:
+            with self.changing():
+                threads.is_over, self._threads = True, None
+
+    @contextmanager
+    def paced(self, server: Server) -> Iterator[None]:
         """Meanwhile only `tick` advances time, and the test's thread waits like any other."""
-        if self._paced:
+        if self._server:
             raise RuntimeError("this fake cluster is being served already; share its kubeconfig")
-        self._paced = True
+        self._world.server.vouch_for(server.token)
+        self._serve(server)
         try:
             yield
         finally:
-            self._paced = False
+            self._serve(None)
         while self._failures:
             failure = self._failures.popleft()
             # Whoever tracks refusals reports them, and knows which were expected.
@@ -170,14 +189,20 @@ class VirtualTime:
 
         endless = stream in self._readers and self._readers[stream].wall_deadline == inf
         began = self._clock.now
-        limit = began + (nanoseconds(timeout) if timeout else _LONGEST_SILENCE)
+        limit = began + (nanoseconds(timeout) if timeout else LONGEST_SILENCE)
         while not has_news() and self._clock.now < limit:
-            self._advance(has_news, min(limit, stream.wake_at or limit))
+            wake = min(limit, stream.wake_at or limit)
+            if self._threads and self._is_cooperating():
+                self._threads.block(has_news, (wake - self._clock.now) / SECOND, "watch")
+            elif self._may_advance():
+                self._advance(has_news, wake)
+            else:
+                return self._read_in_background(stream, timeout)
         if timeout and not has_news():
             raise TimeoutError
         # Counted across streams: the client reconnects whenever the server ends a quiet watch.
         self._silence = self._silence + self._clock.now - began if endless and not data else 0
-        if self._silence >= _LONGEST_SILENCE:
+        if self._silence >= LONGEST_SILENCE and self._is_in_the_test():
             self._silence = 0
             raise Stalled(
                 "a watch or a followed log has been silent for a virtual day, and would block "
@@ -204,7 +229,22 @@ class VirtualTime:
         return b""
 
     def _may_advance(self) -> bool:
-        return threading.current_thread() is self._test_thread and not self._paced
+        return self._is_in_the_test() and not self._server
+
+    def _is_in_the_test(self) -> bool:
+        return threading.current_thread() is self._test_thread
+
+    def _is_cooperating(self) -> bool:
+        return bool(self._threads and self._threads.includes(threading.current_thread()))
+
+    def _serve(self, server: Server | None) -> None:
+        self._server = server
+        if self._threads:
+            self._threads.server = server
+
+    def _raise_failure(self) -> None:
+        if self._failures:
+            raise self._failures.popleft()
 
     def _count_change(self, _: object) -> None:
         self._changes += 1

@@ -11,7 +11,8 @@ from podproof.fake.simulation.world import Latency, World
 from podproof.kube.client import Client
 
 ADMISSION = Latency(0.02, 0.005, 0.2)
-SANDBOX_START = Latency(0.6, 0.3, 2.0)
+MOUNTING = Latency(0.3, 0.1, 0.6)
+SANDBOX_START = Latency(0.3, 0.2, 1.4)
 SANDBOX_STOP = Latency(0.2, 0.05, 1.0)
 CONTAINER_START = Latency(0.1, 0.03, 0.5)
 IMAGE_PULL = Latency(0.5, 0.2, 2.0)

@@ -17,6 +17,7 @@ from podproof.fake.kubelet.volumes import PodVolumes
 from podproof.fake.scheduler import held_back
 from podproof.fake.shell import (
     CannotRun,
+    Command,
     Container,
     FileSystem,
     Modes,
@@ -124,6 +125,10 @@ class Instance:
         delay = self._host.world.seconds(EXEC) if "exec" in hook else 0
         await self._clock.sleep(delay)
         return not self.finished and await self._handlers.hook(hook, timeout and timeout - delay)
+
+    def command(self, words: list[str]) -> Command:
+        """Raises CannotRun."""
+        return self._container.command(words)
 
     async def run_probe(self, probe: Object) -> str | None:
         """Why the probe failed, or None. Raises CannotProbe."""

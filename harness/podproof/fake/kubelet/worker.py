@@ -6,7 +6,7 @@ kubernetes/kubernetes#116032 and #138146.
 """
 
 from podproof.fake.kubelet.allocation import Allocation
-from podproof.fake.kubelet.host import ADMISSION, RETRY, SYNC, Host
+from podproof.fake.kubelet.host import ADMISSION, MOUNTING, RETRY, SYNC, Host
 from podproof.fake.kubelet.network import PodNetwork
 from podproof.fake.kubelet.prober import KINDS
 from podproof.fake.kubelet.relisting import Relister
@@ -160,7 +160,12 @@ class PodWorker:
         return await self._steps.take(self.synced | {"status": status})
 
     async def _mount_volumes(self) -> bool:
-        if not self._mounting or self._mounting.done.is_set:
+        if not self._mounting:  # A deletion that comes meanwhile keeps the pod from ever running.
+            self._mounting = self._clock.spawn(self._host.pause(MOUNTING))
+            await self._mounting.done.wait()
+            if self._must_stop():
+                return False
+        if self._mounting.done.is_set:
             if self.volumes.are_all_there():
                 return True
             self._mounting = self._clock.spawn(self.volumes.keep_trying())

@@ -8,6 +8,7 @@ Text becomes a tree in `lexer`, `outline` and `parser`. `interpreter` walks it, 
 `builtins` and `programs`. `processes`, `streams`, `files` and `sockets` stand for the kernel.
 """
 
+from podproof.fake.shell.commands import Command
 from podproof.fake.shell.container import CannotRun, Container
 from podproof.fake.shell.files import FileSystem
 from podproof.fake.shell.processes import Process, UnknownProgram
@@ -15,6 +16,7 @@ from podproof.fake.shell.trees import Image, Modes, Mount, Volume
 
 __all__ = [
     "CannotRun",
+    "Command",
     "Container",
     "FileSystem",
     "Image",

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from podproof.fake.shell.commands import Command, Pipes
 from podproof.fake.shell.files import FileSystem, absolute
 from podproof.fake.shell.interpreter import run_program
 from podproof.fake.shell.launch import search
 from podproof.fake.shell.processes import TERM, Assume, Process, ProcessTable
 from podproof.fake.shell.sockets import Ports
-from podproof.fake.shell.streams import Buffer
+from podproof.fake.shell.streams import Buffer, Descriptors
 from podproof.fake.simulation.clock import Clock
 from podproof.kube.errors import NotSimulated
 
@@ -57,7 +58,7 @@ class Container:
     def start(self, argv: Sequence[str]) -> Process:
         if self._first:
             raise RuntimeError("this container has been started: make a new one to restart it")
-        self._first = self._spawn(argv, self._output)
+        self._first = self._spawn(argv, {0: Buffer(), 1: self._output, 2: self._output})
         return self._first
 
     def exec(self, argv: Sequence[str]) -> Process:
@@ -68,11 +69,15 @@ class Container:
         def collect(text: str) -> None:
             process.output = (process.output + text)[:_MOST_EXEC_OUTPUT]
 
-        process = self._spawn(argv, collect)
+        process = self._spawn(argv, {0: Buffer(), 1: collect, 2: collect})
         process.in_exec = True
         if self._first.exit_code is not None:
             process.kill()
         return process
+
+    def command(self, argv: Sequence[str]) -> Command:
+        pipes = Pipes()
+        return Command(self._spawn(argv, pipes.descriptors), pipes)
 
     def catch_up(self) -> None:
         """Let its processes do all that they can at this instant."""
@@ -96,7 +101,7 @@ class Container:
             first.signal(TERM)
             self._table.run()
 
-    def _spawn(self, argv: Sequence[str], output: Callable[[str], None]) -> Process:
+    def _spawn(self, argv: Sequence[str], descriptors: Descriptors) -> Process:
         if not argv:
             raise ValueError("a process needs a command: argv is empty")
         try:
@@ -105,7 +110,7 @@ class Container:
             raise CannotRun(argv[0], error) from None
         process = self._table.spawn(
             lambda process: run_program(process, list(argv), self._env, None),
-            {0: Buffer(), 1: output, 2: output},
+            descriptors,
             self._working_dir,
         )
         self._table.run_soon()

@@ -25,6 +25,9 @@ _CHECKED_BY_ERREXIT = (syntax.Command, syntax.Pipeline, syntax.Subshell)
 _CAPTURE_DESCRIPTOR = -1
 
 
+_FROM_INPUT = syntax.Block(())
+
+
 async def run_program(
     process: Process, argv: list[str], env: Mapping[str, str], caller: str | None
 ) -> int:
@@ -37,7 +40,7 @@ async def run_program(
     if program := launch.simulated(process, argv[0]):
         return await program(process, argv[1:], env)
     state, script = await launch.shell_for(process, argv, env)
-    return await _Shell(state).main(parse(script))
+    return await _Shell(state).main(_FROM_INPUT if state.reads_its_input else parse(script))
 
 
 class _Shell:
@@ -48,7 +51,10 @@ class _Shell:
     async def main(self, body: Statement, tested: bool = False) -> int:
         state, process = self._state, self._state.process
         try:
-            state.status = await self._run(body, tested, last=True)
+            if body is _FROM_INPUT:
+                await self._run_its_input()
+            else:
+                state.status = await self._run(body, tested, last=True)
         except (Exit, Return) as stop:
             state.status = stop.status
         except LeaveLoop:
@@ -56,6 +62,25 @@ class _Shell:
         if action := process.traps.pop(_ON_EXIT, None):
             await self._trap(action)
         return state.status
+
+    async def _run_its_input(self) -> None:
+        """Whole commands run as they arrive, so that a client can hold a conversation."""
+        process, unread = self._state.process, ""
+        source = process.descriptors[0]
+        while more := await process.read(source):
+            lines, newline, rest = (unread + more).rpartition("\n")
+            block = parse(lines + newline)
+            is_whole = not any(isinstance(each, syntax.Malformed) for each in block.statements)
+            if newline and is_whole and not lines.endswith("\\"):
+                unread = rest
+                is_last = not rest and not (
+                    isinstance(source, Buffer) and process.table.is_open(Pipe(source))
+                )
+                await self._run(block, tested=False, last=is_last)
+            else:
+                unread += more
+        if unread:
+            await self._run(parse(unread), tested=False, last=True)
 
     async def _run(self, node: Statement, tested: bool, last: bool = False) -> int:
         state, process = self._state, self._state.process

@@ -132,7 +132,8 @@ async def _requested_script(state: State) -> str:
             state.name = state.arguments.pop(0)
         return operands[0]
     if not operands:
-        return await process.read_all(process.descriptors[0])
+        state.reads_its_input = True
+        return ""
     if process.table.files.may_be_the_applications(process.path(operands[0])):
         state.options.clear()  # They were meant for the file, and not for what stands in for it.
         return _assumed_script(process, operands[0])

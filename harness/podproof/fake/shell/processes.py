@@ -81,6 +81,7 @@ class Process:
         self.descriptors = descriptors
         self.saved_descriptors: list[Descriptors] = []
         self.in_exec = False
+        self.on_refusal: Callable[[NotSimulated], None] | None = None
         self.is_last_word = True
         self.traps: dict[int, str] = {}
         self.pending_signals: list[int] = []
@@ -113,7 +114,7 @@ class Process:
 
     def fork(self, main: Main, descriptors: Descriptors, last: bool) -> Process:
         child = self.table.spawn(main, self.descriptors | descriptors, self.cwd)
-        child.in_exec = self.in_exec
+        child.in_exec, child.on_refusal = self.in_exec, self.on_refusal
         child.is_last_word = self.is_last_word and last
         child.traps = self.ignored_signals()
         return child
@@ -224,6 +225,8 @@ class ProcessTable:
         self.pids = itertools.count(1)
         self.running: dict[int, Process] = {}
         self.on_refusal: Callable[[NotSimulated], None] | None = None
+        self.held_outside: list[Stream] = []
+        """The ends of pipes that a client of exec has."""
         self._instant = self.clock.now
         self._repeats = 0
 
@@ -242,16 +245,16 @@ class ProcessTable:
             try:
                 ready._step()
             except NotSimulated as refusal:
-                if self.on_refusal is None:
+                if not (handle := ready.on_refusal or self.on_refusal):
                     raise
-                self.on_refusal(refusal)
+                handle(refusal)
 
     def run_soon(self) -> None:
         if self.running:
             self.clock.call_later(0, self.run)
 
     def is_open(self, stream: Stream) -> bool:
-        return any(
+        return stream in self.held_outside or any(
             stream in descriptors.values()
             for process in self.running.values()
             for descriptors in (process.descriptors, *process.saved_descriptors)

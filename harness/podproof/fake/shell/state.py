@@ -57,6 +57,7 @@ class State:
     forgotten_job: int = 0
     """The highest process id that was dropped from `jobs`."""
     is_bash: bool = False
+    reads_its_input: bool = False
     status: int = 0
     status_before_trap: int | None = None
     may_be_replaced: bool = True

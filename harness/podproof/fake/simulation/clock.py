@@ -34,6 +34,7 @@ class Clock:
     def __init__(self, start: int = DEFAULT_START, shuffle: Random | None = None) -> None:
         """Simultaneous timers fire in the order they were set, or as `shuffle` decides."""
         self.now = start
+        self.after_run: Callable[[], None] | None = None
         self._shuffle = shuffle
         self._timers: list[tuple[int, float, int, Timer]] = []
         self._sequence = itertools.count()
@@ -61,7 +62,13 @@ class Clock:
 
     def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
         """Let up to `seconds` pass, stopping as soon as `until` holds. Returns whether it does."""
-        deadline = self.now + nanoseconds(seconds)
+        try:
+            return self._run(self.now + nanoseconds(seconds), until)
+        finally:
+            if self.after_run:
+                self.after_run()
+
+    def _run(self, deadline: int, until: Callable[[], object]) -> bool:
         timers = self._timers
         steps = 0
         while not until():

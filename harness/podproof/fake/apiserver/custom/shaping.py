@@ -22,7 +22,7 @@ class CustomType(Type):
     def __init__(self, resource: Resource, schema: Object) -> None:
         super().__init__(resource.kind)
         self._resource = resource
-        self._schema = schema
+        self.schema = schema
 
     def decode(self, value: Any, previous: Any = None) -> Any:
         if not value.get("kind"):
@@ -38,11 +38,11 @@ class CustomType(Type):
             raise problems.rejection(
                 kind, self._resource.group, metadata.get("name", ""), [problem]
             )
-        return shape(value, self._schema) | {"metadata": metadata}
+        return shape(value, self.schema) | {"metadata": metadata}
 
     def unknown(self, value: Any, previous: Any = None) -> Sequence[str]:
         in_metadata = type_named(_METADATA).unknown(value.get("metadata") or {})
-        return [f".metadata{path}" for path in in_metadata] + sorted(unknown(value, self._schema))
+        return [f".metadata{path}" for path in in_metadata] + sorted(unknown(value, self.schema))
 
 
 def member_schema(schema: Object, name: str) -> Object | None:

@@ -10,6 +10,7 @@ from podproof.fake.apiserver.kinds import (
     namespaces,
     plain,
     pods,
+    reviews,
     services,
     sets,
     stored,
@@ -33,6 +34,7 @@ BUILT_IN = {
         plain.SERVICE_ACCOUNT,
         services.SERVICE,
         definitions.DEFINITION,
+        *reviews.STRATEGIES,
         *sets.STRATEGIES,
         *stored.STRATEGIES,
     )

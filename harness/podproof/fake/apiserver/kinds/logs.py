@@ -28,7 +28,7 @@ _WAITING_REASONS = {
 def get(state: State, strategy: Strategy, call: Call) -> Reply:
     problems.check(_LOG_OPTIONS, call.name, _option_problems(call))
     pod = state.store.get(PODS, call.namespace, call.name)
-    container = _choose_container(pod, call.query.get("container", ""))
+    container = choose_container(pod, call.query.get("container", ""))
     if not node_of(pod):
         return 204, Response(204, b"", _TEXT)
     if state.store.find(NODES, "", node_of(pod)) is None:
@@ -53,7 +53,7 @@ def _option_problems(call: Call) -> problems.Problems:
         )
 
 
-def _choose_container(pod: Object, asked: str) -> str:
+def choose_container(pod: Object, asked: str) -> str:
     regular = [container["name"] for container in regular_containers(pod)]
     initial = [container["name"] for container in init_containers(pod)]
     ephemeral = [container["name"] for container in ephemeral_containers(pod)]

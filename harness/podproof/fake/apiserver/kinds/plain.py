@@ -4,6 +4,15 @@ from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, field_at, fiel
 from podproof.fake.apiserver.strategy import Strategy
 from podproof.fake.apiserver.validation import data, events, names, nodes
 from podproof.kube import resources
+from podproof.kube.objects import Object
+
+
+def _name_secrets_only(account: Object) -> None:
+    if "secrets" in account:
+        account["secrets"] = [
+            {"name": s["name"]} if "name" in s else {} for s in account["secrets"]
+        ]
+
 
 CONFIG_MAP = Strategy(
     resource=resources.CONFIG_MAPS,
@@ -30,6 +39,8 @@ SERVICE_ACCOUNT = Strategy(
     endpoints={"": OBJECTS},
     refused_subresources=("token",),
     short_names=("sa",),
+    prepare_create=lambda state, new: _name_secrets_only(new),
+    prepare_update=lambda new, old, subresource: _name_secrets_only(new),
     returns_deleted_object=True,
 )
 

@@ -1,7 +1,7 @@
 """Pods: their first status, their grace period, and binding and eviction."""
 
 from podproof.fake.apiserver import bodies, deletion, new_pods, options, statuses, writes
-from podproof.fake.apiserver.kinds import budgets, logs, pod_parts
+from podproof.fake.apiserver.kinds import budgets, commands, logs, pod_parts
 from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, fields_at
 from podproof.fake.apiserver.strategy import Endpoint, Reply, State, Strategy
 from podproof.fake.apiserver.validation import pod_statuses, problems
@@ -125,13 +125,13 @@ POD = Strategy(
         "binding": Endpoint({"create": _bind}, speaks=_BINDING),
         "eviction": Endpoint({"create": _evict}, speaks=_EVICTION),
         "ephemeralcontainers": pod_parts.EPHEMERAL_CONTAINERS,
+        "exec": commands.EXEC,
         "log": Endpoint({"get": logs.get}),
         "resize": pod_parts.RESIZE,
         "status": STATUS,
     },
     refused_subresources=(
         "attach",
-        "exec",
         "portforward",
         "proxy",
     ),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from podproof.fake.apiserver import bodies, patches, selectors, statuses, writes
+from podproof.fake.apiserver.ownership import managers
 from podproof.fake.apiserver.strategy import Endpoint, Reply, State, Strategy
 from podproof.fake.apiserver.validation import problems
 from podproof.kube.client import Call
@@ -63,6 +64,7 @@ def scale_view_endpoint(
         problems.check(_SCALE, call.name, problems.non_negative("spec.replicas", replicas))
         version = {"resourceVersion": scale["metadata"].get("resourceVersion", "0")}
         new = resized(old, replicas) | {"metadata": old["metadata"] | version}
-        return 200, view(writes.replace(state, strategy, call, new, old))
+        entries = managers.after_scaling(state, strategy, new, old, replicas)
+        return 200, view(writes.replace(state, strategy, call, new, old, entries))
 
     return Endpoint({"get": get, "patch": write, "update": write}, speaks=_SCALE)

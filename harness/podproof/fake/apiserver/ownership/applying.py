@@ -1,0 +1,105 @@
+"""Server-side apply: merges a manager's whole intent into an object, and finds the conflicts."""
+
+import json
+from contextlib import suppress
+from functools import reduce
+
+from podproof.fake.apiserver import options
+from podproof.fake.apiserver.ownership import fields, managers, walks
+from podproof.fake.apiserver.ownership.shapes import shape_of
+from podproof.fake.apiserver.schema import resolve
+from podproof.fake.apiserver.strategy import State, Strategy
+from podproof.kube.client import Call
+from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object, dig, without
+from podproof.kube.times import timestamp
+
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+def applied(
+    state: State, strategy: Strategy, call: Call, intent: Object, old: Object | None
+) -> tuple[Object, list[Object]]:
+    """The object, yet to be decoded, and its entries."""
+    shape, door = shape_of(resolve(strategy.schema)), call.subresource
+    live = old or managers.blank(strategy)
+    entries = live["metadata"].get(managers.FIELD) or _before_first_apply(strategy, door, live)
+    own = managers.entry_for(strategy, state.manager, "Apply", door)
+    earlier = next((entry for entry in entries if managers.is_same(entry, own)), {})
+    others = [entry for entry in entries if entry is not earlier]
+    claimed = walks.fields_of(intent, shape)
+
+    new = walks.merged(live, intent, shape)
+    if earlier:
+        owned = reduce(fields.union, (entry["fieldsV1"] for entry in others), claimed)
+        new = walks.pruned(new, earlier["fieldsV1"], owned, shape)
+    changed, removed = managers.differences(strategy, door, live, new)
+    if not options.flag(call, "force"):
+        contested = fields.minus(changed, _handed_over(strategy, state.manager, live))
+        _check_conflicts(others, contested)
+
+    time = earlier.get("time") if new == live else timestamp(state.now())
+    own |= {"fieldsV1": managers.ownable(claimed, strategy, door)} | (
+        {"time": time} if time else {}
+    )
+    entries = managers.replacing(managers.giving_up(others, fields.union(changed, removed)), own)
+    return _with_last_applied(new, intent, state.manager), entries
+
+
+def _before_first_apply(strategy: Strategy, door: str, live: Object) -> list[Object]:
+    changed, _ = managers.differences(strategy, door, managers.blank(strategy), live)
+    entry = managers.entry_for(strategy, "before-first-apply", "Update", door)
+    return managers.replacing([], entry | {"fieldsV1": changed})
+
+
+def _check_conflicts(others: list[Object], contested: Object | None) -> None:
+    if all(fields.common(entry["fieldsV1"], contested) is None for entry in others):
+        return
+    by_manager = {
+        _in_words(entry): list(map(fields.in_words, fields.members(shared)))
+        for entry in sorted(others, key=_rank)
+        if (shared := fields.common(entry["fieldsV1"], contested))
+    }
+    causes = [
+        {"reason": "FieldManagerConflict", "message": f"conflict with {manager}", "field": path}
+        for manager, paths in by_manager.items()
+        for path in paths
+    ]
+    words = f"1 conflict: {causes[0]['message']}: {causes[0]['field']}"
+    if len(causes) > 1:
+        lists = ("\n- ".join([f"conflicts with {m}:", *paths]) for m, paths in by_manager.items())
+        words = f"{len(causes)} conflicts: " + "\n".join(lists)
+    raise ApiError(409, "Conflict", f"Apply failed with {words}", {"causes": causes})
+
+
+def _rank(entry: Object) -> tuple[str, str, str]:
+    return entry.get("manager", ""), entry["operation"], entry.get("subresource", "~")
+
+
+def _in_words(entry: Object) -> str:
+    words = json.dumps(entry.get("manager", ""))
+    words += f' with subresource "{entry["subresource"]}"' if "subresource" in entry else ""
+    return words + (f" using {entry['apiVersion']}" if entry["operation"] == "Update" else "")
+
+
+def _handed_over(strategy: Strategy, manager: str, live: Object) -> Object | None:
+    """kubectl may take what it last applied from the client's side, if that still stands."""
+    with suppress(ValueError, TypeError):
+        last = json.loads(dig(live, "metadata", "annotations", _LAST_APPLIED))
+        if manager == "kubectl" and isinstance(last, dict):
+            shape = shape_of(resolve(strategy.schema))
+            since = fields.union(*walks.differences(last, live, shape))
+            return fields.minus(walks.fields_of(last, shape), since)
+    return None
+
+
+def _with_last_applied(new: Object, intent: Object, manager: str) -> Object:
+    """So that kubectl can go back to applying from the client's side."""
+    notes = dig(new, "metadata", "annotations", default={})
+    if manager != "kubectl" or not notes.get(_LAST_APPLIED):
+        return new
+    own = without(dig(intent, "metadata", "annotations", default={}), _LAST_APPLIED)
+    metadata = without(intent["metadata"], "annotations") | ({"annotations": own} if own else {})
+    text = json.dumps(intent | {"metadata": metadata}, sort_keys=True, separators=(",", ":"))
+    notes = notes | {_LAST_APPLIED: f"{text}\n"}
+    return new | {"metadata": new["metadata"] | {"annotations": notes}}

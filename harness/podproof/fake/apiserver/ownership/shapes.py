@@ -1,0 +1,81 @@
+"""How a value divides into parts that can be owned, by a built-in type or a definition's schema."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from podproof.fake.apiserver.custom.shaping import EMBEDDED, CustomType, member_schema
+from podproof.fake.apiserver.schema import ListOf, MapOf, Struct, Type, type_named
+from podproof.kube.objects import Object
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    members: "Callable[[str], tuple[Shape, bool]] | None" = None
+    """For a map whose members are owned apart: each one's shape, and whether it is declared."""
+    item: "Shape | None" = None
+    """For a list whose items are owned apart."""
+    keys: Object = field(default_factory=dict)
+    """What identifies such an item, with the defaults. With none, its value does."""
+
+    def step_to(self, item: Any) -> str:
+        """As FieldsV1 names it."""
+        if not self.keys:
+            return f"v:{_json(item)}"
+        given = item if isinstance(item, dict) else {}
+        values = {key: given.get(key, default) for key, default in self.keys.items()}
+        return f"k:{_json({key: value for key, value in values.items() if value is not None})}"
+
+
+WHOLE = Shape()
+_UNTYPED: Shape = Shape(lambda _: (_UNTYPED, False))
+
+
+@cache
+def _of_built_in(kind: Type) -> Shape:
+    if isinstance(kind, MapOf):
+        return Shape(lambda _: (_of_built_in(kind.item), False))
+    if not isinstance(kind, Struct):
+        return _UNTYPED if kind.name == "any" else WHOLE
+
+    @cache
+    def member(name: str) -> tuple[Shape, bool]:
+        declared = kind.field(name)
+        owned, inner = declared.owned, declared.type
+        if not owned:
+            return _of_built_in(inner), kind.declares(name)
+        if not isinstance(inner, ListOf):
+            return WHOLE, True
+        keys = owned if isinstance(owned, dict) else {}
+        item = WHOLE if "." in keys or not keys else _of_built_in(inner.item)
+        return Shape(item=item, keys={key: keys[key] for key in keys if key != "."}), True
+
+    return Shape(member)
+
+
+def _of_schema(schema: Object) -> Shape:
+    if (kind := schema.get("x-kubernetes-list-type")) in ("map", "set"):
+        items = schema.get("items", {})
+        names = schema.get("x-kubernetes-list-map-keys", ())
+        keys = {name: (member_schema(items, name) or {}).get("default") for name in names}
+        return Shape(item=_of_schema(items) if kind == "map" else WHOLE, keys=keys)
+    if schema.get("x-kubernetes-map-type") == "atomic" or schema.get("type", "object") != "object":
+        return WHOLE
+
+    @cache
+    def member(name: str) -> tuple[Shape, bool]:
+        if name == "metadata" and schema.get(EMBEDDED):
+            return _of_built_in(type_named("meta.v1.ObjectMeta")), True
+        inner = member_schema(schema, name)
+        return _of_schema(inner or {}), name in schema.get("properties", ())
+
+    return Shape(member)
+
+
+def shape_of(kind: Type) -> Shape:
+    return _of_schema(kind.schema) if isinstance(kind, CustomType) else _of_built_in(kind)
+
+
+_json = json.JSONEncoder(separators=(",", ":"), sort_keys=True, ensure_ascii=False).encode

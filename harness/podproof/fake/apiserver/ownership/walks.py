@@ -1,0 +1,116 @@
+"""Goes through values by their shape: which fields one has, how two differ, and how they merge."""
+
+from typing import Any
+
+from podproof.fake.apiserver.ownership.fields import MEMBER, node
+from podproof.fake.apiserver.ownership.shapes import Shape
+from podproof.kube.objects import Object
+
+ABSENT: Any = type("Absent", (), {"__bool__": lambda _: False})()
+_NO_DIFFERENCE = (None, None)
+
+
+class _Repeated(tuple[Any, ...]):
+    """Items with the same key, which are owned together and whole."""
+
+
+def differences(old: Any, new: Any, shape: Shape) -> tuple[Object | None, Object | None]:
+    """The fields that were added or changed, and those that were removed."""
+    if old is new or (old == new and type(old) is type(new)):
+        return _NO_DIFFERENCE
+    before, after = _parts(old, shape), _parts(new, shape)
+    if before is None or after is None or not (before or after):
+        return (None, MEMBER) if new is ABSENT else (MEMBER, None)
+    changed, removed = {}, {}
+    for step in before | after:
+        one, other = before.get(step, ABSENT), after.get(step, ABSENT)
+        if one is not other:
+            more, less = differences(one, other, _shape_at(shape, step))
+            if more is not None:
+                changed[step] = more
+            if less is not None:
+                removed[step] = less
+    return node(changed, old is ABSENT), node(removed, new is ABSENT)
+
+
+def fields_of(value: Any, shape: Shape, is_member: bool = False) -> Object | None:
+    """Those that a manager claims by applying the value."""
+    parts = _parts(value, shape)
+    if parts is None or value is None or value == {}:
+        return MEMBER
+    children = {}
+    for step, part in parts.items():
+        is_undeclared = not (shape.members and shape.members(step[2:])[1])
+        if (inner := fields_of(part, _shape_at(shape, step), is_undeclared)) is not None:
+            children[step] = inner
+    return node(children, is_member)
+
+
+def merged(live: Any, applied: Any, shape: Shape) -> Any:
+    before, after = _parts(live, shape), _parts(applied, shape)
+    if applied is ABSENT or before is None or after is None or not (before or after):
+        return live if applied is ABSENT else applied
+    steps = _in_merged_order(list(before), list(after)) if shape.item else before | after
+    values = {
+        step: merged(before.get(step, ABSENT), after.get(step, ABSENT), _shape_at(shape, step))
+        for step in steps
+    }
+    return _put_together(values, shape)
+
+
+def pruned(value: Any, given_up: Object, owned: Object | None, shape: Shape) -> Any:
+    """Without what its manager applied last time, and nobody owns now."""
+    if not (parts := _parts(value, shape)):
+        return value
+    for step in given_up.keys() & parts.keys():
+        was, held = given_up[step], (owned or {}).get(step)
+        # A declared field counts as owned along with anything below it. A list's item does not.
+        is_declared = bool(shape.members and shape.members(step[2:])[1])
+        if _is_member(was, is_declared) and not _is_member(held, is_declared):
+            del parts[step]
+        elif was:
+            parts[step] = pruned(parts[step], was, held, _shape_at(shape, step))
+    return _put_together(parts, shape) or None
+
+
+def _is_member(tree: Object | None, is_declared: bool) -> bool:
+    return tree is not None and (is_declared or not tree or "." in tree)
+
+
+def _parts(value: Any, shape: Shape) -> Object | None:
+    """By their steps. None for what is owned whole."""
+    if shape.members and type(value) is dict:
+        return {f"f:{name}": member for name, member in value.items()}
+    if shape.item and type(value) is list:
+        parts: Object = {}
+        for item in value:
+            step = shape.step_to(item)
+            parts[step] = _Repeated((*_items_in(parts[step]), item)) if step in parts else item
+        return parts
+    return {} if (value is None or value is ABSENT) and (shape.members or shape.item) else None
+
+
+def _put_together(parts: Object, shape: Shape) -> Any:
+    if shape.item:
+        return [item for part in parts.values() for item in _items_in(part)]
+    return {step[2:]: part for step, part in parts.items()}
+
+
+def _items_in(part: Any) -> tuple[Any, ...]:
+    return part if isinstance(part, _Repeated) else (part,)
+
+
+def _shape_at(shape: Shape, step: str) -> Shape:
+    return shape.item or (shape.members(step[2:])[0] if shape.members else shape)
+
+
+def _in_merged_order(live: list[str], applied: list[str]) -> list[str]:
+    """The applied items keep their order. One that is only live goes in as early as it can."""
+    order, waiting, named = [], list(applied), set(applied)
+    for step in live:
+        if step not in named:
+            order.append(step)
+        elif step == next((each for each in waiting if each in live), None):
+            place = waiting.index(step) + 1
+            order, waiting = order + waiting[:place], waiting[place:]
+    return order + waiting

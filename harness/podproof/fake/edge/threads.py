@@ -1,0 +1,183 @@
+"""Lets time jump whenever the test's thread, and every thread that it has started, is waiting.
+
+A thread that is at work, or waits in a way that is not known here, holds time to the wall clock's
+pace. Only the test's thread makes the jumps, so what the simulation raises comes out there.
+"""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+from time import monotonic
+from typing import Literal, Protocol
+
+from podproof.fake.simulation.clock import Clock
+from podproof.kube.times import SECOND, nanoseconds
+
+Purpose = Literal["sleep", "timeout", "watch"]
+"""A sleep is meant to run out. A timeout should not, while someone may yet come."""
+
+LONGEST_SILENCE = 24 * 3600 * SECOND
+_POLL = 0.002
+_SHORTEST_WAIT = 1000
+"""In nanoseconds. A float's rounding may leave a wait with less, for ever."""
+_WALL_SECONDS_TO_FLOW = 0.05
+_WALL_SECONDS_OF_WORK = 1.0
+_WALL_SECONDS_FOR_OUTSIDERS = 2.0
+_WALL_SECONDS_TO_GIVE_UP = 60.0
+
+
+class Stalled(AssertionError):
+    """The test waits, with no timeout, for something that is not going to happen."""
+
+
+class OwnThread(threading.Thread):
+    """One of the fake's, which keeps real time."""
+
+
+class Server(Protocol):
+    token: str
+
+    def is_idle(self) -> bool:
+        """Whether nothing is on its way in or out."""
+
+    def has_news(self) -> bool: ...
+
+    def next_wake(self) -> float | None:
+        """The instant at which a stream needs attention; None if none is open."""
+
+
+@dataclass
+class _Wait:
+    is_ready: Callable[[], object]
+    deadline: float
+    purpose: Purpose
+    has_sockets: bool
+    began: float
+    instant: int
+    """When it began on the wall clock, and on the cluster's."""
+
+
+class Threads:
+    def __init__(
+        self,
+        clock: Clock,
+        lock: threading.Condition,
+        tick: Callable[[float], None],
+        raise_failure: Callable[[], None],
+    ) -> None:
+        self.is_over = False
+        self.server: Server | None = None
+        self._clock, self._lock = clock, lock
+        self._tick, self._raise_failure = tick, raise_failure
+        self._test = threading.current_thread()
+        self._outsiders = set(threading.enumerate()) - {self._test}
+        self._trusts_outsiders = True
+        self._waits: dict[threading.Thread, _Wait] = {}
+        self._busy_since: dict[threading.Thread, float] = {}
+        self._moved = monotonic()
+
+    def now(self) -> int:
+        return self._clock.now
+
+    def on_move(self, listener: Callable[[], None] | None) -> None:
+        self._clock.after_run = listener
+
+    def includes(self, thread: threading.Thread) -> bool:
+        return not (self.is_over or thread in self._outsiders or isinstance(thread, OwnThread))
+
+    def block(
+        self,
+        is_ready: Callable[[], object],
+        seconds: float | None,
+        purpose: Purpose,
+        has_sockets: bool = False,
+    ) -> bool:
+        """Any thread may call `is_ready`. This also returns, early, once `is_over`."""
+        me = threading.current_thread()
+        with self._lock:
+            span = inf if seconds in (None, inf) else max(_SHORTEST_WAIT, nanoseconds(seconds or 0))
+            if not self._waits:
+                self._moved = monotonic()
+            now = self._clock.now
+            wait = _Wait(is_ready, now + span, purpose, has_sockets, monotonic(), now)
+            self._waits[me] = wait
+            self._busy_since.pop(me, None)
+            self._lock.notify_all()
+            try:
+                while not (self.is_over or self._has_ended(wait)):
+                    if me is self._test:
+                        self._raise_failure()
+                    if me is not self._test or not self._jump(wait):
+                        self._lock.wait(_POLL)
+                        self._flow()
+            finally:
+                del self._waits[me]
+            return bool(is_ready())
+
+    def _has_ended(self, wait: _Wait) -> bool:
+        return self._clock.now >= wait.deadline or bool(wait.is_ready())
+
+    def _flow(self) -> None:
+        """A server's own ticks do this while there is one."""
+        if (passed := monotonic() - self._moved) > _WALL_SECONDS_TO_FLOW and not self.server:
+            self._moved = monotonic()
+            self._tick(passed)
+
+    def _jump(self, own: _Wait) -> bool:
+        waits, server = list(self._waits.values()), self.server
+        threads = [t for t in threading.enumerate() if self.includes(t) and t not in self._waits]
+        # The server is asked on both sides, since its reply may be what ends a wait.
+        is_quiet = not server or server.is_idle()
+        if not is_quiet or any(map(self._has_ended, waits)) or (server and not server.is_idle()):
+            return False
+        now = monotonic()
+        if any(now - self._busy_since.setdefault(t, now) < _WALL_SECONDS_OF_WORK for t in threads):
+            return False
+        has_sleeper = any(wait.purpose == "sleep" and wait.deadline < inf for wait in waits)
+        if not has_sleeper and (threads or self._awaits_outsiders(own)):
+            return False
+        wake = server.next_wake() if server else None
+        target = min([*(wait.deadline for wait in waits), inf if wake is None else wake])
+        if target == inf and wake is None:
+            self._give_up()
+            return False
+        if own.deadline == inf and self._clock.now - own.instant >= LONGEST_SILENCE:
+            raise Stalled(
+                "the test has waited for a virtual day with no timeout, while other code polls "
+                "or watches for something that does not happen"
+            )
+        self._run(min(target - self._clock.now, LONGEST_SILENCE), waits)
+        return True
+
+    def _run(self, span: float, waits: list[_Wait]) -> None:
+        def has_news() -> bool:
+            has_served = bool(self.server and self.server.has_news())
+            return has_served or any(wait.is_ready() for wait in waits)
+
+        try:
+            self._clock.run(span / SECOND, has_news)
+        finally:
+            self._moved = monotonic()
+            self._lock.notify_all()
+
+    def _awaits_outsiders(self, own: _Wait) -> bool:
+        """They get real time to end a wait, until the first time that they do not."""
+        if self._trusts_outsiders and self._has_outsiders():
+            self._trusts_outsiders = monotonic() - own.began < _WALL_SECONDS_FOR_OUTSIDERS
+            return self._trusts_outsiders
+        return False
+
+    def _has_outsiders(self) -> bool:
+        has_sockets = not self.server and any(wait.has_sockets for wait in self._waits.values())
+        return has_sockets or not self._outsiders.isdisjoint(threading.enumerate())
+
+    def _give_up(self) -> None:
+        began = max(wait.began for wait in self._waits.values())
+        patience = _WALL_SECONDS_TO_GIVE_UP if self._has_outsiders() else _WALL_SECONDS_OF_WORK
+        if monotonic() - began > patience:
+            names = ", ".join(thread.name for thread in self._waits)
+            raise Stalled(
+                "time cannot help: every thread waits with no timeout, and none sleeps or "
+                f"watches the cluster ({names})"
+            )

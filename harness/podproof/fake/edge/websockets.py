@@ -1,0 +1,113 @@
+"""Puts `kubernetes.stream` on the fake, with no server to connect to.
+
+The client goes round its pool for this, and waits on a socket in real time. So its module is
+patched, once, in ways that touch only a configuration that leads to a fake.
+"""
+
+import socket
+import weakref
+from collections import deque
+from collections.abc import Mapping
+from functools import cache
+from http import HTTPStatus
+from math import inf
+from types import SimpleNamespace
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from kubernetes.stream import ws_client
+from websocket import ABNF, WebSocketBadStatusException
+
+from podproof.fake.apiserver import Request, Response, Session, query_of
+from podproof.fake.edge.virtual_time import VirtualTime
+from podproof.kube.times import SECOND
+
+_DIALLER = "podproof_dial"
+_PROTOCOL = getattr(ws_client, "V5_CHANNEL_PROTOCOL", "v4.channel.k8s.io")
+_SHORTEST_WAIT = 0.001
+"""So that time passes for a loop that polls with no timeout."""
+
+
+def lead_to(configuration: Any, time: VirtualTime) -> None:
+    """A function survives the copies that are made of a configuration."""
+    _patch_the_client()
+    setattr(configuration, _DIALLER, lambda url, headers: _Socket(time, url, headers or {}))
+
+
+@cache
+def _patch_the_client() -> None:
+    create, client = ws_client.create_websocket, ws_client.WSClient
+    update, run_forever = client.update, client.run_forever
+
+    def create_websocket(configuration: Any, url: str, headers: Any = None) -> Any:
+        dial = getattr(configuration, _DIALLER, None)
+        return dial(url, headers) if dial else create(configuration, url, headers)
+
+    def update_on_virtual_time(self: Any, timeout: float | None = 0) -> None:
+        if isinstance(self.sock, _Socket) and self.is_open():
+            self.sock.await_message(None if timeout in (None, inf) else timeout)
+            timeout = 0
+        update(self, timeout)
+
+    def run_on_virtual_time(self: Any, timeout: float | None = None) -> None:
+        if not (isinstance(self.sock, _Socket) and timeout):
+            run_forever(self, timeout)
+            return
+        deadline = self.sock.seconds() + timeout
+        while self.is_open() and (left := deadline - self.sock.seconds()) > 0:
+            self.update(left)
+
+    ws_client.create_websocket = create_websocket
+    client.update, client.run_forever = update_on_virtual_time, run_on_virtual_time
+
+
+class _Socket:
+    """What `WSClient` uses of a WebSocket. `sock` has a byte to read for each message."""
+
+    def __init__(self, time: VirtualTime, url: str, headers: Mapping[str, str]) -> None:
+        address = urlsplit(url)
+        offer = headers.get("sec-websocket-protocol", _PROTOCOL)
+        sent = {"Upgrade": "websocket", "Sec-WebSocket-Protocol": offer}
+        query = query_of(parse_qsl(address.query, keep_blank_values=True))
+        reply = time.handle(Request("GET", address.path, query, sent))
+        if isinstance(reply, Response):
+            status = f"{reply.status} {HTTPStatus(reply.status).phrase}"
+            words = f"Handshake status {status} -+-+- {{}} -+-+- {reply.body.decode()}"
+            raise WebSocketBadStatusException(words, reply.status, resp_body=reply.body)
+        assert isinstance(reply, Session)
+        self.connected, self.subprotocol = True, reply.protocol
+        self.sock, self._bell = socket.socketpair()
+        self._close_sockets = weakref.finalize(self, _close, self.sock, self._bell)
+        self._time, self._session = time, reply
+        self._messages: deque[bytes] = deque()
+
+    def seconds(self) -> float:
+        return self._time.now() / SECOND
+
+    def await_message(self, timeout: float | None) -> None:
+        try:
+            seconds = None if timeout is None else max(timeout, _SHORTEST_WAIT)
+            self._messages.append(self._time.read(self._session, seconds))
+        except TimeoutError:
+            return
+        self._bell.send(b"!")
+
+    def recv_data_frame(self, control_frame: bool = False) -> tuple[int, Any]:
+        self.sock.recv(1)
+        if not (message := self._messages.popleft()):
+            self._time.close(self._session)
+        return ABNF.OPCODE_BINARY if message else ABNF.OPCODE_CLOSE, SimpleNamespace(data=message)
+
+    def send(self, payload: str | bytes, opcode: int = ABNF.OPCODE_TEXT) -> None:
+        with self._time.changing():
+            self._session.send(payload.encode() if isinstance(payload, str) else payload)
+
+    def close(self, **_: object) -> None:
+        self.connected = False
+        self._time.close(self._session)
+        self._close_sockets()
+
+
+def _close(*sockets: socket.socket) -> None:
+    for each in sockets:
+        each.close()
