@@ -39,11 +39,11 @@ def finalizers_hold_nothing(monkeypatch):
 @fault("api/deletion/cannot-be-undone")
 def a_write_can_clear_the_deletion_timestamp(monkeypatch):
     @wrap(monkeypatch, writes, "replace")
-    def _(write, state, strategy, call, new, old):
+    def _(write, state, strategy, call, new, old, *rest):
         old = clone(old)
         if "deletionTimestamp" not in new["metadata"]:
             old["metadata"].pop("deletionTimestamp", None)
-        return write(state, strategy, call, new, old)
+        return write(state, strategy, call, new, old, *rest)
 
 
 @fault("api/deletion/precondition-*")

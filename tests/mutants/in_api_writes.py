@@ -100,8 +100,8 @@ def an_update_merges(monkeypatch):
 @fault("api/metadata/idle-write-keeps-version", "api/watch/every-change-in-order")
 def an_idle_write_is_stored(monkeypatch):
     @wrap(monkeypatch, writes, "replace")
-    def _(write, state, strategy, call, new, old):
-        written = write(state, strategy, call, new, old)
+    def _(write, state, strategy, call, new, old, *rest):
+        written = write(state, strategy, call, new, old, *rest)
         idle = written is old and "data" in old
         return state.store.put(strategy.resource, old) if idle else written
 

@@ -69,8 +69,8 @@ def standard_error_is_lost(monkeypatch):
 @fault("lifecycle/logs/without-hook-output")
 def hooks_print_to_the_log(monkeypatch):
     @wrap(monkeypatch, Container, "_spawn")
-    def _(spawn, container, argv, output):
-        return spawn(container, argv, container._output)
+    def _(spawn, container, argv, descriptors):
+        return spawn(container, argv, descriptors | dict.fromkeys((1, 2), container._output))
 
 
 @fault("lifecycle/logs/per-container", "lifecycle/logs/previous-run")

@@ -279,3 +279,12 @@ def test_an_update_that_creates_keeps_a_deletion_timestamp(http):
     event = named("e", deletionTimestamp="2001-02-03T04:05:06Z")
     reply = http("PUT", EVENTS.path("ns", "e"), event | {"involvedObject": {"namespace": "ns"}})
     assert body_of(reply)["metadata"]["deletionTimestamp"] == "2001-02-03T04:05:06Z"
+
+
+def test_a_grace_period_that_an_apply_brought_in_is_no_deletion(http, pod):
+    intent = pod("new", {"deletionGracePeriodSeconds": 5}) | {"apiVersion": "v1", "kind": "Pod"}
+    path = PODS.path("ns", "new")
+    assert (
+        http("PATCH", path, intent, "application/apply-patch+yaml", fieldManager="a").status == 201
+    )
+    assert (http("DELETE", path).status, http("GET", path).status) == (200, 404)

@@ -83,7 +83,8 @@ def delete_object(
     if asked is not None and asked < 0:
         asked = 1
     set_policy_finalizers(strategy, metadata, wishes)
-    if strategy.grace_period and (running := metadata.get("deletionGracePeriodSeconds")):
+    running = is_deleting(old) and metadata.get("deletionGracePeriodSeconds")
+    if strategy.grace_period and running:
         if asked is None or asked >= running:
             return old, False
         _shorten(metadata, asked, state.now())

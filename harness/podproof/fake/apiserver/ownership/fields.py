@@ -11,20 +11,34 @@ from podproof.kube.objects import Object
 Path = tuple[str, ...]
 MEMBER: Object = {}
 
+_MOST_SHARED = 4096
+_shared: dict[tuple[object, ...], Object] = {}
+
 
 def node(children: Object, is_member: bool) -> Object | None:
     """None for a set with nothing in it."""
     if not children:
         return MEMBER if is_member else None
-    return {".": MEMBER} | children if is_member else children
+    return _share({".": MEMBER} | children if is_member else children)
+
+
+def _share(tree: Object) -> Object:
+    """The pods of one template have the same trees. A kept tree keeps its children's ids valid."""
+    if len(_shared) > _MOST_SHARED:
+        _shared.clear()
+    return _shared.setdefault((*tree, *map(id, tree.values())), tree)
+
+
+def _of(children: Object) -> Object | None:
+    return MEMBER if children.keys() == {"."} else node(children, False)
 
 
 def union(one: Object | None, other: Object | None) -> Object | None:
-    if one is None or other is None:
+    if one is None or other is None or one is other:
         return other if one is None else one
     if not (one and other):
         return node(one or other, True)
-    return one | {step: union(one.get(step), inner) for step, inner in other.items()}
+    return _share(one | {step: union(one.get(step), inner) for step, inner in other.items()})
 
 
 def minus(tree: Object | None, taken: Object | None) -> Object | None:
@@ -34,10 +48,10 @@ def minus(tree: Object | None, taken: Object | None) -> Object | None:
     tree, taken = tree or {".": MEMBER}, taken or {".": MEMBER}
     if tree.keys().isdisjoint(taken):
         return MEMBER if tree.keys() == {"."} else tree
-    left = {step: minus(inner, taken.get(step)) for step, inner in tree.items() if step != "."}
-    left["."] = None if "." in taken else tree.get(".")
-    kept = {step: inner for step, inner in left.items() if inner is not None}
-    return MEMBER if kept.keys() == {"."} else kept or None
+    left = {s: None if s == "." else minus(tree[s], taken[s]) for s in tree.keys() & taken.keys()}
+    if all(inner is tree[step] for step, inner in left.items()):
+        return tree
+    return _of({step: inner for step, inner in (tree | left).items() if inner is not None})
 
 
 def common(one: Object | None, other: Object | None) -> Object | None:
@@ -50,7 +64,7 @@ def cut(tree: Object | None, path: Path) -> Object | None:
         return tree
     inner = cut(tree[path[0]], path[1:]) if path[1:] else None
     kept = {step: each for step, each in (tree | {path[0]: inner}).items() if each is not None}
-    return MEMBER if kept.keys() == {"."} else kept or None
+    return _of(kept)
 
 
 def members(tree: Object | None, at: Path = ()) -> Iterator[Path]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from podproof.fake.apiserver.ownership.fields import MEMBER, node
-from podproof.fake.apiserver.ownership.shapes import Shape
+from podproof.fake.apiserver.ownership.shapes import WHOLE, Shape
 from podproof.kube.objects import Object
 
 ABSENT: Any = type("Absent", (), {"__bool__": lambda _: False})()
@@ -18,7 +18,7 @@ def differences(old: Any, new: Any, shape: Shape) -> tuple[Object | None, Object
     """The fields that were added or changed, and those that were removed."""
     if old is new or (old == new and type(old) is type(new)):
         return _NO_DIFFERENCE
-    before, after = _parts(old, shape), _parts(new, shape)
+    before, after = (None, None) if shape is WHOLE else (_parts(old, shape), _parts(new, shape))
     if before is None or after is None or not (before or after):
         return (None, MEMBER) if new is ABSENT else (MEMBER, None)
     changed, removed = {}, {}
