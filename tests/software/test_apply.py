@@ -113,3 +113,13 @@ def test_only_metadata_can_be_asked_for(cluster, tmp_path):
 
     assert listed["kind"] == "PartialObjectMetadataList"
     assert [sorted(item) for item in listed["items"]] == [["apiVersion", "kind", "metadata"]]
+
+
+def test_an_untracked_object_gets_an_owner_before_its_first_apply(cluster, apply):
+    settings = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}
+    cluster.apply(settings | {"data": {"k": "v"}})
+    reset = cluster.patch(settings, {"metadata": {"managedFields": [{}]}})
+    assert "managedFields" not in reset["metadata"]
+
+    _, earlier = apply("one", settings | {"data": {"more": "v"}})["metadata"]["managedFields"]
+    assert (earlier["manager"], "time" in earlier) == ("before-first-apply", True)

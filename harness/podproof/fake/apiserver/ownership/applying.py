@@ -23,7 +23,8 @@ def applied(
     """The object, yet to be decoded, and its entries."""
     shape, door = shape_of(resolve(strategy.schema)), call.subresource
     live = old or managers.blank(strategy)
-    entries = live["metadata"].get(managers.FIELD) or _before_first_apply(strategy, door, live)
+    now = timestamp(state.now())
+    entries = live["metadata"].get(managers.FIELD) or _before_first_apply(strategy, door, live, now)
     own = managers.entry_for(strategy, state.manager, "Apply", door)
     earlier = next((entry for entry in entries if managers.is_same(entry, own)), {})
     others = [entry for entry in entries if entry is not earlier]
@@ -38,7 +39,7 @@ def applied(
         contested = fields.minus(changed, _handed_over(strategy, state.manager, live))
         _check_conflicts(others, contested)
 
-    time = earlier.get("time") if new == live else timestamp(state.now())
+    time = earlier.get("time") if new == live else now
     own |= {"fieldsV1": managers.ownable(claimed, strategy, door)} | (
         {"time": time} if time else {}
     )
@@ -46,10 +47,10 @@ def applied(
     return _with_last_applied(new, intent, state.manager), entries
 
 
-def _before_first_apply(strategy: Strategy, door: str, live: Object) -> list[Object]:
+def _before_first_apply(strategy: Strategy, door: str, live: Object, now: str) -> list[Object]:
     changed, _ = managers.differences(strategy, door, managers.blank(strategy), live)
     entry = managers.entry_for(strategy, "before-first-apply", "Update", door)
-    return managers.replacing([], entry | {"fieldsV1": changed})
+    return managers.replacing([], entry | {"time": now, "fieldsV1": changed})
 
 
 def _check_conflicts(others: list[Object], contested: Object | None) -> None:
