@@ -73,6 +73,15 @@ def test_events_are_those_of_one_object(cluster):
         cluster.wait_for_event(first, "Scheduled", saying="second")
 
 
+@pytest.mark.parametrize(("uid", "count"), [(None, 1), ("web", 1), ("another", 0)])
+def test_an_event_without_a_real_uid_goes_by_name(cluster, uid, count):
+    web = cluster.apply(pod("web"))
+    subject = {"kind": "Pod", "name": "web", "namespace": cluster.namespace, "uid": uid}
+    event = {"apiVersion": "v1", "kind": "Event", "metadata": {"name": "a"}, "reason": "Odd"}
+    cluster.apply(event | {"involvedObject": subject})
+    assert len(cluster.events(web, "Odd")) == count
+
+
 def test_an_eviction_heeds_a_budget(cluster):
     web = cluster.start(pod("web", metadata={"labels": {"app": "web"}}))
     spec = {"minAvailable": 1, "selector": {"matchLabels": {"app": "web"}}}

@@ -115,7 +115,10 @@ class Reading:
 
 
 def is_about(obj: Object, event: Object) -> bool:
-    return refers_to(obj, event["involvedObject"])
+    """The taint manager gives no UID, and a kubelet gives its node's name for one."""
+    subject = event["involvedObject"]
+    has_uid = subject.get("uid") not in (None, subject.get("name"))
+    return refers_to(obj, subject if has_uid else subject | {"uid": uid_of(obj)})
 
 
 def refers_to(obj: Object, reference: Object) -> bool:
