@@ -1,6 +1,7 @@
 """Sends each request to both servers, and keeps the tally of replies and differences."""
 
 import json
+import time
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -25,6 +26,12 @@ class Tally:
         )
 
 
+def _keep_clear_of_the_next_second():
+    """Managers are ordered by the second of their writes, which must be the same on both sides."""
+    if (left := 1 - time.time() % 1) < 0.1:
+        time.sleep(left)
+
+
 class Pair:
     """Once a difference may have left the stores unequal, `diverged` is set."""
 
@@ -37,6 +44,8 @@ class Pair:
     def send(self, method, path, query=None, body=None, content_type=JSON, *, generated=True):
         """The real server's normalised reply. Setting up is compared too, but is not counted."""
         self._exchanges += 1
+        if method != "GET":
+            _keep_clear_of_the_next_second()
         query = query or {}
         text = body if body is None or isinstance(body, str) else json.dumps(body)
         fake, real = (

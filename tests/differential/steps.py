@@ -210,7 +210,7 @@ class Steps:
         wishes = {}
         for option in self.rng.sample(inputs.DELETE_OPTIONS, self.rng.choice([0, 1, 1, 2])):
             wishes |= option
-        latest = self._states.get(name, [{"metadata": {}}])[-1]
+        latest = self._send("GET", name)["body"]
         if self.resource == resources.NAMESPACES and "finalizers" in latest["metadata"]:
             # The real server would shuffle the finalizers.
             wishes = {key: wishes[key] for key in wishes if key not in _POLICY_OPTIONS}

@@ -51,8 +51,9 @@ def eventually(condition):
 
 def inventory(served):
     """What a run might leave or harm, but for the statuses, which change by themselves."""
+    of_statuses = dict.fromkeys(("resourceVersion", "managedFields"))
     return {
-        (resource.plural, obj["metadata"]["name"]): obj["metadata"] | {"resourceVersion": None}
+        (resource.plural, obj["metadata"]["name"]): obj["metadata"] | of_statuses
         for resource in (NAMESPACES, NODES, PODS)
         for obj in served.api.list(resource)["items"]
     }

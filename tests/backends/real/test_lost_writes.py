@@ -89,9 +89,9 @@ def test_it_happens_once_and_gives_the_servers_reply(client, served, write, faul
         served.api.create(PODS, "default", named("pod") | {"spec": SPEC})
     replies = lose_next_write(served, fault)
     answer = WRITES[write](client)
-    if write == "let go":  # That version was never stored, so its number means nothing.
+    if write == "let go":  # That version was never stored, so its number and owners are unknown.
         for each in (answer, *replies):
-            del each["metadata"]["resourceVersion"]
+            each["metadata"] |= dict.fromkeys(("resourceVersion", "managedFields"))
     assert [answer] == replies
 
 
