@@ -8,7 +8,7 @@ from queue import SimpleQueue
 import pytest
 from kubernetes import client, stream, watch
 
-from podproof import ApiError, FakeCluster
+from podproof import ApiError, FakeCluster, NotSimulated
 from podproof.cluster import driver_of
 from podproof.fake.apiserver import server, store
 from podproof.kube.client import JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
@@ -99,7 +99,6 @@ def test_an_unserved_kind_is_refused(cluster):
         client.CoreV1Api(cluster.api_client).list_namespaced_pod_template(cluster.namespace)
 
 
-@pytest.mark.podproof_expect_refusal("pods/")
 @pytest.mark.parametrize(
     ("connect", "subresource", "options"),
     [
@@ -121,10 +120,8 @@ def test_websockets_are_refused_without_the_network(
         monkeypatch.setattr(socket, name, offline)
     cluster.start(pod("a"))
     method = getattr(core, f"connect_get_namespaced_pod_{subresource}")
-    # Client 36 trips over any failed WebSocket, which leaves the refusal as the context.
-    with pytest.raises((client.ApiException, AttributeError)) as failure:
+    with pytest.raises(NotSimulated, match="podproof does not simulate attach or port-forward"):
         connect(method, "a", cluster.namespace, **options)
-    assert f"does not simulate pods/{subresource}" in f"{failure.value}{failure.value.__context__}"
     assert attempts == []
     assert core.read_namespaced_pod("a", cluster.namespace).status.phase == "Running"
 
