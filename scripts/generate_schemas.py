@@ -1,39 +1,39 @@
-"""Regenerate the fake API server's field schemas from a real server's OpenAPI.
-
-    python scripts/generate_schemas.py --kubeconfig FILE
+"""Regenerate the fake API server's field schemas from the OpenAPI that `record_stock.py` kept.
 
 The output keeps what decoding and patching need: each field's type, its patch strategy, how it is
-owned, and what Go does with its zero value.
- OpenAPI does not say whether an optional scalar is a pointer (whose
-zero survives) or a plain value (whose zero is omitted), so the exceptions are listed here.
+owned, and what Go does with its zero value. OpenAPI does not say whether an optional scalar is a
+pointer (whose zero survives) or a plain value (whose zero is omitted), so the exceptions are here.
 """
 
-import argparse
 import json
 from pathlib import Path
 from typing import Any
 
-from kubernetes import config
+from podproof.fake.apiserver.openapi import stock_schemas
 
 OUTPUT = Path(__file__).parent.parent / "harness/podproof/fake/apiserver/schemas.json"
 
 ROOTS = {
-    "api/v1": "Binding ConfigMap DeleteOptions Endpoints Event Eviction LimitRange Namespace Node"
-    " PersistentVolume PersistentVolumeClaim Pod ReplicationController ResourceQuota Scale Secret"
-    " Service ServiceAccount",
-    "apis/apiextensions.k8s.io/v1": "CustomResourceDefinition",
-    "apis/apps/v1": "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet",
-    "apis/authentication.k8s.io/v1": "SelfSubjectReview TokenReview",
-    "apis/authorization.k8s.io/v1": "SelfSubjectAccessReview SelfSubjectRulesReview",
-    "apis/autoscaling/v2": "HorizontalPodAutoscaler",
-    "apis/batch/v1": "CronJob Job",
-    "apis/coordination.k8s.io/v1": "Lease",
-    "apis/discovery.k8s.io/v1": "EndpointSlice",
-    "apis/networking.k8s.io/v1": "Ingress IngressClass NetworkPolicy",
-    "apis/policy/v1": "PodDisruptionBudget",
-    "apis/rbac.authorization.k8s.io/v1": "ClusterRole ClusterRoleBinding Role RoleBinding",
-    "apis/scheduling.k8s.io/v1": "PriorityClass",
-    "apis/storage.k8s.io/v1": "StorageClass",
+    "apiextensions.v1": "CustomResourceDefinition",
+    "apps.v1": "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet",
+    "authentication.v1": "SelfSubjectReview TokenRequest TokenReview",
+    "authorization.v1": "LocalSubjectAccessReview SelfSubjectAccessReview SelfSubjectRulesReview"
+    " SubjectAccessReview",
+    "autoscaling.v1": "HorizontalPodAutoscaler Scale",
+    "autoscaling.v2": "HorizontalPodAutoscaler",
+    "batch.v1": "CronJob Job",
+    "coordination.v1": "Lease",
+    "core.v1": "Binding ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume"
+    " PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service"
+    " ServiceAccount",
+    "discovery.v1": "EndpointSlice",
+    "events.v1": "Event",
+    "meta.v1": "DeleteOptions",
+    "networking.v1": "Ingress IngressClass NetworkPolicy",
+    "policy.v1": "Eviction PodDisruptionBudget",
+    "rbac.v1": "ClusterRole ClusterRoleBinding Role RoleBinding",
+    "scheduling.v1": "PriorityClass",
+    "storage.v1": "StorageClass",
 }
 
 # Optional booleans and integers are pointers, but for these. A bare name applies to every type.
@@ -47,7 +47,7 @@ PLAIN_VALUES = """
     exclusiveMinimum globalDefault healthCheckNodePort nodePort nullable numberAvailable
     numberUnavailable paused publishNotReadyAddresses unavailableReplicas uniqueItems
     updatedNumberScheduled updatedReplicas x-kubernetes-embedded-resource x-kubernetes-int-or-string
-    CustomResourceDefinitionSpec.preserveUnknownFields ServiceBackendPort.number
+    CustomResourceDefinitionSpec.preserveUnknownFields ServiceBackendPort.number deprecatedCount
 """
 # Optional strings and times are plain values, but for these.
 POINTERS = """
@@ -63,7 +63,7 @@ POINTERS = """
     RollingUpdateStatefulSetStrategy.partition acquireTime completionMode completionTime
     failedIndexes holderIdentity ingressClassName lastPhaseTransitionTime lastScaleTime
     lastScheduleTime lastSuccessfulTime managedBy podReplacementPolicy renewTime timeZone
-    PodFailurePolicyOnExitCodesRequirement.containerName succeededIndexes
+    PodFailurePolicyOnExitCodesRequirement.containerName succeededIndexes EndpointPort.name
 """
 # Omitted when zero, although OpenAPI gives a zero default or the type is a time.
 OMITTED = """
@@ -113,9 +113,11 @@ def zero_rule(owner: str, name: str, kind: str, field: dict[str, Any], required:
     def listed(names: str) -> bool:
         return not {name, f"{owner}.{name}"}.isdisjoint(names.split())
 
+    if f"{owner}.{name}" in POINTERS.split():
+        return "keep"
     if kind.startswith(("[]", "map[")) or (listed(OMITTED) and not required):
         return ""
-    if listed(POINTERS) and (f"{owner}.{name}" in POINTERS.split() or not required):
+    if listed(POINTERS) and not required:
         return "keep"
     if field.get("default") in ({}, "", 0) or kind.endswith("Time") or name == "divisor":
         return "always"
@@ -150,7 +152,7 @@ def owned_by(field: dict[str, Any], schemas: dict[str, Any]) -> str | dict[str, 
 
 def condense(schemas: dict[str, Any], roots: list[str]) -> dict[str, Any]:
     structs: dict[str, Any] = {}
-    pending = [name for name in schemas if name.rpartition(".")[2] in roots]
+    pending = [name for name in schemas if short_name(name) in roots]
     while pending:
         reference = pending.pop()
         if short_name(reference) in structs:
@@ -171,18 +173,8 @@ def condense(schemas: dict[str, Any], roots: list[str]) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Regenerate the fake API server's schemas.")
-    parser.add_argument("--kubeconfig", required=True, help="of the cluster to read")
-    client = config.new_client_from_config(parser.parse_args().kubeconfig)
-    structs: dict[str, Any] = {}
-    for group, roots in ROOTS.items():
-        url = f"{client.configuration.host}/openapi/v3/{group}"
-        reply = client.rest_client.pool_manager.request("GET", url)
-        if reply.status != 200:
-            raise SystemExit(
-                f"{url} answered {reply.status}: use a client certificate, like kind's"
-            )
-        structs |= condense(reply.json()["components"]["schemas"], roots.split())
+    roots = [f"{package}.{kind}" for package, kinds in ROOTS.items() for kind in kinds.split()]
+    structs = condense(stock_schemas(), roots)
     # One type a line, so that a new Kubernetes version gives a readable diff.
     lines = (f'"{name}":{json.dumps(structs[name], separators=",:")}' for name in sorted(structs))
     OUTPUT.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -1,39 +1,14 @@
 """kubectl and Helm, if they are on the PATH."""
 
-import json
-import os
 import shlex
-import shutil
 import subprocess
 
-import pytest
+import urllib3
 import yaml
 
 from podproof_fixtures.controllers import deployment, job, stateful_set
 from podproof_fixtures.pods import IMAGE, container, pod
 from podproof_fixtures.scripts import SERVE
-
-
-@pytest.fixture
-def tool(cluster_kubeconfig, tmp_path):
-    def run(line, given="", status=0):
-        words = shlex.split(line)
-        if not shutil.which(words[0]):
-            pytest.skip(f"there is no {words[0]} on the PATH")
-        settings = {"HOME": str(tmp_path), "KUBECONFIG": str(cluster_kubeconfig)}
-        result = subprocess.run(
-            words,
-            input=given if isinstance(given, str) else json.dumps(given),
-            env={"PATH": os.environ["PATH"]} | settings,
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-            timeout=300,
-        )
-        assert result.returncode == status, result.stderr
-        return result.stdout + result.stderr
-
-    return run
 
 
 def test_kubectl_creates_from_its_own_types(cluster, tool):
@@ -101,12 +76,15 @@ def test_kubectl_asks_about_itself(tool):
 
 def test_helm_installs_upgrades_rolls_back_and_uninstalls(cluster, tool, tmp_path):
     colour = [{"name": "COLOUR", "value": "{{ .Values.colour }}"}]
+    app = container(env=colour, volumeMounts=[{"name": "data", "mountPath": "/data"}])
+    wish = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
+    claim = {"metadata": {"name": "data"}, "spec": wish}
     hook = job("migrate")
     hook["metadata"]["annotations"] = {"helm.sh/hook": "pre-install,pre-upgrade"}
     service = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "db"}}
     objects = [
         hook,
-        stateful_set("db", 2, template=pod("db", container(env=colour))),
+        stateful_set("db", 2, template=pod("db", app), volumeClaimTemplates=[claim]),
         service | {"spec": {"clusterIP": "None", "selector": {"app": "db"}}},
     ]
     (tmp_path / "shop/templates").mkdir(parents=True)
@@ -125,3 +103,20 @@ def test_helm_installs_upgrades_rolls_back_and_uninstalls(cluster, tool, tmp_pat
     assert colours() == ["red", "red"]
     tool("helm uninstall shop --wait")
     assert cluster.list("StatefulSet") == cluster.list("Service") == []
+
+
+def test_kubectl_forwards_a_port(cluster, cluster_kubeconfig, tool):
+    tool("kubectl version --client")
+    probe = {"tcpSocket": {"port": 8080}, "periodSeconds": 1}
+    script = "cd /tmp; echo hello > index.html; httpd -f -p 8080"
+    cluster.start(pod("web", container(script=script, readinessProbe=probe)))
+    command = ["kubectl", "--kubeconfig", cluster_kubeconfig, "port-forward", "web", ":8080"]
+
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as forwarding:
+        try:
+            address = forwarding.stdout.readline().split()[2]
+            pages = [urllib3.request("GET", f"http://{address}/", timeout=60).data for _ in "abc"]
+        finally:
+            forwarding.kill()
+
+    assert pages == [b"hello\n"] * 3

@@ -1,12 +1,13 @@
 """The fake behind a loopback HTTP server, to stand in for a real cluster.
 
-A thread runs its clock faster than the wall's. The server adds what the real backends ask and the
-fake does not answer (authentication and access reviews), and misbehaves on request.
+A thread runs its clock faster than the wall's. The test decides who is let in and what access
+reviews answer, and can have the server misbehave.
 """
 
 import json
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -111,8 +112,9 @@ class ServedCluster:
             asked = json.loads(request.body)["spec"]["resourceAttributes"]
             allowed = (asked["verb"], asked["resource"]) not in self.denied
             return reply(201, {"status": {"allowed": allowed}})
+        headers = {k: v for k, v in request.headers.items() if not k.startswith("Impersonate-")}
         with self._lock:
-            return self._world.server.handle(request)
+            return self._world.server.handle(replace(request, headers=headers))
 
     def chunks(self, stream):
         try:

@@ -28,6 +28,7 @@ from podproof.fake.kubelet.node import RUNTIME_VERSION
 from podproof.fake.release import KUBERNETES_VERSION
 from podproof.fake.simulation.clock import DEFAULT_START
 from podproof.fake.simulation.world import World
+from podproof.fake.unattended import missing_for
 from podproof.features import Feature, why_too_old
 from podproof.kube import refusals
 from podproof.kube.errors import ApiError
@@ -73,6 +74,10 @@ class FakeDriver:
 
     def assume(self, script: str, image: str | None, container: str | None) -> None:
         self.simulation.programs.give(script, image, container)
+
+    def not_simulated_for(self, obj: Object) -> str:
+        with self.time.lock:
+            return next(missing_for(self.world, obj), "")
 
     def load_image(self, image: str) -> None:
         """Every image is there already."""

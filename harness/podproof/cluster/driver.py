@@ -34,6 +34,9 @@ class Driver(Protocol):
 
     def assume(self, script: str, image: str | None, container: str | None) -> None: ...
 
+    def not_simulated_for(self, obj: Object) -> str:
+        """What the object may be waiting for, if the backend is known to lack that."""
+
     def load_image(self, image: str) -> None: ...
 
     def restart(self, node: str, part: Part) -> None:

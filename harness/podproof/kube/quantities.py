@@ -62,16 +62,21 @@ def pod_total(spec: Object, side: str) -> dict[str, str]:
     for container in spec.get("containers", ()):
         for name, text in container["resources"].get(side, {}).items():
             running.setdefault(name, []).append(text)
-    totals = [(name, _sum(texts)) for name, texts in (*moments, *running.items())]
-    return dict(sorted(totals, key=lambda total: amount(total[1])))
+    totals = [(name, total(texts)) for name, texts in (*moments, *running.items())]
+    return dict(sorted(totals, key=lambda each: amount(each[1])))
 
 
-def _sum(texts: list[str]) -> str:
-    """Written in the family of the first term."""
-    total = sum(map(amount, texts))
-    if texts[0].endswith("i") and total % 1024 == 0:
-        return canonical(f"{total // 1024}Ki")
-    return canonical(f"{math.ceil(total * 10**9)}n")
+def of_pod(spec: Object, side: str) -> dict[str, str]:
+    """As `pod_total`, unless the pod states its own figure."""
+    return pod_total(spec, side) | dict(spec.get("resources", {}).get(side, {}))
+
+
+def total(texts: list[str]) -> str:
+    """Written in the family of the first term that is not zero."""
+    value = sum(map(amount, texts))
+    if next(filter(amount, texts), "").endswith("i") and value % 1024 == 0:
+        return canonical(f"{value // 1024}Ki")
+    return canonical(f"{math.ceil(value * 10**9)}n")
 
 
 def _factor_out(number: int, base: int, most: int) -> tuple[int, int]:

@@ -28,6 +28,11 @@ def _segment(name: str) -> str:
     return name.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
 
 
+_RBAC = "rbac.authorization.k8s.io/v1"
+
+AUTOSCALERS = Resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
+CLUSTER_ROLES = Resource(_RBAC, "ClusterRole", "clusterroles", False)
+CLUSTER_ROLE_BINDINGS = Resource(_RBAC, "ClusterRoleBinding", "clusterrolebindings", False)
 CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps")
 CRON_JOBS = Resource("batch/v1", "CronJob", "cronjobs")
 CONTROLLER_REVISIONS = Resource("apps/v1", "ControllerRevision", "controllerrevisions")
@@ -36,7 +41,10 @@ CUSTOM_RESOURCE_DEFINITIONS = Resource(
 )
 DAEMON_SETS = Resource("apps/v1", "DaemonSet", "daemonsets")
 DEPLOYMENTS = Resource("apps/v1", "Deployment", "deployments")
+ENDPOINTS = Resource("v1", "Endpoints", "endpoints")
+ENDPOINT_SLICES = Resource("discovery.k8s.io/v1", "EndpointSlice", "endpointslices")
 EVENTS = Resource("v1", "Event", "events")
+INGRESSES = Resource("networking.k8s.io/v1", "Ingress", "ingresses")
 JOBS = Resource("batch/v1", "Job", "jobs")
 LIMIT_RANGES = Resource("v1", "LimitRange", "limitranges")
 NAMESPACES = Resource("v1", "Namespace", "namespaces", namespaced=False)
@@ -49,6 +57,8 @@ PRIORITY_CLASSES = Resource("scheduling.k8s.io/v1", "PriorityClass", "prioritycl
 REPLICA_SETS = Resource("apps/v1", "ReplicaSet", "replicasets")
 REPLICATION_CONTROLLERS = Resource("v1", "ReplicationController", "replicationcontrollers")
 RESOURCE_QUOTAS = Resource("v1", "ResourceQuota", "resourcequotas")
+ROLES = Resource(_RBAC, "Role", "roles")
+ROLE_BINDINGS = Resource(_RBAC, "RoleBinding", "rolebindings")
 SECRETS = Resource("v1", "Secret", "secrets")
 SERVICES = Resource("v1", "Service", "services")
 SERVICE_ACCOUNTS = Resource("v1", "ServiceAccount", "serviceaccounts")

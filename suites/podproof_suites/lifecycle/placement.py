@@ -15,8 +15,8 @@ from podproof_fixtures.pods import pod
 from podproof_suites.support.nodes import made_up_nodes
 
 WIDGETS = "podproof.dev/widgets"
-_OWNER = "podproof.dev/owner"
-RESERVED = {"key": _OWNER, "operator": "Exists"}
+OWNER = "podproof.dev/owner"
+RESERVED = {"key": OWNER, "operator": "Exists"}
 CORDONED = {"key": "node.kubernetes.io/unschedulable", "operator": "Exists"}
 # A node without a kubelet is soon tainted as unreachable.
 UNATTENDED = [
@@ -31,8 +31,8 @@ _ROOM = {"pods": "100", WIDGETS: "3", "cpu": "100", "memory": "1Ti", "ephemeral-
 def own_node(cluster: Cluster, **spec: Any) -> Iterator[Object]:
     """It has a guest already, so the scheduler is known to have heard of it."""
     name = cluster.unique_name("node")
-    manifest = node(name, taints=[{"key": _OWNER, "effect": "NoSchedule"}])
-    manifest["metadata"]["labels"] = {_OWNER: name}
+    manifest = node(name, taints=[{"key": OWNER, "effect": "NoSchedule"}])
+    manifest["metadata"]["labels"] = {OWNER: name}
     manifest["spec"] |= spec
     manifest["status"] |= {"capacity": _ROOM, "allocatable": _ROOM}
     with made_up_nodes(cluster) as nodes:
@@ -51,7 +51,7 @@ def add_guest(
 ) -> Object:
     """A pod for the case's own node. Its deletion waits for no kubelet."""
     options |= {
-        "nodeSelector": {_OWNER: cluster.unique_name("node"), **(selector or {})},
+        "nodeSelector": {OWNER: cluster.unique_name("node"), **(selector or {})},
         "tolerations": [*UNATTENDED, *tolerations],
         "terminationGracePeriodSeconds": 0,
     }

@@ -102,15 +102,15 @@ def test_a_definition_waits_until_its_names_are_free(cluster):
 @pytest.mark.parametrize(
     ("spec", "code", "words"),
     [
-        ({"type": "object", "x-kubernetes-validations": [{"rule": "true"}]}, 501, "CEL rules"),
-        ({"type": "string", "pattern": r"\p{L}"}, 501, "the pattern"),
+        ({"type": "object", "x-kubernetes-validations": [{"rule": "self +"}]}, 422, "compilation"),
+        ({"type": "string", "pattern": "(?=a)"}, 422, "valid regular expression"),
         ({"type": "array"}, 422, "items: Required value"),
         ({"description": "no type"}, 422, "type: Required value"),
         ({"type": "integer", "default": "1"}, 422, "must be of type integer"),
         ({"type": "array", "items": {"type": "integer", "minimum": "1"}}, 400, "float64"),
     ],
 )
-def test_a_bad_or_unsimulated_schema_is_refused(api, spec, code, words):
+def test_a_bad_schema_is_refused(api, spec, code, words):
     with pytest.raises(ApiError, match=words) as caught:
         api.create(CUSTOM_RESOURCE_DEFINITIONS, "", definition(GROUP, version(spec=spec)))
     assert caught.value.code == code

@@ -14,8 +14,8 @@ from podproof.kube.resources import PODS
 @pytest.mark.parametrize(
     ("method", "path", "content_type", "feature"),
     [
-        ("GET", "/api/v1/podtemplates", "", "the resource podtemplates in v1"),
-        ("GET", PODS.path("ns", "a", "attach"), "", "pods/attach"),
+        ("GET", "/api/v1/componentstatuses", "", "the resource componentstatuses in v1"),
+        ("GET", PODS.path("ns", "a", "proxy"), "", "pods/proxy"),
     ],
 )
 def test_what_is_not_simulated_is_named(http, method, path, content_type, feature):

@@ -6,10 +6,8 @@ from kubernetes import client
 from podproof.backends.fake import FakeCluster
 from podproof.kube.errors import ApiError
 from podproof.kube.resources import (
-    LIMIT_RANGES,
     PODS,
     PRIORITY_CLASSES,
-    RESOURCE_QUOTAS,
     SERVICES,
 )
 
@@ -37,14 +35,6 @@ def test_the_official_client_scales_a_stateful_set():
         apps = client.AppsV1Api(fake.api_client)
         apps.patch_namespaced_stateful_set_scale("a", fake.namespace, {"spec": {"replicas": 3}})
         assert apps.read_namespaced_stateful_set("a", fake.namespace).spec.replicas == 3
-
-
-@pytest.mark.parametrize("resource", [LIMIT_RANGES, RESOURCE_QUOTAS])
-def test_a_pod_is_refused_where_limits_would_apply(api, pod, resource):
-    api.create(resource, "ns", {"metadata": {"name": "tight"}})
-    with pytest.raises(ApiError, match=f"does not simulate .*{resource.kind} .here tight"):
-        api.create(PODS, "ns", pod())
-    api.create(PODS, "other", pod())
 
 
 def test_there_is_one_default_priority_class(api, pod):
@@ -75,9 +65,9 @@ def test_a_node_port_is_held_until_the_type_changes(api):
         ("/apis/example.com/v1/widgets", 404),
         ("/apis/batch/v1beta1/cronjobs", 404),
         ("/api/v1/widgets", 404),
-        ("/api/v1/podtemplates", 501),
-        ("/apis/admissionregistration.k8s.io/v1", 501),
-        ("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations", 501),
+        ("/api/v1/componentstatuses", 501),
+        ("/apis/admissionregistration.k8s.io/v1", 200),
+        ("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations", 200),
     ],
 )
 def test_only_what_a_real_cluster_lacks_is_not_found(http, path, code):

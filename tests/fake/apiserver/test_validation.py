@@ -32,7 +32,7 @@ from podproof.fake.apiserver import ApiServer
 from podproof.kube.client import MERGE_PATCH
 from podproof.kube.errors import ApiError
 from podproof.kube.http import HttpApi
-from podproof.kube.resources import NAMESPACES, PODS, SERVICE_ACCOUNTS
+from podproof.kube.resources import EVENTS, NAMESPACES, PODS, SERVICE_ACCOUNTS
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 TABLES = {
@@ -40,6 +40,7 @@ TABLES = {
     for path in sorted(Path(__file__).with_name("validation").glob("*.yaml"))
 }
 RESOURCES = {resource.kind: resource for resource in ApiServer(int, Random()).resources}
+RESOURCES["Event"] = EVENTS
 LEVELS = ("privileged", "baseline", "restricted")
 CONTAINER = {"name": "c", "image": "busybox:1.36"}
 TEMPLATE = {"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [CONTAINER]}}

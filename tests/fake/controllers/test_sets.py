@@ -4,7 +4,6 @@ import pytest
 
 from podproof import FakeCluster
 from podproof.cluster import observer_of
-from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import condition, labels_of, name_of
 from podproof.kube.pods import is_ready, node_of
 from podproof.kube.resources import CONTROLLER_REVISIONS
@@ -27,7 +26,6 @@ from podproof_suites.workloads.sets import (
 MOUNTING = container(volumeMounts=[{"name": "v", "mountPath": "/v"}])
 CLAIMED = [{"name": "v", "persistentVolumeClaim": {"claimName": "data"}}]
 CLAIM = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "data"}}
-APART = {"topologyKey": "kubernetes.io/hostname", "labelSelector": {}}
 LIMIT = {"name": "CPU", "valueFrom": {"resourceFieldRef": {"resource": "limits.cpu"}}}
 BEYOND_THE_FAKE = {
     "hostPath volumes": pod("a", MOUNTING, volumes=[{"name": "v", "hostPath": {"path": "/"}}]),
@@ -35,9 +33,6 @@ BEYOND_THE_FAKE = {
     "hostPID": pod(hostPID=True),
     "the output of": pod("a", container(script="id=$(redis-cli role)", image="redis")),
     "resourceFieldRef": pod("a", container(env=[LIMIT])),
-    "required podAntiAffinity": pod(
-        affinity={"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [APART]}}
-    ),
 }
 
 
@@ -63,21 +58,10 @@ def test_a_pod_waits_for_its_claim_and_then_for_a_volume():
         cluster.sleep(1)
         assert 'persistentvolumeclaim "data" not found' in why_unscheduled(cluster, pending)
 
-        cluster.apply(CLAIM)
+        cluster.apply(CLAIM | {"spec": claim_template("data")["spec"]})
 
         cluster.sleep(1)
         assert "unbound immediate PersistentVolumeClaims" in why_unscheduled(cluster, pending)
-
-
-def test_a_claim_that_a_real_cluster_would_bind_is_refused():
-    storage = {"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "provisioner": "a.io/b"}
-    with FakeCluster() as cluster:
-        cluster.apply(storage | {"metadata": {"name": "fast"}})
-        cluster.apply(CLAIM | {"spec": {"storageClassName": "fast"}})
-        pending = cluster.apply(pod("a", MOUNTING, volumes=CLAIMED))
-
-        with pytest.raises(NotSimulated, match="binding a claim"):
-            cluster.wait_for(pending, node_of)
 
 
 def test_a_daemon_runs_on_every_node_and_leaves_one_that_is_deleted():

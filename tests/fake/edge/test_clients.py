@@ -1,14 +1,13 @@
 """The official client on the fake cluster: threads, informers, refusals and limits."""
 
 import json
-import socket
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 
 import pytest
 from kubernetes import client, stream, watch
 
-from podproof import ApiError, FakeCluster, NotSimulated
+from podproof import ApiError, FakeCluster
 from podproof.cluster import driver_of
 from podproof.fake.apiserver import server, store
 from podproof.kube.client import JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
@@ -94,36 +93,9 @@ def test_exec_refuses_a_program_whose_output_it_would_have_to_invent(cluster, co
 
 def test_an_unserved_kind_is_refused(cluster):
     with pytest.raises(
-        client.ApiException, match="podproof does not simulate the resource podtemplates"
+        client.ApiException, match="podproof does not simulate the resource componentstatuses"
     ):
-        client.CoreV1Api(cluster.api_client).list_namespaced_pod_template(cluster.namespace)
-
-
-@pytest.mark.parametrize(
-    ("connect", "subresource", "options"),
-    [
-        (stream.stream, "attach", {"stdout": True}),
-        (stream.portforward, "portforward", {"ports": "80"}),
-    ],
-    ids=["attach", "port-forward"],
-)
-def test_websockets_are_refused_without_the_network(
-    cluster, core, monkeypatch, connect, subresource, options
-):
-    attempts = []
-
-    def offline(*args, **_):
-        attempts.append(args)
-        raise OSError("no network in this test")
-
-    for name in ("getaddrinfo", "socket", "socketpair"):
-        monkeypatch.setattr(socket, name, offline)
-    cluster.start(pod("a"))
-    method = getattr(core, f"connect_get_namespaced_pod_{subresource}")
-    with pytest.raises(NotSimulated, match="podproof does not simulate attach or port-forward"):
-        connect(method, "a", cluster.namespace, **options)
-    assert attempts == []
-    assert core.read_namespaced_pod("a", cluster.namespace).status.phase == "Running"
+        client.CoreV1Api(cluster.api_client).list_component_status()
 
 
 def nested(depth):

@@ -31,9 +31,8 @@ def test_a_request_without_the_token_gets_401(cluster_kubeconfig, headers):
 
 @pytest.mark.usefixtures("cluster_kubeconfig")
 def test_a_refusal_still_reaches_the_test(cluster):
-    spread = {"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "DoNotSchedule"}
-    with pytest.raises(NotSimulated, match="topologySpreadConstraints"):
-        cluster.start(pod(topologySpreadConstraints=[spread]))
+    with pytest.raises(NotSimulated, match="hostPID"):
+        cluster.start(pod(hostPID=True))
 
 
 def test_serve_runs_until_it_is_stopped_and_takes_its_kubeconfig_away(tmp_path):

@@ -12,8 +12,6 @@ from podproof.kube.pods import is_finished, node_of
 from podproof_fixtures.pods import container, pod, sidecar
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-PER_HOST = {"topologyKey": "kubernetes.io/hostname", "labelSelector": {}}
-SPREAD = PER_HOST | {"maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}
 
 
 def cpu(amount):
@@ -27,9 +25,6 @@ def scheduled(cluster, manifest):
 @pytest.mark.parametrize(
     ("manifest", "feature"),
     [
-        (pod(affinity={"podAffinity": {REQUIRED: [PER_HOST]}}), "podAffinity"),
-        (pod(affinity={"podAntiAffinity": {REQUIRED: [PER_HOST]}}), "podAntiAffinity"),
-        (pod(topologySpreadConstraints=[SPREAD]), "topologySpreadConstraints"),
         (pod(resourceClaims=[{"name": "gpu", "resourceClaimName": "gpu"}]), "resourceClaims"),
         (pod("pod", container(ports=[{"containerPort": 80, "hostPort": 80}])), "hostPort"),
     ],

@@ -65,6 +65,9 @@ class RealDriver:
     def assume(self, script: str, image: str | None, container: str | None) -> None:
         """The real program runs."""
 
+    def not_simulated_for(self, obj: Object) -> str:
+        return ""
+
     def load_image(self, image: str) -> None:
         self._origin.load_image(image)
 

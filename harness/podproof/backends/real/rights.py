@@ -66,6 +66,7 @@ _FOR_SOME_CASES = [
     *_rights("batch:cronjobs/status batch:jobs/status", "patch", essential=False),
     *_rights("apps:daemonsets apps:statefulsets persistentvolumeclaims", _WRITE, essential=False),
     *_rights("apps:controllerrevisions", f"{_READ} create patch delete", essential=False),
+    *_rights("discovery.k8s.io:endpointslices", "list watch", essential=False),
     *_rights("apps:statefulsets/scale", "get patch", essential=False),
 ]
 _NODE_POOLS = _rights("nodes", "get list", namespaced=False, essential=False)
@@ -79,6 +80,9 @@ _DISRUPTIVE = [
     ),
     *_rights("scheduling.k8s.io:priorityclasses", "list create delete", namespaced=False),
     *_rights("scheduling.k8s.io:priorityclasses", "get", namespaced=False, essential=False),
+    *_rights(
+        "persistentvolumes", f"{_READ} create patch delete", namespaced=False, essential=False
+    ),
 ]
 
 

@@ -11,7 +11,8 @@ from podproof.cluster.timeline.journal import REMEMBERED_REMOVED_PODS, Journal
 from podproof.cluster.timeline.moments import Version
 from podproof.cluster.timeline.timeline import Timeline
 from podproof.errors import Inconclusive, SetupError
-from podproof.kube.errors import ApiError
+from podproof.kube import refusals
+from podproof.kube.errors import ApiError, NotSimulated
 from podproof.kube.objects import Object, dig, name_of, uid_of
 from podproof.kube.resources import EVENTS, PODS
 
@@ -23,9 +24,13 @@ _MOST_EVENTS = 60
 
 class WaitedInVain(AssertionError):
     def __init__(self, message: str, uids: Collection[str] = ()) -> None:
-        super().__init__(message)
+        AssertionError.__init__(self, message)
         self.uids = uids
         """Of the objects that were waited for."""
+
+
+class WaitedForNobody(WaitedInVain, NotSimulated):
+    """The wait still runs its course, since the code under test may be the missing controller."""
 
 
 class Observer:
@@ -60,7 +65,12 @@ class Observer:
 
     def timeout(self, seconds: float, awaited: str, objects: Sequence[Object]) -> WaitedInVain:
         problem = f"waited {seconds * self._driver.patience:g} s for {awaited}"
-        return WaitedInVain(str(self.failure(problem, objects)), list(map(uid_of, objects)))
+        kind = WaitedInVain
+        if missing := next(filter(None, map(self._driver.not_simulated_for, objects)), ""):
+            kind = WaitedForNobody
+            advice = "have the test play that part, or run it on a real cluster"
+            problem = f"{refusals.PREFIX}{missing}: {advice}\n{problem}"
+        return kind(str(self.failure(problem, objects)), list(map(uid_of, objects)))
 
     def ignore_events_so_far(self) -> None:
         """For a namespace that has had other tests."""

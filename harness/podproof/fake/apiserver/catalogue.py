@@ -1,52 +1,41 @@
-"""What a stock Kubernetes 1.34 serves: the line between "not found" and "not simulated"."""
+"""What a stock Kubernetes serves: the line between "not found" and "not simulated"."""
+
+import json
+from collections.abc import Iterator
+from importlib.resources import files
 
 from podproof.fake.apiserver import statuses
 from podproof.kube.errors import ApiError
+from podproof.kube.objects import Object
+from podproof.kube.resources import Resource
 
-# By every stock API version: its resources that this server lacks.
-_UNSERVED = {
-    "v1": "bindings componentstatuses podtemplates",
-    "admissionregistration.k8s.io/v1": "mutatingwebhookconfigurations validatingadmissionpolicies "
-    "validatingadmissionpolicybindings validatingwebhookconfigurations",
-    "apiextensions.k8s.io/v1": "",
-    "apiregistration.k8s.io/v1": "apiservices",
-    "apps/v1": "",
-    "authentication.k8s.io/v1": "",
-    "authorization.k8s.io/v1": "localsubjectaccessreviews subjectaccessreviews",
-    "autoscaling/v1": "horizontalpodautoscalers",
-    "autoscaling/v2": "",
-    "batch/v1": "",
-    "certificates.k8s.io/v1": "certificatesigningrequests",
-    "coordination.k8s.io/v1": "",
-    "discovery.k8s.io/v1": "",
-    "events.k8s.io/v1": "events",
-    "flowcontrol.apiserver.k8s.io/v1": "flowschemas prioritylevelconfigurations",
-    "networking.k8s.io/v1": "ipaddresses servicecidrs",
-    "node.k8s.io/v1": "runtimeclasses",
-    "policy/v1": "",
-    "rbac.authorization.k8s.io/v1": "",
-    "resource.k8s.io/v1": "deviceclasses resourceclaims resourceclaimtemplates resourceslices",
-    "scheduling.k8s.io/v1": "",
-    "storage.k8s.io/v1": "csidrivers csinodes csistoragecapacities volumeattachments "
-    "volumeattributesclasses",
-}
+STOCK: dict[str, list[Object]] = json.loads(
+    files(__package__).joinpath("discovery.json").read_bytes()
+)
+"""The discovery entries of each API version, as `scripts/record_stock.py` wrote them."""
 
 
 def is_stock(api_version: str) -> bool:
-    return api_version in _UNSERVED
+    return api_version in STOCK
 
 
-def missing_resource(api_version: str, plural: str) -> ApiError:
+def stock_resources() -> Iterator[Resource]:
+    for version, entries in STOCK.items():
+        whole = (entry for entry in entries if "/" not in entry["name"])
+        yield from (Resource(version, e["kind"], e["name"], e["namespaced"]) for e in whole)
+
+
+def missing_resource(api_version: str, name: str) -> ApiError:
+    """`name` may have a subresource, as in `pods/proxy`."""
     # `watch` is the deprecated prefix of a path, not a resource.
-    if plural == "watch" or plural in _UNSERVED.get(api_version, "").split():
-        return statuses.not_simulated(f"the resource {plural} in {api_version}")
+    if name == "watch" or any(entry["name"] == name for entry in STOCK.get(api_version, ())):
+        feature = name if "/" in name else f"the resource {name} in {api_version}"
+        return statuses.not_simulated(feature)
     return statuses.no_such_path()
 
 
 def missing_document(segments: list[str]) -> ApiError:
     """For a path that names no resource."""
-    root, *rest = segments or [""]
-    prefix = "/".join([*rest, ""])
-    if root in ("api", "apis") and not any(f"{known}/".startswith(prefix) for known in _UNSERVED):
+    if segments[:1] in (["api"], ["apis"]):
         return statuses.no_such_path()
     return statuses.not_simulated(f"the path /{'/'.join(segments)}")

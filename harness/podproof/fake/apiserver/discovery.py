@@ -1,8 +1,9 @@
-"""`/version` and the discovery documents, derived from the kinds that are served."""
+"""`/version` and the discovery documents, as a stock server has them, and for custom kinds."""
 
 import re
 from collections.abc import Collection, Iterator
 
+from podproof.fake.apiserver.catalogue import STOCK
 from podproof.fake.apiserver.strategy import Strategy
 from podproof.fake.release import KUBERNETES_VERSION
 from podproof.kube.objects import Object
@@ -38,7 +39,7 @@ def document(strategies: Collection[Strategy], path: list[str]) -> Object | None
         case ["api", _] | ["apis", _, _]:
             version = "/".join(path[1:])
             served = (s for s in strategies if s.resource.api_version == version)
-            if resources := [entry for strategy in served for entry in _resources(strategy)]:
+            if resources := STOCK.get(version) or [e for each in served for e in _resources(each)]:
                 identity = {"kind": "APIResourceList", "apiVersion": "v1"}
                 return {**identity, "groupVersion": version, "resources": resources}
     return None
@@ -46,8 +47,10 @@ def document(strategies: Collection[Strategy], path: list[str]) -> Object | None
 
 def _groups(strategies: Collection[Strategy]) -> dict[str, Object]:
     served: dict[str, set[str]] = {}
-    for resource in (s.resource for s in strategies if s.resource.group):
-        served.setdefault(resource.group, set()).add(resource.api_version.partition("/")[2])
+    for api_version in (*STOCK, *(s.resource.api_version for s in strategies)):
+        if "/" in api_version:
+            group, _, version = api_version.partition("/")
+            served.setdefault(group, set()).add(version)
     groups = {}
     for name, versions in served.items():
         entries = [

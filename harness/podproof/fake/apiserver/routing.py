@@ -44,8 +44,6 @@ def route(request: Request, resources: Iterable[Resource]) -> Call:
     method, body = request.method.upper(), request.body or None
     if body and media_type == protobuf.MEDIA_TYPE and method != "PATCH":
         body, media_type = protobuf.as_json(body), JSON
-    if request.header("impersonate-user") and resource.kind.endswith("Review"):
-        raise statuses.not_simulated("a review for another user, since it enforces no RBAC")
     call = Call(method, resource, namespace, name, subresource, request.query, body, media_type)
     if _reply_format(request, call) is None:
         raise statuses.not_simulated(f"replies as {request.header('accept')}")
@@ -64,7 +62,7 @@ def websocket_protocols(request: Request) -> list[str]:
     if not (upgrade := request.header("upgrade")):
         raise statuses.bad_request("Upgrade request required")
     if upgrade.lower() != "websocket":
-        raise statuses.not_simulated(f"exec over {upgrade}", "use a client that has WebSockets")
+        raise statuses.not_simulated(f"streams over {upgrade}", "use a client that has WebSockets")
     return [name.strip() for name in request.header("sec-websocket-protocol").split(",")]
 
 

@@ -20,12 +20,21 @@ from podproof.fake.apiserver import (
     statuses,
     syntax,
 )
+from podproof.fake.apiserver.access import gate
+from podproof.fake.apiserver.access.identity import ADMIN, Grant
 from podproof.fake.apiserver.custom import strategies as custom
-from podproof.fake.apiserver.kinds import BUILT_IN
+from podproof.fake.apiserver.kinds import BUILT_IN, VIEWS
 from podproof.fake.apiserver.store import Change
 from podproof.fake.apiserver.strategy import Reply, State
 from podproof.fake.apiserver.tables.table import Tabulator
-from podproof.fake.apiserver.wire import Command, LogSource, Request, Response, Session, Stream
+from podproof.fake.apiserver.wire import (
+    LogSource,
+    Nodes,
+    Request,
+    Response,
+    Session,
+    Stream,
+)
 from podproof.kube.client import Call, Client
 from podproof.kube.definitions import served_resources
 from podproof.kube.errors import ApiError
@@ -70,6 +79,8 @@ class ApiServer:
         """Sees each failure reply, through either door."""
         self._state = State(now, rng)
         self._strategies = dict(BUILT_IN)
+        for name, views in VIEWS.items():
+            self._state.store.serve_versions(name, views)
         self.subscribe(CUSTOM_RESOURCE_DEFINITIONS, self._redefine)
 
     @property
@@ -91,11 +102,13 @@ class ApiServer:
         self._state.read_log = read
 
     def vouch_for(self, token: str) -> None:
-        self._state.tokens.add(token)
+        self._state.tokens[token] = Grant(ADMIN)
 
-    def run_commands_with(self, run: Callable[[Object, str, list[str]], Command]) -> None:
-        """It takes a pod, a container's name and the command's words, and may raise CannotExec."""
-        self._state.run_command = run
+    def knows(self, token: str) -> bool:
+        return token in self._state.tokens
+
+    def connect_to(self, nodes: Nodes) -> None:
+        self._state.nodes = nodes
 
     def subscribe(
         self, resource: Resource | None, handler: Callable[[Change], None]
@@ -133,11 +146,13 @@ class ApiServer:
         warnings = self._state.warnings = []
         self._state.manager = routing.manager_of(request)
         try:
+            self._state.user = gate.user_of(self._state, request)
             if description := self._describe_self(routing.segments(request)):
                 if request.method != "GET":
                     raise statuses.method_not_allowed()
                 return description
             call = routing.route(request, self._strategies)
+            gate.authorize(self._state, _verb(call), call)
             reply_is_lost = self._meet_interference(call, request.actor)
             try:
                 code, result = self._serve(call, request.actor)
@@ -161,7 +176,9 @@ class ApiServer:
     def _describe_self(self, path: list[str]) -> Response | None:
         if document := discovery.document(self._strategies.values(), path):
             return routing.respond(200, document)
-        return openapi.document(self._strategies, path)
+        if path in (["healthz"], ["livez"], ["readyz"]):
+            return Response(200, b"ok", "text/plain; charset=utf-8")
+        return openapi.document(self._strategies.values(), path)
 
     def _redefine(self, change: Change) -> None:
         definition = change.object
@@ -203,11 +220,10 @@ class ApiServer:
         if (strategy := self._strategies.get(resource)) is None:
             raise catalogue.missing_resource(resource.api_version, resource.plural)
         if (endpoint := strategy.endpoints.get(call.subresource)) is None:
-            if call.subresource in strategy.refused_subresources:
-                raise statuses.not_simulated(f"{resource.plural}/{call.subresource}")
             if strategy.is_custom:
                 raise statuses.not_found(resource, call.name)
-            raise statuses.no_such_path()
+            name = f"{resource.plural}/{call.subresource}"
+            raise catalogue.missing_resource(resource.api_version, name)
         if resource.namespaced and not call.namespace and verb not in ("list", "watch"):
             raise statuses.no_such_path() if call.name else statuses.method_not_allowed()
         if (handler := endpoint.verbs.get(verb)) is None:

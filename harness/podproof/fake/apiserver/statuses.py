@@ -1,5 +1,7 @@
 """Status replies, in the real server's words."""
 
+from collections.abc import Iterable
+
 from podproof.kube.errors import ApiError, NotSimulated
 from podproof.kube.objects import Object
 from podproof.kube.resources import Resource
@@ -13,6 +15,11 @@ def details(name: str, group: str, kind: str) -> Object:
 
 def qualified(kind: str, group: str) -> str:
     return f"{kind}.{group}" if group else kind
+
+
+def aggregated(messages: Iterable[str]) -> str:
+    texts = list(dict.fromkeys(messages))
+    return texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
 
 
 def success(**fields: object) -> Object:

@@ -38,13 +38,13 @@ class _Table:
         self.namespaces: dict[str, dict[str, Object]] = {}
         self.history: deque[Change] = deque()
         self.forgotten_up_to = 0
-        self.views: Mapping[Resource, View] | None = None  # Only a custom resource has versions.
+        self.views: Mapping[Resource, View] | None = None  # Where a kind has several versions.
 
     def seen_as(self, resource: Resource, obj: Object) -> Object:
         return self.views[resource](obj) if self.views else obj
 
     def change_seen_as(self, resource: Resource, change: Change) -> Change:
-        if not self.views:
+        if not self.views or (change.type == "ADDED" and change.resource == resource):
             return change
         previous = change.previous and self.seen_as(resource, change.previous)
         return Change(change.type, resource, self.seen_as(resource, change.object), previous)
@@ -60,7 +60,7 @@ class Store:
         self._custom_tables: defaultdict[str, _Table] = defaultdict(_Table)
 
     def serve_versions(self, definition_name: str, views: Mapping[Resource, View]) -> None:
-        """Let the versions of a custom resource share their objects, each through its view."""
+        """Let the versions of a kind share their objects, each through its view."""
         table = self._custom_tables[definition_name]
         table.views = views
         self._tables.update(dict.fromkeys(views, table))
@@ -78,6 +78,11 @@ class Store:
         if (obj := self.find(resource, namespace, name)) is None:
             raise statuses.not_found(resource, name)
         return obj
+
+    def all(self, resource: Resource, namespace: str = "") -> list[Object]:
+        """As they are now, in key order."""
+        has_any = self._tables[resource].namespaces
+        return self.snapshot(resource, namespace, self.revision) if has_any else []
 
     def snapshot(self, resource: Resource, namespace: str, revision: int) -> list[Object]:
         """The objects of one namespace, or with none of all, as of `revision`, in key order."""

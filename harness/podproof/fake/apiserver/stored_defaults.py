@@ -6,6 +6,7 @@ from podproof.kube.objects import Object
 
 _RBAC = "rbac.authorization.k8s.io"
 _CPU_TARGET = {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}}
+CPU_METRIC = {"type": "Resource", "resource": _CPU_TARGET}
 
 VALUES: dict[str, Object] = {
     "CronJobSpec": {
@@ -17,10 +18,7 @@ VALUES: dict[str, Object] = {
     "CustomResourceDefinitionSpec": {"conversion": {"strategy": "None"}},
     "DaemonSetSpec": {"revisionHistoryLimit": 10},
     "EndpointPort": {"protocol": "TCP"},
-    "HorizontalPodAutoscalerSpec": {
-        "minReplicas": 1,
-        "metrics": [{"type": "Resource", "resource": _CPU_TARGET}],
-    },
+    "HorizontalPodAutoscalerSpec": {"minReplicas": 1},
     "IngressClassParametersReference": {"scope": "Cluster"},
     "NetworkPolicyPort": {"protocol": "TCP"},
     "PersistentVolumeClaimStatus": {"phase": "Pending"},
@@ -66,6 +64,18 @@ def _stateful_set_strategy(strategy: Object) -> None:
         strategy.setdefault("rollingUpdate", dict(VALUES["RollingUpdateStatefulSetStrategy"]))
 
 
+def _autoscaler(obj: Object) -> None:
+    if obj.get("apiVersion") != "autoscaling/v1":
+        obj["spec"] = {"metrics": [CPU_METRIC]} | obj["spec"]
+
+
+def _limit_range_item(item: Object) -> None:
+    if item["type"] == "Container":
+        limits = item.get("max", {}) | item.get("default", {})
+        requests = item.get("min", {}) | limits | item.get("defaultRequest", {})
+        item |= {k: v for k, v in (("default", limits), ("defaultRequest", requests)) if v}
+
+
 def _network_policy(spec: Object) -> None:
     spec.setdefault("policyTypes", ["Ingress", "Egress"] if "egress" in spec else ["Ingress"])
 
@@ -101,6 +111,8 @@ def _service(spec: Object) -> None:
 RULES: dict[str, Callable[[Object], None]] = {
     "CustomResourceDefinitionNames": _definition_names,
     "DaemonSetUpdateStrategy": _daemon_set_strategy,
+    "HorizontalPodAutoscaler": _autoscaler,
+    "LimitRangeItem": _limit_range_item,
     "NetworkPolicySpec": _network_policy,
     "RoleRef": _role_reference,
     "ServicePort": _service_port,

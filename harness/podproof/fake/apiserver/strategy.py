@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from podproof.fake.apiserver.access.identity import ADMIN, Grant, User
 from podproof.fake.apiserver.schema import Type
 from podproof.fake.apiserver.store import Store
 from podproof.fake.apiserver.validation import names
 from podproof.fake.apiserver.validation.problems import Problems
-from podproof.fake.apiserver.wire import Command, LogSource, Response, Stream
+from podproof.fake.apiserver.wire import LogSource, Nodes, Response, Stream
 from podproof.kube.client import Call
 from podproof.kube.objects import Object
 from podproof.kube.resources import Resource
@@ -24,9 +25,10 @@ class State:
     rng: random.Random
     store: Store = field(default_factory=Store)
     read_log: Callable[[Object, str, bool], LogSource] | None = None
-    run_command: Callable[[Object, str, list[str]], Command] | None = None
-    tokens: set[str] = field(default_factory=set)  # Those that the edge lets in.
-    manager: str = ""  # Who makes the request that is being served.
+    nodes: Nodes | None = None
+    tokens: dict[str, Grant] = field(default_factory=dict)
+    user: User = field(default_factory=lambda: ADMIN)
+    manager: str = ""  # It and `user` make the request that is being served.
     warnings: list[str] = field(default_factory=list)  # For the request that is being served.
     # How to end each open watch, given whether it has expired.
     watch_endings: defaultdict[Resource, list[Callable[[bool], None]]] = field(
@@ -56,9 +58,8 @@ class Strategy:
     resource: Resource
     schema: str | Type
     endpoints: Mapping[str, Endpoint]  # By subresource; "" is the resource itself.
-    refused_subresources: tuple[str, ...] = ()  # The real server has them and this one does not.
     is_custom: bool = False
-    singular: str = ""  # This and the next follow from the kind, unless a definition names them.
+    singular: str = ""  # This and the next three are what a definition calls its kind.
     list_kind: str = ""
     short_names: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()

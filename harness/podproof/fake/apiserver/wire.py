@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 from podproof.kube.client import JSON
+from podproof.kube.objects import Object
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +86,33 @@ class Command(Protocol):
 
     def close_input(self) -> None: ...
 
+    def leave(self) -> None:
+        """The client has gone."""
+
     def take_output(self) -> tuple[str, str]: ...
+
+
+class Tunnel(Protocol):
+    """A client's connection to a pod's port."""
+
+    @property
+    def is_answered(self) -> bool: ...
+
+    def receive(self, data: bytes, is_last: bool) -> None: ...
+
+    def take_reply(self) -> str: ...
+
+    def close(self) -> None: ...
+
+
+class Nodes(Protocol):
+    """Each method may raise CannotExec."""
+
+    def run(self, pod: Object, container: str, words: list[str]) -> Command: ...
+
+    def attach(self, pod: Object, container: str) -> Command: ...
+
+    def dial(self, pod: Object, port: int) -> Tunnel: ...
 
 
 class CannotExec(Exception):
@@ -104,10 +131,12 @@ class LogSource(Protocol):
 
 
 def query_of(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Only `command` may repeat. Its words are joined by NUL, which none can hold."""
-    listed = list(pairs)
-    words = [value for name, value in listed if name == "command"]
-    return dict(listed) | ({"command": "\0".join(words)} if words else {})
+    """Only two names may repeat. A command's words are joined by NUL, which none can hold."""
+    query: dict[str, str] = {}
+    for name, value in pairs:
+        glue = {"command": "\0", "ports": ","}.get(name)
+        query[name] = query[name] + glue + value if glue and name in query else value
+    return query
 
 
 def to_json(value: Any) -> str:

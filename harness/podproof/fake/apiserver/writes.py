@@ -11,7 +11,7 @@ from podproof.fake.apiserver.validation import metadata as metadata_rules
 from podproof.fake.apiserver.validation import problems
 from podproof.kube.client import APPLY_PATCH, Call
 from podproof.kube.objects import Object, is_deleting, name_of, same_json, uid_of, without
-from podproof.kube.resources import Resource
+from podproof.kube.resources import RESOURCE_QUOTAS, Resource
 from podproof.kube.times import timestamp
 
 _LONGEST_NAME_PREFIX = 58
@@ -86,6 +86,7 @@ def replace(
         entries = managers.after_update(state, strategy, call.subresource, new, old)
     resource, dry_run = strategy.resource, options.is_dry_run(call)
     metadata = new["metadata"]
+    keeps_times = not call.subresource and managers.has_given_times(new, old)
     _inherit_metadata(strategy, metadata, old["metadata"])
     owns_status = call.subresource == "status"
     if "status" in strategy.endpoints:
@@ -106,7 +107,8 @@ def replace(
     releases = is_deleting(old) and not waiting and not strategy.is_held(new)
     earlier = old["metadata"].get(managers.FIELD, [])
     _set_entries(metadata, earlier)
-    if same(new, old) and not releases and managers.differ_only_in_time(entries, earlier):
+    is_alike = entries == earlier if keeps_times else managers.differ_only_in_time(entries, earlier)
+    if is_alike and not releases and same(new, old):
         return old
 
     found: problems.Problems = ()
@@ -121,6 +123,7 @@ def replace(
         found = chain(found, strategy.validate(new), strategy.validate_update(new, old))
     problems.check(resource, call.name, found)
     admission.review(state, resource, new, old)
+    quotas = admission.hold_to_limits(state, resource, new, old)
     _set_entries(metadata, entries)
 
     if dry_run:
@@ -128,7 +131,13 @@ def replace(
     if releases:
         state.store.remove(resource, old)
         return new
-    return state.store.put(resource, new)
+    return _commit(state, resource, new, quotas)
+
+
+def _commit(state: State, resource: Resource, obj: Object, quotas: list[Object]) -> Object:
+    for quota in quotas:
+        state.store.put(RESOURCE_QUOTAS, quota)
+    return state.store.put(resource, obj)
 
 
 def check_stored(resource: Resource, call: Call, expected: Object, stored: Object) -> None:
@@ -225,12 +234,13 @@ def _insert(
         problems.check(resource, name, own)
     problems.check(resource, name, chain(_metadata_problems(strategy, metadata), own))
     admission.review(state, resource, obj)
+    quotas = admission.hold_to_limits(state, resource, obj)
     version = metadata.get("resourceVersion", "0")
     if version.isdecimal() and version != "0" and not dry_run:
         raise statuses.unclassified("resourceVersion should not be set on objects to be created")
     if existing := state.store.find(resource, call.namespace, name):
         raise statuses.already_exists(resource, name, is_deleting(existing))
-    return obj if dry_run else state.store.put(resource, obj)
+    return obj if dry_run else _commit(state, resource, obj, quotas)
 
 
 def _forget_version(call: Call, obj: Object) -> None:

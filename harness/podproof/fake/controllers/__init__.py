@@ -4,17 +4,30 @@ from podproof.fake.controllers.budgets import BudgetLoop
 from podproof.fake.controllers.cron_jobs import CronJobLoop
 from podproof.fake.controllers.definitions import DefinitionController
 from podproof.fake.controllers.deployments import DeploymentLoop
+from podproof.fake.controllers.endpoints import EndpointLoop, selects_pods
 from podproof.fake.controllers.jobs import JobLoop
 from podproof.fake.controllers.namespaces import NamespaceDefaults, NamespaceDeleter
 from podproof.fake.controllers.node_health import NodeHealth
 from podproof.fake.controllers.node_taints import NodeTaints
+from podproof.fake.controllers.on_demand import start_with_first
 from podproof.fake.controllers.owners import OwnerCollector
 from podproof.fake.controllers.pod_gc import PodGCLoop
+from podproof.fake.controllers.quotas import QuotaLoop
 from podproof.fake.controllers.replicas import ReplicaLoop
-from podproof.fake.controllers.sets import run_set_loops
+from podproof.fake.controllers.sets import DaemonSetLoop, StatefulSetLoop
 from podproof.fake.controllers.taint_eviction import TaintEviction
+from podproof.fake.controllers.volumes import VolumeLoop
 from podproof.fake.simulation.world import World
-from podproof.kube.resources import REPLICA_SETS, REPLICATION_CONTROLLERS
+from podproof.kube.resources import (
+    DAEMON_SETS,
+    PERSISTENT_VOLUME_CLAIMS,
+    PERSISTENT_VOLUMES,
+    REPLICA_SETS,
+    REPLICATION_CONTROLLERS,
+    RESOURCE_QUOTAS,
+    SERVICES,
+    STATEFUL_SETS,
+)
 
 __all__ = ["ControllerManager"]
 
@@ -33,7 +46,11 @@ class ControllerManager:
         OwnerCollector(world)
         replica_sets = ReplicaLoop(world, REPLICA_SETS, "replicaset-controller")
         DeploymentLoop(world, replica_sets.families)
-        run_set_loops(world)
+        start_with_first(world, StatefulSetLoop, STATEFUL_SETS)
+        start_with_first(world, DaemonSetLoop, DAEMON_SETS)
+        start_with_first(world, EndpointLoop, SERVICES, that=selects_pods)
+        start_with_first(world, QuotaLoop, RESOURCE_QUOTAS)
+        start_with_first(world, VolumeLoop, PERSISTENT_VOLUME_CLAIMS, PERSISTENT_VOLUMES)
         JobLoop(world)
         CronJobLoop(world)
         ReplicaLoop(world, REPLICATION_CONTROLLERS, "replication-controller")

@@ -129,7 +129,9 @@ class NamespaceDeleter:
             # Kubernetes 1.34, too, reports nothing as remaining while it waits for pods.
             self._report(namespace, {})
             return
-        one_version_each = {(r.group, r.plural): r for r in self._server.resources if r.namespaced}
+        server = self._server
+        stored = (r for r in server.resources if r.namespaced and "list" in server.verbs(r)[""])
+        one_version_each = {(r.group, r.plural): r for r in stored}
         remaining = {
             kind: left for kind in one_version_each.values() if (left := self._empty(kind, name))
         }

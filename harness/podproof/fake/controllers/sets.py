@@ -1,11 +1,8 @@
 """Runs the reference's syncs of StatefulSets and DaemonSets.
 
-Each loop starts with the first object of its kind, so that a cluster without one pays nothing for
-indexes of every pod. A pod that admission cannot simulate shows only as a FailedCreate event, for
-the reason given in `scheduler.held_back`.
+A pod that admission cannot simulate shows only as a FailedCreate event, for the reason given in
+`scheduler.held_back`.
 """
-
-from collections.abc import Callable
 
 from podproof.fake.apiserver import Change
 from podproof.fake.controllers.families import Families
@@ -22,26 +19,7 @@ from podproof.kube.resources import (
     PERSISTENT_VOLUME_CLAIMS,
     PODS,
     STATEFUL_SETS,
-    Resource,
 )
-
-
-def run_set_loops(world: World) -> None:
-    # A loop starts inside a write, where a new informer could not list its objects.
-    for resource in (CONTROLLER_REVISIONS, NODES, PERSISTENT_VOLUME_CLAIMS, PODS):
-        world.informer(resource)
-    _start_with_first(world, STATEFUL_SETS, StatefulSetLoop)
-    _start_with_first(world, DAEMON_SETS, DaemonSetLoop)
-
-
-def _start_with_first(world: World, resource: Resource, loop: Callable[[World], object]) -> None:
-    waiting = [loop]
-
-    def start(change: Change) -> None:
-        if waiting:
-            waiting.pop()(world)
-
-    world.informer(resource).on_change(start)
 
 
 class StatefulSetLoop:

@@ -103,8 +103,8 @@ class _Server:
         await runner.cleanup()
 
     async def _handle(self, sent: web.BaseRequest) -> web.StreamResponse:
-        offered = sent.headers.get("Authorization", "").encode(errors="replace")
-        if not secrets.compare_digest(offered, f"Bearer {self.token}".encode()):
+        scheme, _, token = sent.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not self._time.knows(token):
             refusal = ApiError(401, "Unauthorized", "Unauthorized")
             return web.json_response(refusal.to_status(), status=401)
         body = b""
@@ -133,7 +133,9 @@ class _Server:
         return response
 
     async def _converse(self, sent: web.BaseRequest, session: Session) -> web.StreamResponse:
-        response = web.WebSocketResponse(protocols=[session.protocol], compress=False, timeout=1)
+        response = web.WebSocketResponse(
+            protocols=[session.protocol] if session.protocol else [], compress=False, timeout=1
+        )
 
         async def listen() -> None:
             async for message in response:

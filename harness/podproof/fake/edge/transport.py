@@ -7,9 +7,7 @@ It relies on the client's private seam, on versions 35 to 37: every request goes
 
 import io
 from collections.abc import Generator, Mapping
-from functools import partial
 from http import HTTPStatus
-from inspect import isfunction
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import parse_qsl, urlsplit
@@ -18,7 +16,6 @@ import urllib3
 from urllib3.exceptions import MaxRetryError, ProtocolError, ReadTimeoutError
 
 from podproof.fake.apiserver import Request, Response, Stream
-from podproof.kube.errors import NotSimulated
 from podproof.kube.http import USER_AGENT
 
 if TYPE_CHECKING:
@@ -46,29 +43,11 @@ def fake_api_client(connection: Connection) -> "ApiClient":
     # Importing the client takes most of a second, which not every user of this package needs.
     from kubernetes.client import ApiClient, Configuration
 
-    class FakeApiClient(_RefusesOtherWebSockets, ApiClient):  # type: ignore[misc]
-        pass
-
     configuration = Configuration(host=_HOST)
     configuration.proxy = None
-    client = FakeApiClient(configuration)
+    client = ApiClient(configuration)
     client.rest_client.pool_manager = _PoolManager(connection, configuration)
     return client
-
-
-class _RefusesOtherWebSockets:
-    """Guards the transport that `kubernetes.stream` installs, which would disguise a refusal."""
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        def guarded(*arguments: Any, **named: Any) -> Any:
-            paths = (urlsplit(each).path for each in arguments[:2] if isinstance(each, str))
-            if any(path.endswith(("/attach", "/portforward")) for path in paths):
-                raise NotSimulated("attach or port-forward")
-            return value(*arguments, **named)
-
-        function = value.func if isinstance(value, partial) else value
-        is_streams = isfunction(function) and function.__module__.startswith("kubernetes.stream.")
-        super().__setattr__(name, guarded if is_streams else value)
 
 
 class _PoolManager:

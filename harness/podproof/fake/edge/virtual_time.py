@@ -56,6 +56,9 @@ class VirtualTime:
     def now(self) -> int:
         return self._clock.now
 
+    def knows(self, token: str) -> bool:
+        return self._world.server.knows(token)
+
     def handle(self, request: Request) -> Response | Stream:
         with self.lock:
             if self._closed:

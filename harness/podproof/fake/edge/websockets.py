@@ -19,6 +19,7 @@ from kubernetes.stream import ws_client
 from websocket import ABNF, WebSocketBadStatusException
 
 from podproof.fake.apiserver import Request, Response, Session, query_of
+from podproof.fake.edge.tunnels import carried
 from podproof.fake.edge.virtual_time import VirtualTime
 from podproof.kube.times import SECOND
 
@@ -31,7 +32,22 @@ _SHORTEST_WAIT = 0.001
 def lead_to(configuration: Any, time: VirtualTime) -> None:
     """A function survives the copies that are made of a configuration."""
     _patch_the_client()
-    setattr(configuration, _DIALLER, lambda url, headers: _Socket(time, url, headers or {}))
+    setattr(configuration, _DIALLER, lambda url, headers: _dial(time, url, headers or {}))
+
+
+def _dial(time: VirtualTime, url: str, headers: Mapping[str, str]) -> Any:
+    address = urlsplit(url)
+    is_tunnel = address.path.endswith("/portforward")
+    offer = headers.get("sec-websocket-protocol", "" if is_tunnel else _PROTOCOL)
+    sent = {"Upgrade": "websocket", "Sec-WebSocket-Protocol": offer}
+    query = query_of(parse_qsl(address.query, keep_blank_values=True))
+    reply = time.handle(Request("GET", address.path, query, sent))
+    if isinstance(reply, Response):
+        status = f"{reply.status} {HTTPStatus(reply.status).phrase}"
+        words = f"Handshake status {status} -+-+- {{}} -+-+- {reply.body.decode()}"
+        raise WebSocketBadStatusException(words, reply.status, resp_body=reply.body)
+    assert isinstance(reply, Session)
+    return carried(time, reply) if is_tunnel else _Socket(time, reply)
 
 
 @cache
@@ -64,21 +80,11 @@ def _patch_the_client() -> None:
 class _Socket:
     """What `WSClient` uses of a WebSocket. `sock` has a byte to read for each message."""
 
-    def __init__(self, time: VirtualTime, url: str, headers: Mapping[str, str]) -> None:
-        address = urlsplit(url)
-        offer = headers.get("sec-websocket-protocol", _PROTOCOL)
-        sent = {"Upgrade": "websocket", "Sec-WebSocket-Protocol": offer}
-        query = query_of(parse_qsl(address.query, keep_blank_values=True))
-        reply = time.handle(Request("GET", address.path, query, sent))
-        if isinstance(reply, Response):
-            status = f"{reply.status} {HTTPStatus(reply.status).phrase}"
-            words = f"Handshake status {status} -+-+- {{}} -+-+- {reply.body.decode()}"
-            raise WebSocketBadStatusException(words, reply.status, resp_body=reply.body)
-        assert isinstance(reply, Session)
-        self.connected, self.subprotocol = True, reply.protocol
+    def __init__(self, time: VirtualTime, session: Session) -> None:
+        self.connected, self.subprotocol = True, session.protocol
         self.sock, self._bell = socket.socketpair()
         self._close_sockets = weakref.finalize(self, _close, self.sock, self._bell)
-        self._time, self._session = time, reply
+        self._time, self._session = time, session
         self._messages: deque[bytes] = deque()
 
     def seconds(self) -> float:

@@ -16,6 +16,7 @@ from podproof.fake.kubelet.service_links import ServiceLinks
 from podproof.fake.kubelet.worker import PodWorker
 from podproof.fake.reference.container_stop import ContainerStopper
 from podproof.fake.scheduler.placement import Usage, kubelet_objection, refuse_host_ports
+from podproof.fake.shell import Volume
 from podproof.fake.simulation.events import EventRecorder
 from podproof.fake.simulation.loops import WorkQueue
 from podproof.fake.simulation.world import World
@@ -30,7 +31,13 @@ _POD_ADDRESSES = 65_000
 
 class Kubelet:
     def __init__(
-        self, world: World, index: int, programs: Programs, links: ServiceLinks, usage: Usage
+        self,
+        world: World,
+        index: int,
+        programs: Programs,
+        links: ServiceLinks,
+        usage: Usage,
+        disks: dict[str, Volume],
     ) -> None:
         name = f"podproof-node-{index}"
         client = world.client("kubelet")
@@ -45,6 +52,7 @@ class Kubelet:
             programs,
             links,
             usage,
+            disks,
             world.clock.now - nanoseconds(world.seconds(BOOT)),
             nanoseconds(world.seconds(RELIST_PERIOD)),
         )

@@ -7,6 +7,7 @@ from podproof.fake.kubelet.service_links import ServiceLinks
 from podproof.fake.reference.container_stop import ContainerStopper
 from podproof.fake.reference.ports import Recorder
 from podproof.fake.scheduler.placement import Usage
+from podproof.fake.shell import Volume
 from podproof.fake.simulation.world import Latency, World
 from podproof.kube.client import Client
 
@@ -43,6 +44,8 @@ class Host:
     programs: Programs
     service_links: ServiceLinks
     usage: Usage
+    disks: dict[str, Volume]
+    """What persistent volumes hold, by path. Every node sees the same."""
     booted_at: int
     relist_period: int
 

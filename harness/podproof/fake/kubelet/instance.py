@@ -25,6 +25,7 @@ from podproof.fake.shell import (
     UnknownProgram,
     Volume,
 )
+from podproof.fake.shell.console import Attachment
 from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object
 from podproof.kube.times import timestamp
@@ -54,6 +55,7 @@ class Instance:
         self.id = f"containerd://{host.world.rng.getrandbits(256):064x}"
         self.resources: Object = spec["resources"]
         self.restart_count = 0
+        self.ports = network.ports
         self.on_exit: Callable[[], None] = lambda: None
         self.start_error = ""
         """Why the runtime could not start its command."""
@@ -77,6 +79,7 @@ class Instance:
             output=self._log.write,
             assume=self._stand_in,
             ports=network.ports,
+            keeps_input_open=bool(spec.get("stdin")),
             has_stand_in=host.programs.has_script_for(spec),
         )
         self._handlers = Handlers(
@@ -129,6 +132,10 @@ class Instance:
     def command(self, words: list[str]) -> Command:
         """Raises CannotRun."""
         return self._container.command(words)
+
+    def attach(self) -> Attachment:
+        is_once = bool(self.spec.get("stdinOnce"))
+        return Attachment(self._container.console, lambda: self.finished, is_once)
 
     async def run_probe(self, probe: Object) -> str | None:
         """Why the probe failed, or None. Raises CannotProbe."""

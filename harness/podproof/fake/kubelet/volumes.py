@@ -7,12 +7,19 @@ from podproof.fake.kubelet.environment import expand
 from podproof.fake.kubelet.host import Host
 from podproof.fake.kubelet.security import volume_modes
 from podproof.fake.kubelet.sources import MissingSource, downward_value, read_data
+from podproof.fake.scheduler.storage import path_of
 from podproof.fake.shell import Mount, Volume
 from podproof.kube.errors import NotSimulated
-from podproof.kube.objects import Object
+from podproof.kube.objects import Object, dig, namespace_of
 from podproof.kube.pods import every_container
-from podproof.kube.resources import CONFIG_MAPS, SECRETS
+from podproof.kube.resources import (
+    CONFIG_MAPS,
+    PERSISTENT_VOLUME_CLAIMS,
+    PERSISTENT_VOLUMES,
+    SECRETS,
+)
 
+_CLAIM = "persistentVolumeClaim"
 _FIRST_RETRY_SECONDS = 0.5
 _LONGEST_RETRY_SECONDS = 122.0
 
@@ -27,6 +34,8 @@ class PodVolumes:
     def are_all_there(self) -> bool:
         """Tries to set up those that some container mounts, which an ephemeral one can add to."""
         pod = self._current_pod()
+        if any("volumeDevices" in container for container in every_container(pod)):
+            raise NotSimulated("volumeDevices")
         used = {
             mount["name"]
             for container in every_container(pod)
@@ -45,7 +54,7 @@ class PodVolumes:
 
     def refresh(self) -> None:
         for name, volume in self._volumes.items():
-            if "emptyDir" not in self._specs[name]:
+            if _is_filled_by_the_kubelet(self._specs[name]):
                 with suppress(MissingSource):
                     volume.replace(self._files(self._specs[name]))
 
@@ -54,7 +63,7 @@ class PodVolumes:
             Mount(
                 mount["mountPath"],
                 self._volumes[mount["name"]],
-                read_only=mount.get("readOnly") or "emptyDir" not in self._specs[mount["name"]],
+                read_only=mount.get("readOnly") or _is_read_only(self._specs[mount["name"]]),
                 sub_path=mount.get("subPath") or expand(mount.get("subPathExpr", ""), variables),
             )
             for mount in container.get("volumeMounts", ())
@@ -65,13 +74,22 @@ class PodVolumes:
             if name in self._volumes:
                 continue
             try:
-                self._volumes[name] = Volume(
-                    self._files(spec), volume_modes(self._current_pod(), spec)
-                )
+                self._volumes[name] = self._set_up(spec)
             except MissingSource as missing:
                 message = f'MountVolume.SetUp failed for volume "{name}" : {missing}'
                 self._host.recorder.record(self._current_pod(), "Warning", "FailedMount", message)
         return len(self._volumes) == len(self._specs)
+
+    def _set_up(self, spec: Object) -> Volume:
+        pod, world = self._current_pod(), self._host.world
+        if _CLAIM not in spec:
+            return Volume(self._files(spec), volume_modes(pod, spec))
+        key = f"{namespace_of(pod)}/{spec[_CLAIM]['claimName']}"
+        claim = world.informer(PERSISTENT_VOLUME_CLAIMS).objects.get(key)
+        volume = world.informer(PERSISTENT_VOLUMES).objects.get(dig(claim, "spec", "volumeName"))
+        if volume is None:
+            raise MissingSource(f"error processing PVC {key}: PVC is not bound")
+        return self._host.disks.setdefault(path_of(volume), Volume())
 
     def _files(self, spec: Object) -> dict[str, str]:
         kind, source = next((key, value) for key, value in spec.items() if key != "name")
@@ -105,3 +123,11 @@ class PodVolumes:
                 what = what if kind == "configMap" else "references non-existent secret"
                 raise MissingSource(f"{what} key: {item['key']}")
         return {item["path"]: data[item["key"]] for item in source["items"] if item["key"] in data}
+
+
+def _is_filled_by_the_kubelet(spec: Object) -> bool:
+    return "emptyDir" not in spec and _CLAIM not in spec
+
+
+def _is_read_only(spec: Object) -> bool:
+    return _is_filled_by_the_kubelet(spec) or bool(dig(spec, _CLAIM, "readOnly"))

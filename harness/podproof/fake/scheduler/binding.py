@@ -1,10 +1,14 @@
 """Binds each pod, highest priority first, to the node with the fewest pods among those it fits."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from podproof.fake.apiserver import Change
-from podproof.fake.scheduler import held_back, placement, storage
+from podproof.fake.scheduler import held_back, placement
+from podproof.fake.scheduler.backlog import Backlog, Group, group_of
+from podproof.fake.scheduler.neighbours import Neighbours
 from podproof.fake.scheduler.preemption import Preemption, nominated_node
+from podproof.fake.scheduler.storage import Storage
 from podproof.fake.scheduler.victims import priority_of
 from podproof.fake.simulation.loops import WorkQueue
 from podproof.fake.simulation.world import World
@@ -13,15 +17,21 @@ from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import (
     Object,
     condition,
-    dig,
     is_deleting,
     key_of,
+    labels_of,
     name_of,
     namespace_of,
     transition_time,
 )
 from podproof.kube.pods import is_finished, node_of
-from podproof.kube.resources import NODES, PERSISTENT_VOLUME_CLAIMS, PODS
+from podproof.kube.resources import (
+    NODES,
+    PERSISTENT_VOLUME_CLAIMS,
+    PERSISTENT_VOLUMES,
+    PODS,
+    STORAGE_CLASSES,
+)
 from podproof.kube.times import timestamp
 
 _NAME = "default-scheduler"
@@ -34,70 +44,93 @@ class Scheduler:
         self._recorder = world.recorder(_NAME)
         self._pods, self._nodes = world.informer(PODS), world.informer(NODES)
         self._preemption = Preemption(world, usage, _NAME)
+        self._storage, self._neighbours = Storage(world, _NAME), Neighbours(world)
         self._queue = WorkQueue(world.clock, world.seconds, self._take_turn)
-        self._queued: defaultdict[int, dict[str, None]] = defaultdict(dict)
-        self._unschedulable: dict[str, None] = {}
+        self._queued: defaultdict[int, dict[str | Group, None]] = defaultdict(dict)
+        self._backlog = Backlog()
         self._pods.on_change(self._on_pod)
-        self._nodes.on_change(lambda _: self._retry_unschedulable())
-        world.informer(PERSISTENT_VOLUME_CLAIMS).on_change(lambda _: self._retry_unschedulable())
+        for resource in (NODES, PERSISTENT_VOLUME_CLAIMS, PERSISTENT_VOLUMES, STORAGE_CLASSES):
+            world.informer(resource).on_change(lambda _: self._retry(self._backlog.groups()))
 
     def _on_pod(self, change: Change) -> None:
         pod, before = change.object, change.previous or change.object
         is_over = change.type == "DELETED" or is_finished(pod)
-        if is_over:
-            self._unschedulable.pop(key_of(pod), None)
-            if node_of(pod) and not is_finished(change.previous or {}):  # Its room is free now.
-                self._retry_unschedulable()
-        elif _awaits_scheduling(pod) and pod["spec"] != dig(change.previous, "spec"):
-            self._enqueue(pod)
+        is_new = change.previous is None
+        if is_over or node_of(pod):
+            self._backlog.discard(key_of(pod))
+        elif _awaits_scheduling(pod) and (is_new or _request(pod) != _request(before)):
+            self._enqueue(priority_of(pod), key_of(pod))
         kept = "" if node_of(before) else nominated_node(before)
-        if kept and (is_over or kept != (node_of(pod) or nominated_node(pod))):
-            self._retry_unschedulable()  # The room that was kept for it is free.
+        frees_kept_room = kept and (is_over or kept != (node_of(pod) or nominated_node(pod)))
+        if frees_kept_room or (is_over and node_of(pod) and not is_finished(change.previous or {})):
+            self._retry(self._backlog.groups())
+        elif node_of(pod) and (is_new or _as_neighbour(pod) != _as_neighbour(before)):
+            self._retry(group for group in self._backlog.groups() if group.labels is not None)
 
-    def _retry_unschedulable(self) -> None:
-        keys, self._unschedulable = self._unschedulable, {}
-        for key in keys:
-            self._enqueue(self._pods.objects[key])
+    def _retry(self, groups: Iterable[Group]) -> None:
+        for group in groups:
+            self._enqueue(group.priority, group)
 
-    def _enqueue(self, pod: Object) -> None:
-        self._queued[priority_of(pod)][key_of(pod)] = None
-        self._queue.add((priority_of(pod), key_of(pod)))
+    def _enqueue(self, priority: int, entry: str | Group) -> None:
+        self._queued[priority][entry] = None
+        self._queue.add((priority, entry))
 
-    def _take_turn(self, turn: tuple[int, str]) -> None:
+    def _take_turn(self, turn: tuple[int, str | Group]) -> None:
         """Whoever is queued with a higher priority goes first."""
-        priority, key = turn
+        priority, entry = turn
         for higher in sorted((each for each in self._queued if each > priority), reverse=True):
             for other in list(self._queued[higher]):
                 self._take_turn((higher, other))
-        self._queued[priority].pop(key, None)
-        self._schedule(key)
+        self._queued[priority].pop(entry, None)
+        for key in self._backlog.members(entry) if isinstance(entry, Group) else [entry]:
+            if not self._schedule(key):
+                break
 
-    def _schedule(self, key: str) -> None:
+    def _schedule(self, key: str) -> bool:
+        """False if the pod stays just as it was, and so would the rest of its group."""
         pod = self._pods.objects.get(key)
         if pod is None or not _awaits_scheduling(pod):
-            return
+            self._backlog.discard(key)
+            return True
+        nodes = self._nodes.objects
         if obstacle := self._obstacle(pod):
-            self._unschedulable[key] = None
-            self._report_unschedulable(pod, obstacle)
-            return
-        objections = {
-            name: self._preemption.objections(pod, node)
-            for name, node in self._nodes.objects.items()
-        }
-        fitting = [name for name, reasons in objections.items() if not reasons]
-        if nominated_node(pod) in fitting:
-            self._bind(pod, nominated_node(pod))
-        elif fitting:
-            self._bind(pod, min(fitting, key=lambda n: self._usage.by_others(pod, n)["pods"]))
+            return self._report_unschedulable(pod, obstacle)
+        objections = {name: self._objections(pod, node) for name, node in nodes.items()}
+        if not (fitting := [name for name, reasons in objections.items() if not reasons]):
+            nominated = self._preemption.make_room(pod, lambda n: self._lacks_only_room(pod, n))
+            return self._report_unschedulable(pod, _explain(list(objections.values())), nominated)
+        if (chosen := nominated_node(pod)) not in fitting:
+            chosen = min(fitting, key=lambda name: self._usage.by_others(pod, name)["pods"])
+        if self._storage.reserve(pod, nodes[chosen]):
+            self._put_off(pod, "")
         else:
-            self._unschedulable[key] = None
-            nominated = self._preemption.make_room(pod)
-            self._report_unschedulable(pod, _explain(list(objections.values())), nominated)
+            self._bind(pod, chosen)
+        return True
+
+    def _objections(self, pod: Object, node: Object) -> list[str]:
+        return (
+            self._preemption.objections(pod, node)
+            or self._storage.objections(pod, node)
+            or self._neighbours.objections(pod, node)
+        )
+
+    def _lacks_only_room(self, pod: Object, name: str) -> bool:
+        def is_safe(other: Object) -> bool:
+            return node_of(other) != name or priority_of(other) >= priority_of(pod)
+
+        node = self._nodes.objects[name]
+        if placement.barrier(pod, node) or self._storage.objections(pod, node):
+            return False
+        if not self._neighbours.objections(pod, node):
+            return True
+        if not self._neighbours.objections(pod, node, is_safe):
+            raise NotSimulated("preemption for the sake of anti-affinity or topology spread")
+        return False
 
     def _obstacle(self, pod: Object) -> str:
         """What keeps the pod off every node."""
         try:
-            if why := storage.claim_objection(self._world, pod):
+            if why := self._storage.obstacle(pod):
                 return f"0/{len(self._nodes.objects)} nodes are available: {why}."
             placement.refuse_unsimulated_constraints(pod)
             if held_back.is_of_a_set(pod):
@@ -107,6 +140,10 @@ class Scheduler:
                 raise
             return held_back.in_words(refusal)
         return ""
+
+    def _put_off(self, pod: Object, message: str, nominated: str = "") -> None:
+        has_rules = self._neighbours.matter_to(pod)
+        self._backlog.add(key_of(pod), group_of(pod, message, nominated, has_rules))
 
     def _bind(self, pod: Object, node: str) -> None:
         binding = {
@@ -120,7 +157,9 @@ class Scheduler:
         message = f"Successfully assigned {key_of(pod)} to {node}"
         self._recorder.record(pod, "Normal", "Scheduled", message)
 
-    def _report_unschedulable(self, pod: Object, message: str, nominated: str = "") -> None:
+    def _report_unschedulable(self, pod: Object, message: str, nominated: str = "") -> bool:
+        """Returns whether that is news."""
+        self._put_off(pod, message, nominated)
         now = timestamp(self._world.clock.now)
         entry = {
             "type": "PodScheduled",
@@ -132,10 +171,19 @@ class Scheduler:
         }
         is_known = entry.items() <= (condition(pod, "PodScheduled") or {}).items()
         if is_known and nominated == nominated_node(pod):
-            return  # Every pod of a backlog is tried again each time that another ends.
+            return False
         self._recorder.record(pod, "Warning", "FailedScheduling", message)
         patch = {"status": {"conditions": [entry], "nominatedNodeName": nominated or None}}
         self._client.patch(PODS, namespace_of(pod), name_of(pod), patch, "status")
+        return True
+
+
+def _request(pod: Object) -> tuple[Object, dict[str, str]]:
+    return pod["spec"], labels_of(pod)
+
+
+def _as_neighbour(pod: Object) -> tuple[str, dict[str, str], bool]:
+    return node_of(pod), labels_of(pod), is_deleting(pod)
 
 
 def _awaits_scheduling(pod: Object) -> bool:

@@ -12,7 +12,15 @@ from podproof.kube.objects import Object, controller_of, dig
 from podproof.kube.pods import all_containers
 from podproof.kube.resources import DAEMON_SETS, STATEFUL_SETS
 
-_VOLUMES = {"name", "emptyDir", "configMap", "secret", "downwardAPI", "projected"}
+_VOLUMES = {
+    "name",
+    "emptyDir",
+    "configMap",
+    "secret",
+    "downwardAPI",
+    "projected",
+    "persistentVolumeClaim",
+}
 
 
 def is_of_a_set(pod: Object) -> bool:
@@ -32,6 +40,7 @@ def in_words(refusal: NotSimulated) -> str:
 def _beyond_the_kubelet(pod: Object) -> Iterator[str]:
     spec, containers = pod["spec"], all_containers(pod)
     yield from filter(spec.get, ("shareProcessNamespace", "hostPID"))
+    yield from ("volumeDevices" for each in containers if "volumeDevices" in each)
     mounted = {mount["name"] for each in containers for mount in each.get("volumeMounts", ())}
     sources = [entry.get("valueFrom", {}) for each in containers for entry in each.get("env", ())]
     for volume in spec.get("volumes", ()):

@@ -18,7 +18,7 @@ from podproof.kube.pods import (
     sidecars,
 )
 
-_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
 
 class Load(Protocol):
@@ -61,8 +61,7 @@ def _as_granted(pod: Object) -> Object:
 
 def requests(pod: Object) -> Counter[str]:
     """The most that the pod needs at once, unless it states its own figure."""
-    spec = pod["spec"]
-    wanted = quantities.pod_total(spec, "requests") | dig(spec, "resources", "requests", default={})
+    wanted = quantities.of_pod(pod["spec"], "requests")
     return Counter({name: _thousandths(text) for name, text in wanted.items()}) + Counter(pods=1000)
 
 
@@ -79,9 +78,8 @@ def barrier(pod: Object, node: Object) -> list[str]:
     cordon = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
     if node["spec"].get("unschedulable") and not tolerates(pod, cordon):
         return ["node(s) were unschedulable"]
-    for taint in node["spec"].get("taints", ()):
-        if taint["effect"] != "PreferNoSchedule" and not tolerates(pod, taint):
-            return ["node(s) had untolerated taint(s)"]
+    if is_repelled(pod, node):
+        return ["node(s) had untolerated taint(s)"]
     if not matches_affinity(pod, node):
         return ["node(s) didn't match Pod's node affinity/selector"]
     return []
@@ -103,14 +101,7 @@ def kubelet_objection(pod: Object, node: Object, usage: Usage) -> tuple[str, str
 
 
 def refuse_unsimulated_constraints(pod: Object) -> None:
-    spec = pod["spec"]
-    for kind in ("podAffinity", "podAntiAffinity"):
-        if dig(spec, "affinity", kind, _REQUIRED):
-            raise NotSimulated(f"required {kind}")
-    for spread in spec.get("topologySpreadConstraints", ()):
-        if spread["whenUnsatisfiable"] == "DoNotSchedule":
-            raise NotSimulated("topologySpreadConstraints with DoNotSchedule")
-    if spec.get("resourceClaims"):
+    if pod["spec"].get("resourceClaims"):
         raise NotSimulated("resourceClaims")
     refuse_host_ports(pod)
 
@@ -135,20 +126,28 @@ def toleration_for(pod: Object, taint: Object) -> Object | None:
     return None
 
 
+def is_repelled(pod: Object, node: Object) -> bool:
+    taints = node["spec"].get("taints", ())
+    return any(t["effect"] != "PreferNoSchedule" and not tolerates(pod, t) for t in taints)
+
+
 def matches_affinity(pod: Object, node: Object) -> bool:
+    is_selected = pod["spec"].get("nodeSelector", {}).items() <= labels_of(node).items()
+    return is_selected and matches_terms(
+        dig(pod["spec"], "affinity", "nodeAffinity", REQUIRED), node
+    )
+
+
+def matches_terms(node_selector: Object | None, node: Object) -> bool:
     def matches(expressions: list[Object] | None, values: dict[str, str]) -> bool:
         return Selector.from_object({"matchExpressions": expressions}).matches(values)
 
-    labels = labels_of(node)
-    terms = dig(pod, "spec", "affinity", "nodeAffinity", _REQUIRED, "nodeSelectorTerms")
-    return Selector.from_labels(pod["spec"].get("nodeSelector", {})).matches(labels) and (
-        terms is None
-        or any(
-            term
-            and matches(term.get("matchExpressions"), labels)
-            and matches(term.get("matchFields"), {"metadata.name": name_of(node)})
-            for term in terms
-        )
+    terms = dig(node_selector, "nodeSelectorTerms")
+    return terms is None or any(
+        term
+        and matches(term.get("matchExpressions"), labels_of(node))
+        and matches(term.get("matchFields"), {"metadata.name": name_of(node)})
+        for term in terms
     )
 
 

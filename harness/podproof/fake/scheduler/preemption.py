@@ -1,6 +1,7 @@
 """Deletes pods of lower priority to make room for one, and keeps that room until it is bound."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -65,7 +66,7 @@ class Preemption:
         load = _Supposing(self._usage, victims.total_requests(ahead), freed or Counter())
         return placement.scheduler_objections(pod, node, load)
 
-    def make_room(self, pod: Object) -> str:
+    def make_room(self, pod: Object, may_go_to: Callable[[str], bool]) -> str:
         """For a pod that fits nowhere. Returns the node that it should wait for, if any."""
         lower = self._lower_by_node(pod)
         if not may_preempt(pod) or self._is_being_served(pod, lower):
@@ -73,6 +74,7 @@ class Preemption:
         plans = [
             victims.plan_for(name, pods, self._budgets.values(), partial(self._fits, pod, name))
             for name, pods in lower.items()
+            if may_go_to(name)
         ]
         if (plan := min(filter(None, plans), key=victims.harm, default=None)) is None:
             return ""

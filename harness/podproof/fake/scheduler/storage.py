@@ -1,42 +1,113 @@
-"""What a pod's claims mean to the scheduler, on a cluster that has no provisioner."""
+"""What a pod's claims mean to the scheduler."""
 
+from collections import Counter
+
+from podproof.fake.apiserver import Change
+from podproof.fake.scheduler.placement import matches_terms
 from podproof.fake.simulation.world import World
+from podproof.kube import volumes
 from podproof.kube.errors import NotSimulated
-from podproof.kube.objects import Object, dig, is_deleting, name_of, namespace_of
-from podproof.kube.resources import PERSISTENT_VOLUME_CLAIMS, PERSISTENT_VOLUMES, STORAGE_CLASSES
+from podproof.kube.objects import Object, dig, is_deleting, labels_of, name_of, namespace_of
+from podproof.kube.pods import is_finished, node_of
+from podproof.kube.resources import PERSISTENT_VOLUME_CLAIMS as CLAIMS
+from podproof.kube.resources import PERSISTENT_VOLUMES, PODS, STORAGE_CLASSES
 
-_IS_DEFAULT = "storageclass.kubernetes.io/is-default-class"
-
-
-def claim_objection(world: World, pod: Object) -> str:
-    """Why no node will do, in the scheduler's words. Empty if its claims are no obstacle."""
-    existing, claims = world.informer(PERSISTENT_VOLUME_CLAIMS).objects, []
-    for volume in pod["spec"].get("volumes", ()):
-        if name := dig(volume, "persistentVolumeClaim", "claimName"):
-            if (claim := existing.get(f"{namespace_of(pod)}/{name}")) is None:
-                return f'persistentvolumeclaim "{name}" not found'
-            if is_deleting(claim):
-                return f'persistentvolumeclaim "{name}" is being deleted'
-            claims.append(claim)
-    if not all(_might_be_bound(world, claim) for claim in claims):
-        return "pod has unbound immediate PersistentVolumeClaims"
-    if claims:
-        raise NotSimulated("binding a claim to a volume")
-    return ""
+_IN_USE = (
+    "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already "
+    "in-use by another pod"
+)
 
 
-def _might_be_bound(world: World, claim: Object) -> bool:
-    wanted = claim["spec"].get("storageClassName")
-    volumes = world.informer(PERSISTENT_VOLUMES).objects.values()
-    classes = world.informer(STORAGE_CLASSES).objects.values()
-    return (
-        claim["status"]["phase"] == "Bound"
-        or any(each["spec"].get("storageClassName", "") == (wanted or "") for each in volumes)
-        or any(
-            name_of(each) == wanted or (wanted is None and _is_default(each)) for each in classes
-        )
+def path_of(volume: Object) -> str:
+    """Where on a node it is. Other kinds of volume need a driver."""
+    if source := volume["spec"].get("hostPath") or volume["spec"].get("local"):
+        return str(source["path"])
+    raise NotSimulated(
+        f"mounting {name_of(volume)}, which is neither a hostPath nor a local volume"
     )
 
 
-def _is_default(storage_class: Object) -> bool:
-    return bool(dig(storage_class, "metadata", "annotations", _IS_DEFAULT) == "true")
+class Storage:
+    def __init__(self, world: World, scheduler: str) -> None:
+        self._client = world.client(scheduler)
+        self._claims = world.informer(CLAIMS).objects
+        self._volumes = world.informer(PERSISTENT_VOLUMES).objects
+        self._classes = world.informer(STORAGE_CLASSES).objects
+        self._users: Counter[str] = Counter()
+        world.informer(PODS).on_change(self._count_users)
+
+    def obstacle(self, pod: Object) -> str:
+        """Why no node will do, in the scheduler's words."""
+        for key in volumes.claims_of(pod):
+            claim, subject = self._claims.get(key), f'persistentvolumeclaim "{key.split("/")[1]}"'
+            if claim is None or is_deleting(claim):
+                return f"{subject} {'is being deleted' if claim else 'not found'}"
+            if claim["status"]["phase"] == "Pending":
+                if not volumes.waits_for_a_pod(self._classes.get(volumes.class_of(claim))):
+                    return "pod has unbound immediate PersistentVolumeClaims"
+            elif volume := self._volumes.get(name := claim["spec"].get("volumeName", "")):
+                path_of(volume)
+            else:
+                return f'{subject} bound to non-existent persistentvolume "{name}"'
+        return ""
+
+    def objections(self, pod: Object, node: Object) -> list[str]:
+        for key in volumes.claims_of(pod):
+            claim = self._claims[key]
+            if "ReadWriteOncePod" in claim["spec"]["accessModes"] and self._users[key]:
+                return [_IN_USE]
+            volume = self._volumes.get(claim["spec"].get("volumeName", ""))
+            if volume and not _is_reachable(volume, node):
+                return ["node(s) didn't match PersistentVolume's node affinity"]
+        if self._plan(pod, node) is None:
+            return ["node(s) didn't find available persistent volumes to bind"]
+        return []
+
+    def reserve(self, pod: Object, node: Object) -> bool:
+        """Has its unbound claims served on this node. Returns whether there were any."""
+        plan = self._plan(pod, node) or []
+        for claim, volume in plan:
+            if volume is None:
+                patch = {"metadata": {"annotations": {volumes.SELECTED_NODE: name_of(node)}}}
+                self._client.patch(CLAIMS, namespace_of(claim), name_of(claim), patch)
+            elif "claimRef" not in volume["spec"]:
+                patch = {"spec": {"claimRef": volumes.reference_to(claim)}}
+                self._client.patch(PERSISTENT_VOLUMES, "", name_of(volume), patch)
+        return bool(plan)
+
+    def _plan(self, pod: Object, node: Object) -> list[tuple[Object, Object | None]] | None:
+        """Each unbound claim with its volume, or with none if one is to be provisioned."""
+        plan: list[tuple[Object, Object | None]] = []
+        for claim in map(self._claims.__getitem__, dict.fromkeys(volumes.claims_of(pod))):
+            if claim["status"]["phase"] != "Pending":
+                continue
+            taken = [volume for _, volume in plan]
+            near = [v for v in self._volumes.values() if v not in taken and _is_reachable(v, node)]
+            kept = next((volume for volume in near if volumes.is_kept_for(volume, claim)), None)
+            volume = kept or volumes.best_free(near, claim)
+            if not volume and not self._can_provision(claim, node):
+                return None
+            plan.append((claim, volume))
+        return plan
+
+    def _can_provision(self, claim: Object, node: Object) -> bool:
+        storage_class = self._classes[volumes.class_of(claim)]
+        selected = dig(claim, "metadata", "annotations", volumes.SELECTED_NODE)
+        places = (
+            t.get("matchLabelExpressions", ()) for t in storage_class.get("allowedTopologies", [{}])
+        )
+        return (
+            storage_class["provisioner"] != volumes.NO_PROVISIONER
+            and selected in (None, name_of(node))
+            and any(all(labels_of(node).get(e["key"]) in e["values"] for e in p) for p in places)
+        )
+
+    def _count_users(self, change: Change) -> None:
+        for pod, step in ((change.previous, -1), (change.type != "DELETED" and change.object, 1)):
+            if pod and node_of(pod) and not is_finished(pod):
+                for key in volumes.claims_of(pod):
+                    self._users[key] += step
+
+
+def _is_reachable(volume: Object, node: Object) -> bool:
+    return matches_terms(dig(volume, "spec", "nodeAffinity", "required"), node)

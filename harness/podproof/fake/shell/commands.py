@@ -37,6 +37,9 @@ class Command:
     def close_input(self) -> None:
         self._let_go(self._ends[0])
 
+    def leave(self) -> None:
+        """It runs on."""
+
     def take_output(self) -> tuple[str, str]:
         output, errors = self._pipes.output, self._pipes.errors
         taken, output.text, errors.text = (output.text, errors.text), "", ""

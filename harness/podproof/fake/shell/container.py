@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from podproof.fake.shell.commands import Command, Pipes
+from podproof.fake.shell.console import Console
 from podproof.fake.shell.files import FileSystem, absolute
 from podproof.fake.shell.interpreter import run_program
 from podproof.fake.shell.launch import search
@@ -46,19 +47,21 @@ class Container:
         assume: Assume,
         ports: Ports | None = None,
         has_stand_in: bool = False,
+        keeps_input_open: bool = False,
     ) -> None:
         ports = ports or Ports()
         self._table = ProcessTable(clock, files, ports, run_program, assume, has_stand_in)
         self._env = env
         self._working_dir = absolute(working_dir)
-        self._output = output
+        self.console = Console(output, self._table.run_soon)
+        self.console.input.is_held = keeps_input_open
         self._first: Process | None = None
         files.ensure_directory(self._working_dir)
 
     def start(self, argv: Sequence[str]) -> Process:
         if self._first:
             raise RuntimeError("this container has been started: make a new one to restart it")
-        self._first = self._spawn(argv, {0: Buffer(), 1: self._output, 2: self._output})
+        self._first = self._spawn(argv, self.console.descriptors)
         return self._first
 
     def exec(self, argv: Sequence[str]) -> Process:

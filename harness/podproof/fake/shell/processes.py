@@ -254,6 +254,8 @@ class ProcessTable:
             self.clock.call_later(0, self.run)
 
     def is_open(self, stream: Stream) -> bool:
+        if isinstance(stream, Pipe) and stream.buffer.is_held:
+            return True
         return stream in self.held_outside or any(
             stream in descriptors.values()
             for process in self.running.values()

@@ -1,18 +1,22 @@
-"""The TCP ports that a pod's containers share. A client sends its whole request as it connects."""
+"""The TCP ports that a pod's containers share."""
 
+import codecs
 import errno
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from podproof.fake.shell.access import User, failure
+from podproof.fake.shell.streams import Buffer
 
 FIRST_UNPRIVILEGED_PORT = 1024
+_UTF_8 = codecs.getincrementaldecoder("utf-8")
 
 
 @dataclass(eq=False)
 class Connection:
-    request: str
+    request: Buffer
+    """It is held for as long as the client may send more."""
     peer: str
     wake_client: Callable[[], None]
     wake_server: Callable[[], None]
@@ -21,6 +25,16 @@ class Connection:
     """The server will send no more."""
     is_closed: bool = False
     """By the client."""
+    _decoder: codecs.IncrementalDecoder = field(default_factory=lambda: _UTF_8("surrogateescape"))
+
+    def receive(self, data: bytes, is_last: bool) -> None:
+        self.request.text += self._decoder.decode(data, is_last)
+        self.request.is_held &= not is_last
+        self.wake_server()
+
+    def take_reply(self) -> str:
+        taken, self.reply = self.reply, ""
+        return taken
 
     def send(self, text: str) -> None:
         if not self.is_answered and not self.is_closed:
@@ -32,7 +46,7 @@ class Connection:
         self.wake_client()
 
     def close(self) -> None:
-        self.is_closed = True
+        self.is_closed, self.request.is_held = True, False
         self.wake_server()
 
 
@@ -67,12 +81,16 @@ class Ports:
         return port in self._listeners
 
     def connect(
-        self, port: int, request: str, peer: str, wake: Callable[[], None]
+        self, port: int, request: str | None, peer: str, wake: Callable[[], None]
     ) -> Connection | None:
-        """None if it is refused. `peer` is the client's address, and `wake` tells it of news."""
+        """None if it is refused. `peer` is the client's address, and `wake` tells it of news.
+
+        With no `request`, the client sends as it goes.
+        """
         listener = self._listeners.get(port)
         if not listener or (listener.is_loopback and peer != "127.0.0.1"):
             return None
-        listener.waiting.append(connection := Connection(request, peer, wake, listener.wake))
+        sent = Buffer(request or "", is_held=request is None)
+        listener.waiting.append(connection := Connection(sent, peer, wake, listener.wake))
         listener.wake()
         return connection

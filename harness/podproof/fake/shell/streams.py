@@ -11,6 +11,8 @@ class Buffer:
     """Text on its way to a reader: a pipe, a here-document or a file opened for reading."""
 
     text: str = ""
+    is_held: bool = False
+    """Someone outside the container may yet write to it."""
 
 
 @dataclass(frozen=True)

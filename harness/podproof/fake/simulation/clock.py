@@ -63,7 +63,7 @@ class Clock:
     def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
         """Let up to `seconds` pass, stopping as soon as `until` holds. Returns whether it does."""
         try:
-            return self._run(self.now + nanoseconds(seconds), until)
+            return self._run(self.now + max(0, nanoseconds(seconds)), until)
         finally:
             if self.after_run:
                 self.after_run()

@@ -4,10 +4,10 @@ A JSON Schema library would not shorten this: nearly every line is a cause's wor
 where Kubernetes departs from the standard.
 """
 
-import re
 from fractions import Fraction
 from typing import Any
 
+from podproof.fake.apiserver.custom import patterns
 from podproof.fake.apiserver.custom.formats import has_format
 from podproof.fake.apiserver.custom.shaping import EMBEDDED, member_schema
 from podproof.fake.apiserver.validation import problems
@@ -65,18 +65,10 @@ def _string(path: str, text: str, schema: Object) -> Problems:
         yield problems.too_long(path, schema["maxLength"])
     elif len(text) < schema.get("minLength", 0):
         yield _invalid(path, text, f"should be at least {schema['minLength']} chars long")
-    elif not re.search(schema.get("pattern", ""), text, re.ASCII) or _hides_newline(text, schema):
+    elif not patterns.matches(schema.get("pattern", ""), text):
         yield _invalid(path, text, f"should match '{schema['pattern']}'")
     if not has_format(text, schema.get("format", "")):
         yield _wrong_type(path, text, schema["format"])
-
-
-def _hides_newline(text: str, schema: Object) -> bool:
-    """Python's `$` also matches before a final newline, and Go's does not."""
-    pattern = schema.get("pattern", "")
-    if not text.endswith("\n") or not re.search(r"(?<!\\)\$$", pattern) or "(?m" in pattern:
-        return False
-    return not re.search(pattern[:-1] + r"\Z", text, re.ASCII)
 
 
 def _number(path: str, number: float, schema: Object) -> Problems:

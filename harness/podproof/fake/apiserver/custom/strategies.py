@@ -1,7 +1,7 @@
 """From an established definition to one `Strategy` for each version that it serves."""
 
 from podproof.fake.apiserver import statuses
-from podproof.fake.apiserver.custom import conformance, scale
+from podproof.fake.apiserver.custom import conformance, rules, scale
 from podproof.fake.apiserver.custom.shaping import EMBEDDED, CustomType, shape
 from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, fields_at
 from podproof.fake.apiserver.store import View
@@ -36,7 +36,7 @@ def _schema(version: Object) -> Object:
 def strategy(definition: Object, resource: Resource) -> Strategy:
     version, names = _version(definition, resource), definition["status"]["acceptedNames"]
     schema, subresources = _schema(version), version.get("subresources", {})
-    endpoints = {"": OBJECTS}
+    endpoints, has_rules = {"": OBJECTS}, rules.has_any(schema)
     if "status" in subresources:
         endpoints["status"] = STATUS
     if "scale" in subresources:
@@ -50,7 +50,9 @@ def strategy(definition: Object, resource: Resource) -> Strategy:
             new.pop("status", None)
 
     def validate(new: Object, *old: Object) -> Problems:
-        yield from conformance.check("", new, schema, *old)
+        yield from (found := list(conformance.check("", new, schema, *old)))
+        if has_rules:
+            yield from rules.check(found, new, schema, old[0] if old else None)
         if "scale" in subresources:
             yield from scale.validate(new, subresources["scale"])
 

@@ -1,11 +1,14 @@
 """The kinds that a new server serves. To add one, write its `Strategy` and list it here."""
 
 from podproof.fake.apiserver.kinds import (
+    absent,
+    autoscalers,
     budgets,
     controllers,
     cron_jobs,
     definitions,
     deployments,
+    events,
     jobs,
     namespaces,
     plain,
@@ -22,7 +25,6 @@ BUILT_IN = {
         plain.CONFIG_MAP,
         cron_jobs.CRON_JOB,
         deployments.DEPLOYMENT,
-        plain.EVENT,
         jobs.JOB,
         namespaces.NAMESPACE,
         plain.NODE,
@@ -34,8 +36,13 @@ BUILT_IN = {
         plain.SERVICE_ACCOUNT,
         services.SERVICE,
         definitions.DEFINITION,
+        *absent.STRATEGIES,
+        *autoscalers.STRATEGIES,
+        *events.STRATEGIES,
         *reviews.STRATEGIES,
         *sets.STRATEGIES,
         *stored.STRATEGIES,
     )
 }
+VIEWS = {"autoscalers": autoscalers.VIEWS, "events": events.VIEWS}
+"""Of the kinds that have several versions."""

@@ -86,7 +86,6 @@ POD_DISRUPTION_BUDGET = Strategy(
     resource=POD_DISRUPTION_BUDGETS,
     schema="policy.v1.PodDisruptionBudget",
     endpoints={"": OBJECTS, "status": STATUS},
-    short_names=("pdb",),
     counts_generations=True,
     requires_version=True,
     name_rule=names.path_segment,

@@ -1,4 +1,4 @@
-"""`pods/exec`: the channels of a command's input, its output and its result."""
+"""`pods/exec` and `pods/attach`: the channels of a command's input, its output and its result."""
 
 import codecs
 from collections import deque
@@ -8,28 +8,42 @@ from functools import partial
 from podproof.fake.apiserver import options, statuses
 from podproof.fake.apiserver.kinds.logs import choose_container
 from podproof.fake.apiserver.strategy import Endpoint, Reply, State, Strategy
-from podproof.fake.apiserver.wire import CannotExec, Command, to_json
+from podproof.fake.apiserver.wire import CannotExec, Command, Nodes, to_json
 from podproof.kube.client import Call
 from podproof.kube.objects import Object
 from podproof.kube.pods import node_of
-from podproof.kube.resources import PODS, Resource
+from podproof.kube.resources import PODS
 
 _STDIN, _STDOUT, _STDERR, _RESULT, _CLOSE = b"\0", b"\1", b"\2", b"\3", b"\xff"
 _PROTOCOLS = ("v5.channel.k8s.io", "v4.channel.k8s.io")
 
 
-def _connect(state: State, strategy: Strategy, call: Call) -> Reply:
+def on_a_node(state: State, call: Call) -> tuple[Nodes, Object]:
     pod = state.store.get(PODS, call.namespace, call.name)
-    container = choose_container(pod, call.query.get("container", ""))
     if not node_of(pod):
         raise statuses.bad_request(f"pod {call.name} does not have a host assigned")
-    if state.run_command is None:
-        raise statuses.not_simulated("pods/exec without a kubelet")
+    if state.nodes is None:
+        raise statuses.not_simulated(f"pods/{call.subresource} without a kubelet")
+    return state.nodes, pod
+
+
+def _connect(state: State, strategy: Strategy, call: Call) -> Reply:
+    nodes, pod = on_a_node(state, call)
+    container = choose_container(pod, call.query.get("container", ""))
     wanted = {name for name in ("stdin", "stdout", "stderr", "tty") if options.flag(call, name)}
     if wanted >= {"stdin", "tty"}:
-        raise statuses.not_simulated("typing into a terminal", "exec without a tty")
+        raise statuses.not_simulated("typing into a terminal", f"{call.subresource} without a tty")
+    if call.subresource == "attach":
+        return 101, _Session(partial(nodes.attach, pod, container), wanted)
     words = call.query["command"].split("\0") if "command" in call.query else []
-    return 101, _Session(partial(state.run_command, pod, container, words), wanted)
+
+    def run() -> Command:
+        command = nodes.run(pod, container, words)
+        if "stdin" not in wanted:
+            command.close_input()
+        return command
+
+    return 101, _Session(run, wanted)
 
 
 class _Session:
@@ -46,7 +60,7 @@ class _Session:
     def begin(self, offered: list[str]) -> None:
         self.protocol = next((name for name in offered if name in _PROTOCOLS), "")
         if not self.protocol:
-            raise statuses.not_simulated(f"exec with a protocol other than {_PROTOCOLS}")
+            raise statuses.not_simulated(f"a stream with a protocol other than {_PROTOCOLS}")
         channels = (("stdout", _STDOUT), ("stderr", _STDERR))
         self._messages.append(next((c for name, c in channels if name in self._wanted), _RESULT))
         try:
@@ -56,8 +70,6 @@ class _Session:
             self._command = self._start()
         except CannotExec as problem:
             self._end(_internal_error(str(problem)))
-        if self._command and "stdin" not in self._wanted:
-            self._command.close_input()
 
     def send(self, message: bytes) -> None:
         if self._command and message.startswith(_STDIN):
@@ -82,7 +94,9 @@ class _Session:
     def close(self) -> None:
         """As on a node, the command runs on."""
         if self._command:
-            self._command.close_input()
+            if "stdin" in self._wanted:
+                self._command.close_input()
+            self._command.leave()
         self._command = None
         self._messages.clear()
 
@@ -120,4 +134,4 @@ def _internal_error(cause: str) -> Object:
     }
 
 
-EXEC = Endpoint({"create": _connect, "get": _connect}, speaks=Resource("v1", "PodExecOptions", ""))
+CHANNELS = Endpoint({"create": _connect, "get": _connect})

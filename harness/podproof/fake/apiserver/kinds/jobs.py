@@ -35,7 +35,6 @@ JOB = Strategy(
     resource=JOBS,
     schema="batch.v1.Job",
     endpoints={"": OBJECTS, "status": STATUS},
-    categories=("all",),
     selectable_fields={"status.successful": field_at("status.succeeded", "0")},
     counts_generations=True,
     prepare_create=_prepare_create,

@@ -61,7 +61,6 @@ NAMESPACE = Strategy(
         "finalize": Endpoint({"update": writes.update}),
         "status": STATUS,
     },
-    short_names=("ns",),
     selectable_fields=fields_at("status.phase"),
     prepare_create=_prepare_create,
     prepare_update=_prepare_update,

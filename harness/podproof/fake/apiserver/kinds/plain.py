@@ -1,8 +1,9 @@
 """The kinds that need no behaviour of their own."""
 
-from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, field_at, fields_at
+from podproof.fake.apiserver.kinds import reviews
+from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, fields_at
 from podproof.fake.apiserver.strategy import Strategy
-from podproof.fake.apiserver.validation import data, events, names, nodes
+from podproof.fake.apiserver.validation import data, nodes
 from podproof.kube import resources
 from podproof.kube.objects import Object
 
@@ -18,7 +19,6 @@ CONFIG_MAP = Strategy(
     resource=resources.CONFIG_MAPS,
     schema="core.v1.ConfigMap",
     endpoints={"": OBJECTS},
-    short_names=("cm",),
     validate=data.config_map,
     validate_update=data.update,
 )
@@ -36,9 +36,7 @@ SECRET = Strategy(
 SERVICE_ACCOUNT = Strategy(
     resource=resources.SERVICE_ACCOUNTS,
     schema="core.v1.ServiceAccount",
-    endpoints={"": OBJECTS},
-    refused_subresources=("token",),
-    short_names=("sa",),
+    endpoints={"": OBJECTS, "token": reviews.TOKEN},
     prepare_create=lambda state, new: _name_secrets_only(new),
     prepare_update=lambda new, old, subresource: _name_secrets_only(new),
     returns_deleted_object=True,
@@ -48,31 +46,8 @@ NODE = Strategy(
     resource=resources.NODES,
     schema="core.v1.Node",
     endpoints={"": OBJECTS, "status": STATUS},
-    refused_subresources=("proxy",),
-    short_names=("no",),
     selectable_fields=fields_at("spec.unschedulable", zero="false"),
     validate=nodes.validate,
     validate_update=nodes.validate_update,
     validate_status=nodes.validate_status,
-)
-
-_REFERENCE = ("kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath")
-_source_component = field_at("source.component")
-
-EVENT = Strategy(
-    resource=resources.EVENTS,
-    schema="core.v1.Event",
-    endpoints={"": OBJECTS},
-    short_names=("ev",),
-    selectable_fields={
-        **fields_at(*(f"involvedObject.{name}" for name in _REFERENCE)),
-        **fields_at("reason", "reportingComponent", "type"),
-        "source": lambda event: _source_component(event) or event["reportingComponent"],
-    },
-    creates_on_update=True,
-    checks_finalizer_names=False,
-    name_rule=names.path_segment,
-    validates_metadata_last=True,
-    validate=events.validate,
-    has_dependents=False,
 )

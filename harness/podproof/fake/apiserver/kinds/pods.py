@@ -1,7 +1,7 @@
 """Pods: their first status, their grace period, and binding and eviction."""
 
 from podproof.fake.apiserver import bodies, deletion, new_pods, options, statuses, writes
-from podproof.fake.apiserver.kinds import budgets, commands, logs, pod_parts
+from podproof.fake.apiserver.kinds import budgets, commands, logs, pod_parts, tunnels
 from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, fields_at
 from podproof.fake.apiserver.strategy import Endpoint, Reply, State, Strategy
 from podproof.fake.apiserver.validation import pod_statuses, problems
@@ -122,21 +122,16 @@ POD = Strategy(
     schema="core.v1.Pod",
     endpoints={
         "": OBJECTS,
-        "binding": Endpoint({"create": _bind}, speaks=_BINDING),
-        "eviction": Endpoint({"create": _evict}, speaks=_EVICTION),
+        "binding": Endpoint({"create": _bind}),
+        "eviction": Endpoint({"create": _evict}),
         "ephemeralcontainers": pod_parts.EPHEMERAL_CONTAINERS,
-        "exec": commands.EXEC,
+        "attach": commands.CHANNELS,
+        "exec": commands.CHANNELS,
+        "portforward": tunnels.PORT_FORWARD,
         "log": Endpoint({"get": logs.get}),
         "resize": pod_parts.RESIZE,
         "status": STATUS,
     },
-    refused_subresources=(
-        "attach",
-        "portforward",
-        "proxy",
-    ),
-    short_names=("po",),
-    categories=("all",),
     selectable_fields={
         **fields_at("spec.nodeName", "spec.restartPolicy", "spec.schedulerName"),
         **fields_at("spec.serviceAccountName"),

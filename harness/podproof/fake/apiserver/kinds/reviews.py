@@ -1,53 +1,115 @@
-"""What a client asks about itself. The fake enforces no RBAC, so the caller may do anything."""
+"""Questions about users and their rights, and requests for tokens. None is stored."""
 
 from collections.abc import Callable
 
 from podproof.fake.apiserver import bodies, statuses
+from podproof.fake.apiserver.access import identity, rbac
+from podproof.fake.apiserver.access.identity import ISSUER, Grant
 from podproof.fake.apiserver.strategy import Endpoint, Reply, State, Strategy
 from podproof.fake.apiserver.validation import problems
+from podproof.fake.apiserver.wire import to_json
 from podproof.kube.client import Call
-from podproof.kube.objects import Object
-from podproof.kube.resources import Resource
+from podproof.kube.objects import Object, uid_of
+from podproof.kube.resources import NODES, PODS, SECRETS, SERVICE_ACCOUNTS, Resource
+from podproof.kube.times import SECOND, timestamp
 
-_ANYTHING = {
-    "resourceRules": [{"verbs": ["*"], "apiGroups": ["*"], "resources": ["*"]}],
-    "nonResourceRules": [{"verbs": ["*"], "nonResourceURLs": ["*"]}],
-    "incomplete": False,
-}
-_USER = {"username": "podproof", "groups": ["system:masters", "system:authenticated"]}
+_TOKEN_REQUEST = Resource("authentication.k8s.io/v1", "TokenRequest", "")
+_SHORTEST_SECONDS, _USUAL_SECONDS, _LONGEST_SECONDS = 600, 3600, 2**32
+_ANCHORS = {resource.kind: resource for resource in (NODES, PODS, SECRETS)}
 
 
 def _review(group: str, kind: str, answer: Callable[[State, Object], Object]) -> Strategy:
     def create(state: State, strategy: Strategy, call: Call) -> Reply:
         asked = bodies.read(state, call, strategy.resource, strategy.schema)
-        return 201, asked | {"status": answer(state, asked)}
+        return 201, asked | {"status": answer(state, asked.get("spec", {}))}
 
+    is_local = kind.startswith("Local")
     return Strategy(
-        resource=Resource(f"{group}.k8s.io/v1", kind, f"{kind.lower()}s", False),
+        resource=Resource(f"{group}.k8s.io/v1", kind, f"{kind.lower()}s", is_local),
         schema=f"{group}.v1.{kind}",
         endpoints={"": Endpoint({"create": create})},
     )
 
 
-def _access(state: State, review: Object) -> Object:
-    if len(review["spec"]) != 1:
+def _access(state: State, spec: Object, user: identity.User) -> Object:
+    asked = [spec[name] for name in ("resourceAttributes", "nonResourceAttributes") if name in spec]
+    found = []
+    if len(asked) != 1:
         why = "exactly one of nonResourceAttributes or resourceAttributes must be specified"
-        problem = problems.invalid("spec.resourceAttributes", None, why)
-        raise problems.rejection("", "authorization.k8s.io", "", [problem])
-    return {"allowed": True}
+        found.append(problems.invalid("spec.resourceAttributes", None, why))
+    if not user["username"] and not user["groups"]:
+        why = "at least one of user or group must be specified"
+        found.append(problems.invalid("spec.user", "", why))
+    if found:
+        raise problems.rejection("", "authorization.k8s.io", "", found)
+    return rbac.decide(state.store, user, asked[0])
 
 
-def _token(state: State, review: Object) -> Object:
-    if not (token := review["spec"].get("token")):
+def _access_of_another(state: State, spec: Object) -> Object:
+    return _access(
+        state, spec, {"username": spec.get("user", ""), "groups": spec.get("groups", [])}
+    )
+
+
+def _rules(state: State, spec: Object) -> Object:
+    if not (namespace := spec.get("namespace")):
+        raise statuses.bad_request("no namespace on request")
+    rules = rbac.rules_of(state.store, state.user, namespace)
+    return {
+        "resourceRules": [rule for rule in rules if "resources" in rule],
+        "nonResourceRules": [rule for rule in rules if "nonResourceURLs" in rule],
+        "incomplete": False,
+    }
+
+
+def _token(state: State, spec: Object) -> Object:
+    if not (token := spec.get("token")):
         raise statuses.bad_request("token is required for TokenReview in authentication")
-    if token in state.tokens:
-        return {"authenticated": True, "user": _USER}
-    return {"user": {}, "error": "invalid bearer token"}
+    grant, wanted = state.tokens.get(token), spec.get("audiences", [ISSUER])
+    if not grant or not grant.holds(state.store, state.now()):
+        return {"user": {}, "error": "invalid bearer token"}
+    if shared := [audience for audience in wanted if audience in grant.audiences]:
+        return {"authenticated": True, "user": grant.user, "audiences": shared}
+    why = f"token audiences {to_json(grant.audiences)} is invalid for the target audiences"
+    return {"user": {}, "error": f"[invalid bearer token, {why} {to_json(wanted)}]"}
 
 
+def _issue(state: State, strategy: Strategy, call: Call) -> Reply:
+    request = bodies.read(state, call, _TOKEN_REQUEST, "authentication.v1.TokenRequest")
+    account = state.store.get(SERVICE_ACCOUNTS, call.namespace, call.name)
+    spec = {"audiences": [ISSUER], "expirationSeconds": _USUAL_SECONDS} | request["spec"]
+    if not _SHORTEST_SECONDS <= (seconds := spec["expirationSeconds"]) <= _LONGEST_SECONDS:
+        bound = (
+            "less than 10 minutes" if seconds < _SHORTEST_SECONDS else "larger than 2^32 seconds"
+        )
+        why = f"may not specify a duration {bound}"
+        problems.check(
+            _TOKEN_REQUEST, "", [problems.invalid("spec.expirationSeconds", seconds, why)]
+        )
+    anchors = [_anchor(state, call, spec["boundObjectRef"])] if "boundObjectRef" in spec else []
+    user = identity.named(identity.account_name(call.namespace, call.name), [])
+    now, expires = state.now(), state.now() + seconds * SECOND
+    bound_to = ((SERVICE_ACCOUNTS, account), *anchors)
+    grant = Grant(user | {"uid": uid_of(account)}, tuple(spec["audiences"]), expires, bound_to)
+    state.tokens[token := identity.token_for(account, grant, now)] = grant
+    metadata = {"name": call.name, "namespace": call.namespace, "creationTimestamp": timestamp(now)}
+    status = {"token": token, "expirationTimestamp": timestamp(expires)}
+    return 201, request | {"metadata": metadata, "spec": spec, "status": status}
+
+
+def _anchor(state: State, call: Call, reference: Object) -> tuple[Resource, Object]:
+    if not (resource := _ANCHORS.get(kind := reference.get("kind", ""))):
+        raise statuses.bad_request(f"cannot bind token to object of type /v1, Kind={kind}")
+    namespace = call.namespace if resource.namespaced else ""
+    return resource, state.store.get(resource, namespace, reference.get("name", ""))
+
+
+TOKEN = Endpoint({"create": _issue})
 STRATEGIES = (
     _review("authentication", "TokenReview", _token),
-    _review("authentication", "SelfSubjectReview", lambda *_: {"userInfo": _USER}),
-    _review("authorization", "SelfSubjectAccessReview", _access),
-    _review("authorization", "SelfSubjectRulesReview", lambda *_: _ANYTHING),
+    _review("authentication", "SelfSubjectReview", lambda state, _: {"userInfo": state.user}),
+    _review("authorization", "SelfSubjectAccessReview", lambda s, spec: _access(s, spec, s.user)),
+    _review("authorization", "SelfSubjectRulesReview", _rules),
+    _review("authorization", "SubjectAccessReview", _access_of_another),
+    _review("authorization", "LocalSubjectAccessReview", _access_of_another),
 )

@@ -1,4 +1,4 @@
-"""Services. They get an address and node ports, but nothing routes to them or lists endpoints."""
+"""Services. They get an address and node ports, but nothing routes to them."""
 
 from collections.abc import Collection
 from ipaddress import IPv4Address, IPv4Network
@@ -94,9 +94,6 @@ SERVICE = Strategy(
     resource=SERVICES,
     schema="core.v1.Service",
     endpoints={"": OBJECTS, "status": STATUS},
-    refused_subresources=("proxy",),
-    short_names=("svc",),
-    categories=("all",),
     selectable_fields=fields_at("spec.clusterIP", "spec.type"),
     creates_on_update=True,
     prepare_create=_prepare_create,

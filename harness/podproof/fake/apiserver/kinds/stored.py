@@ -1,4 +1,4 @@
-"""Kinds that are only stored, so that an application's manifests apply. No controller acts on them.
+"""Kinds that need little of the API server itself.
 
 They are decoded and defaulted like any other, but beyond metadata only a few rules are checked.
 """
@@ -9,7 +9,7 @@ from typing import Any
 from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS
 from podproof.fake.apiserver.schema import type_named
 from podproof.fake.apiserver.strategy import State, Strategy
-from podproof.fake.apiserver.validation import metadata, names, problems
+from podproof.fake.apiserver.validation import names, problems, quotas, storage
 from podproof.fake.apiserver.validation.problems import Problems
 from podproof.kube import resources
 from podproof.kube.objects import Object, dig, name_of
@@ -17,10 +17,9 @@ from podproof.kube.resources import Resource
 
 _HIGHEST_USER_PRIORITY = 1_000_000_000
 _NETWORKING = "networking.k8s.io/v1"
-_RBAC = "rbac.authorization.k8s.io/v1"
 
 
-def _stored(resource: Resource, short_name: str = "", *subresources: str, **rest: Any) -> Strategy:
+def stored(resource: Resource, *subresources: str, **rest: Any) -> Strategy:
     package, version = resource.group.partition(".")[0], resource.api_version.rpartition("/")[2]
     schema = f"{package or 'core'}.{version}.{resource.kind}"
 
@@ -33,7 +32,6 @@ def _stored(resource: Resource, short_name: str = "", *subresources: str, **rest
         resource=resource,
         schema=schema,
         endpoints={"": OBJECTS, **extra},
-        short_names=(short_name,) if short_name else (),
         prepare_create=reset_status,
         **rest,
     )
@@ -46,10 +44,6 @@ def _fixed(*paths: str, why: str = "field is immutable") -> Callable[[Object, Ob
                 yield problems.invalid(path, value, why)
 
     return validate
-
-
-def _selector(obj: Object) -> Problems:
-    return metadata.label_selector("spec.selector", obj["spec"].get("selector", {}))
 
 
 def _priority_class(new: Object) -> Problems:
@@ -67,42 +61,46 @@ def _priority_unchanged(new: Object, old: Object) -> Problems:
 
 
 _GENERATIONS: Object = {"counts_generations": True}
-_WORKLOAD: Object = {"categories": ("all",), **_GENERATIONS}
 _ROLE: Object = {"name_rule": names.path_segment, "creates_on_update": True}
 _BINDING: Object = {"validate_update": _fixed("roleRef", why="cannot change roleRef"), **_ROLE}
 _RETURNED: Object = {"returns_deleted_object": True}
 
 STRATEGIES = (
-    _stored(Resource("v1", "Endpoints", "endpoints"), "ep", creates_on_update=True),
-    _stored(resources.LIMIT_RANGES, "limits", creates_on_update=True),
-    _stored(resources.PERSISTENT_VOLUMES, "pv", "status", **_RETURNED),
-    _stored(resources.PERSISTENT_VOLUME_CLAIMS, "pvc", "status", **_RETURNED),
-    _stored(resources.RESOURCE_QUOTAS, "quota", "status", **_RETURNED),
-    _stored(
-        Resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers"),
-        "hpa",
+    stored(Resource("v1", "PodTemplate", "podtemplates"), **_GENERATIONS, **_RETURNED),
+    stored(resources.ENDPOINTS, creates_on_update=True),
+    stored(resources.LIMIT_RANGES, creates_on_update=True),
+    stored(resources.PERSISTENT_VOLUMES, "status", validate=storage.volume, **_RETURNED),
+    stored(
+        resources.PERSISTENT_VOLUME_CLAIMS,
         "status",
-        categories=("all",),
+        validate=storage.claim,
+        validate_update=storage.claim_update,
+        **_RETURNED,
     ),
-    _stored(
+    stored(resources.RESOURCE_QUOTAS, "status", validate=quotas.validate, **_RETURNED),
+    stored(
         Resource("coordination.k8s.io/v1", "Lease", "leases"),
         creates_on_update=True,
         requires_version=True,
     ),
-    _stored(Resource("discovery.k8s.io/v1", "EndpointSlice", "endpointslices"), **_GENERATIONS),
-    _stored(Resource(_NETWORKING, "Ingress", "ingresses"), "ing", "status", **_GENERATIONS),
-    _stored(Resource(_NETWORKING, "IngressClass", "ingressclasses", False), **_GENERATIONS),
-    _stored(Resource(_NETWORKING, "NetworkPolicy", "networkpolicies"), "netpol", **_GENERATIONS),
-    _stored(Resource(_RBAC, "ClusterRole", "clusterroles", False), **_ROLE),
-    _stored(Resource(_RBAC, "ClusterRoleBinding", "clusterrolebindings", False), **_BINDING),
-    _stored(Resource(_RBAC, "Role", "roles"), **_ROLE),
-    _stored(Resource(_RBAC, "RoleBinding", "rolebindings"), **_BINDING),
-    _stored(
+    stored(resources.ENDPOINT_SLICES, **_GENERATIONS),
+    stored(resources.INGRESSES, "status", **_GENERATIONS),
+    stored(Resource(_NETWORKING, "IngressClass", "ingressclasses", False), **_GENERATIONS),
+    stored(Resource(_NETWORKING, "NetworkPolicy", "networkpolicies"), **_GENERATIONS),
+    stored(resources.CLUSTER_ROLES, **_ROLE),
+    stored(resources.CLUSTER_ROLE_BINDINGS, **_BINDING),
+    stored(resources.ROLES, **_ROLE),
+    stored(resources.ROLE_BINDINGS, **_BINDING),
+    stored(
         resources.PRIORITY_CLASSES,
-        "pc",
         validate=_priority_class,
         validate_update=_priority_unchanged,
         **_GENERATIONS,
     ),
-    _stored(resources.STORAGE_CLASSES, "sc", **_RETURNED),
+    stored(
+        resources.STORAGE_CLASSES,
+        validate=storage.storage_class,
+        validate_update=storage.storage_class_update,
+        **_RETURNED,
+    ),
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from podproof.fake.apiserver import statuses
 from podproof.fake.apiserver.strategy import Strategy
-from podproof.fake.apiserver.tables import core, custom, pods, workloads
+from podproof.fake.apiserver.tables import core, custom, pods, stored, workloads
 from podproof.fake.apiserver.tables.columns import AGE, NAME, Column
 from podproof.fake.apiserver.wire import Request, Stream, to_line
 from podproof.kube.objects import Object
@@ -38,7 +38,8 @@ class Tabulator:
             raise statuses.bad_request(f'unrecognized includeObject value: "{self._include}"')
         declared = [custom.declared(column) for column in strategy.printer_columns]
         kind = (strategy.resource.group, strategy.resource.kind)
-        self._columns = _COLUMNS.get(kind) or (NAME, *(declared or [AGE]))
+        own = None if strategy.is_custom else _COLUMNS.get(kind) or stored.BY_KIND.get(kind[1])
+        self._columns = own or (NAME, *(declared or [AGE]))
 
     def of_object(self, obj: Object) -> Object:
         return self._table({"resourceVersion": obj["metadata"]["resourceVersion"]}, [obj])

@@ -1,9 +1,7 @@
 """Rules for CustomResourceDefinitions, and for the structural schemas in them."""
 
-import re
-
 from podproof.fake.apiserver import catalogue, statuses
-from podproof.fake.apiserver.custom import conformance, shaping
+from podproof.fake.apiserver.custom import conformance, patterns, rules, shaping
 from podproof.fake.apiserver.validation import names, problems
 from podproof.fake.apiserver.validation.problems import Problems
 from podproof.kube.objects import Object, condition_is_true, dig, name_of
@@ -107,8 +105,11 @@ def _version(index: int, version: Object, versions: list[Object]) -> Problems:
 
 def _schema(path: str, schema: Object, where: str) -> Problems:
     """`where` is empty below a logical keyword such as `anyOf`, which needs no types."""
-    _refuse_what_is_not_simulated(schema)
-    found = list(_keywords(path, schema, where))
+    found = [
+        *_keywords(path, schema, where),
+        *problems.members(path, schema, {"pattern": _pattern}),
+        *rules.syntax_problems(path, schema),
+    ]
     for name, member in schema.get("properties", {}).items():
         at = f"{path}.properties[{name}]"
         found += _schema(at, member, where and "for specified object fields")
@@ -155,14 +156,9 @@ def _keywords(path: str, schema: Object, where: str) -> Problems:
         yield problems.required(f"{path}.x-kubernetes-list-map-keys", why)
 
 
-def _refuse_what_is_not_simulated(schema: Object) -> None:
-    if "x-kubernetes-validations" in schema:
-        raise statuses.not_simulated("CEL rules (x-kubernetes-validations)")
-    pattern = schema.get("pattern", "")
+def _pattern(path: str, pattern: str) -> Problems:
     try:
-        if "[:" not in pattern or not re.search(r"\[:\^?[a-z]+:\]", pattern):
-            re.compile(pattern, re.ASCII)
-            return
-    except (re.error, ValueError):
-        pass
-    raise statuses.not_simulated(f"the pattern {pattern}, which Python cannot read as Go does")
+        patterns.compiled(pattern)
+    except ValueError as error:
+        why = f"must be a valid regular expression, but isn't: error parsing regexp: {error}"
+        yield problems.invalid(path, pattern, why)

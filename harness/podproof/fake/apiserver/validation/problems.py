@@ -141,8 +141,7 @@ def as_go(value: Any) -> Any:
 
 
 def rejection(kind: str, group: str, name: str, found: Sequence[Problem]) -> ApiError:
-    texts = list(dict.fromkeys(map(str, found)))
-    summary = texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
+    summary = statuses.aggregated(map(str, found))
     causes = [{"reason": p.reason, "message": p.message, "field": p.field} for p in found]
     message = f"{statuses.qualified(kind, group)} {to_json(name)} is invalid: {summary}"
     return ApiError(

@@ -14,13 +14,14 @@ from podproof.fake.shell.access import EXECUTE, READ, failure
 from podproof.fake.shell.files import absolute
 from podproof.fake.shell.http_messages import headers_of
 from podproof.fake.shell.options import options
-from podproof.fake.shell.processes import SIGNALS, Process
+from podproof.fake.shell.processes import SIGNALS, Process, until
 from podproof.fake.shell.programs.networking import accept, bind, hold
 from podproof.fake.shell.sockets import Connection, Listener
 from podproof.fake.shell.streams import Buffer, Descriptors, Pipe
 from podproof.kube.errors import NotSimulated
 
 _STATUS = "Status: "
+_END_OF_HEAD = re.compile(r"\n\r?\n")
 _PEERS_PORT = 40000
 
 
@@ -62,10 +63,14 @@ class _Server:
             child.at_exit.append(connection.finish)
 
     async def _answer(self, connection: Connection, process: Process) -> int:
-        if not connection.request:
+        sent = connection.request
+        await until(lambda: _END_OF_HEAD.search(sent.text) or not sent.is_held)
+        if not sent.text:
             return 0
+        if not re.match(r"GET /\S* HTTP/1", sent.text):
+            raise NotSimulated("a request to `httpd` other than a GET")
         files = process.table.files
-        path, mark, query = connection.request.split(" ")[1].partition("?")
+        path, mark, query = sent.text.split(" ")[1].partition("?")
         url = absolute(unquote(path))
         local = absolute(url[1:], self.home)
         self._log(process, connection, 2, f"url:{url}")
@@ -91,7 +96,7 @@ class _Server:
             raise NotSimulated("a path that goes on after a CGI script's name")
         if files.read(script) is None or not files.permits(script, EXECUTE):
             return self._reply(process, connection, 404)
-        first, *lines = connection.request.split("\r\n")
+        first, *lines = connection.request.text.splitlines()
         headers = headers_of(lines)
         variables = {f"HTTP_{k.upper().replace('-', '_')}": value for k, value in headers.items()}
         variables |= {

@@ -57,7 +57,7 @@ async def nc(process: Process, arguments: list[str], env: Mapping[str, str]) -> 
     hold(process, listener)
 
     async def serve(server: Process, connection: Connection) -> int:
-        server.descriptors |= {0: Buffer(connection.request), 1: connection.send}
+        server.descriptors |= {0: connection.request, 1: connection.send}
         server.is_last_word = False
         return await server.table.launch(server, argv, env, "nc")
 
@@ -72,17 +72,22 @@ async def nc(process: Process, arguments: list[str], env: Mapping[str, str]) -> 
 
 
 async def _relay(process: Process, connection: Connection) -> int:
-    source = process.descriptors[0]
-    process.write(connection.request)
-    while isinstance(source, Buffer) and not (connection.is_closed or connection.is_answered):
-        await until(
-            lambda: connection.is_closed or source.text or not process.table.is_open(Pipe(source))
-        )
-        if source.text:
-            connection.send(await process.read(source))
+    source, sent = process.descriptors[0], connection.request
+
+    def has_input() -> bool:
+        if connection.is_answered or not isinstance(source, Buffer):
+            return False
+        return bool(source.text) or not process.table.is_open(Pipe(source))
+
+    while sent.text or not connection.is_closed:
+        if sent.text:
+            process.write(await process.read(sent))
+        elif not has_input():
+            await until(lambda: connection.is_closed or sent.text or has_input())
+        elif text := await process.read(source):
+            connection.send(text)
         else:
             connection.finish()
-    await until(lambda: connection.is_closed)
     return 0
 
 

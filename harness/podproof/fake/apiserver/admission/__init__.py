@@ -1,20 +1,22 @@
 """What the default admission plugins do to an object."""
 
 from podproof.fake.apiserver import pod_security, statuses
+from podproof.fake.apiserver.admission import limit_ranges, quotas, storage
 from podproof.fake.apiserver.injected import TOKEN_PROJECTION, TOLERATIONS
 from podproof.fake.apiserver.strategy import State
 from podproof.fake.apiserver.validation import problems
 from podproof.fake.apiserver.validation.pod_specs import MIRROR
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, dig, name_of, namespace_of
-from podproof.kube.pods import every_container
+from podproof.kube.pods import all_containers, every_container
 from podproof.kube.resources import (
     LIMIT_RANGES,
     NAMESPACES,
     NODES,
+    PERSISTENT_VOLUME_CLAIMS,
+    PERSISTENT_VOLUMES,
     PODS,
     PRIORITY_CLASSES,
-    RESOURCE_QUOTAS,
     SERVICE_ACCOUNTS,
     Resource,
 )
@@ -30,7 +32,8 @@ def admit(state: State, resource: Resource, obj: Object) -> None:
     if resource.namespaced:
         _namespace_lifecycle(state, resource, obj)
     if resource == PODS:
-        _refuse_limits(state, obj)
+        for limit_range in state.store.all(LIMIT_RANGES, namespace_of(obj)):
+            limit_ranges.give_defaults(limit_range, obj)
         _service_account(state, obj)
         _priority(state, obj)
         _default_tolerations(obj["spec"])
@@ -41,6 +44,8 @@ def admit(state: State, resource: Resource, obj: Object) -> None:
                 "pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead"
             )
             raise _refusal(PODS, obj, why)
+    elif resource in (PERSISTENT_VOLUME_CLAIMS, PERSISTENT_VOLUMES):
+        storage.admit(state.store, obj)
     elif resource == NODES:
         taints = obj["spec"].setdefault("taints", [])
         if not any(_NOT_READY.items() <= taint.items() for taint in taints):
@@ -59,6 +64,25 @@ def review(state: State, resource: Resource, new: Object, old: Object | None = N
         namespace = state.store.find(NAMESPACES, "", namespace_of(new))
         if namespace and (why := pod_security.violation(namespace, new)):
             raise _refusal(PODS, new, why)
+
+
+def hold_to_limits(
+    state: State, resource: Resource, new: Object, old: Object | None = None
+) -> list[Object]:
+    """The last of the plugins. Returns the quotas as they are to be stored with the object."""
+    if old and new.get("spec") == old.get("spec"):
+        return []
+    if old and resource == PERSISTENT_VOLUME_CLAIMS:
+        storage.review_growth(state.store, new, old)
+    if resource in (PODS, PERSISTENT_VOLUME_CLAIMS) and (not old or _asks(new) != _asks(old)):
+        for limit_range in state.store.all(LIMIT_RANGES, namespace_of(new)):
+            if found := list(limit_ranges.breaches(limit_range, new)):
+                raise _refusal(resource, new, statuses.aggregated(found))
+    return quotas.charged(state.store, resource, new, old)
+
+
+def _asks(obj: Object) -> list[Object | None]:
+    return [holder.get("resources") for holder in (obj["spec"], *all_containers(obj))]
 
 
 def _images(pod: Object) -> list[str]:
@@ -121,15 +145,8 @@ def _mount_token(state: State, spec: Object) -> None:
         spec.setdefault("volumes", []).append({"name": name, "projected": TOKEN_PROJECTION})
 
 
-def _refuse_limits(state: State, pod: Object) -> None:
-    for resource in (LIMIT_RANGES, RESOURCE_QUOTAS):
-        for found in state.store.snapshot(resource, namespace_of(pod), state.store.revision):
-            feature = f"pods in a namespace with a {resource.kind} (here {name_of(found)})"
-            raise statuses.not_simulated(feature)
-
-
 def _default_priority_class(state: State) -> Object | None:
-    classes = state.store.snapshot(PRIORITY_CLASSES, "", state.store.revision)
+    classes = state.store.all(PRIORITY_CLASSES)
     return next((found for found in classes if "globalDefault" in found), None)
 
 

@@ -1,0 +1,1 @@
+"""Who makes a request, and whether RBAC allows it. A test's own client may do anything."""

@@ -1,0 +1,21 @@
+"""The names that a ResourceQuota can limit."""
+
+import re
+
+from podproof.fake.apiserver.validation import problems
+from podproof.fake.apiserver.validation.problems import Problems
+from podproof.kube.objects import Object
+
+_STANDARD = re.compile(
+    r"((requests|limits)\.)?(cpu|memory|ephemeral-storage)|requests\.storage"
+    r"|(requests\.)?hugepages-.*|services(\.nodeports|\.loadbalancers)?"
+    r"|configmaps|persistentvolumeclaims|pods|replicationcontrollers|resourcequotas|secrets"
+)
+
+
+def validate(quota: Object) -> Problems:
+    for name in quota["spec"].get("hard", ()):
+        if "/" not in name and not _STANDARD.fullmatch(name):
+            for ending in ("type or fully qualified", "for quota"):
+                why = f"must be a standard resource {ending}"
+                yield problems.invalid(f"spec.hard[{name}]", name, why)

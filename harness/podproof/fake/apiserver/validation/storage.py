@@ -1,0 +1,64 @@
+"""Rules for claims, volumes and storage classes: those on which binding depends."""
+
+from podproof.fake.apiserver.validation import problems
+from podproof.fake.apiserver.validation.problems import Problems
+from podproof.kube import volumes
+from podproof.kube.objects import Object, dig, without
+
+_MODES = ("ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod")
+_NOT_A_SOURCE = """
+    accessModes capacity claimRef mountOptions nodeAffinity persistentVolumeReclaimPolicy
+    storageClassName volumeAttributesClassName volumeMode
+"""
+
+
+def claim(new: Object) -> Problems:
+    yield from _modes(new["spec"], "at least 1 access mode is required")
+    if (size := dig(new, "spec", "resources", "requests", "storage")) is None:
+        yield problems.required("spec.resources[storage]")
+    elif volumes.requested(new) <= 0:
+        yield problems.invalid("spec.resources[storage]", size, "must be greater than zero")
+
+
+def claim_update(new: Object, old: Object) -> Problems:
+    may_change = [name for name in ("volumeName", "storageClassName") if name not in old["spec"]]
+    if old["status"]["phase"] == "Bound":
+        may_change += ["resources", "volumeAttributesClassName"]
+    if without(new["spec"], *may_change) != without(old["spec"], *may_change):
+        why = "spec is immutable after creation except resources.requests and "
+        yield problems.forbidden("spec", why + "volumeAttributesClassName for bound claims")
+    if volumes.requested(new) < volumes.requested(old):
+        why = "field can not be less than status.capacity"
+        yield problems.forbidden("spec.resources.requests.storage", why)
+
+
+def volume(new: Object) -> Problems:
+    spec = new["spec"]
+    yield from _modes(spec, "")
+    if "capacity" not in spec:
+        yield problems.required("spec.capacity")
+    if list(spec.get("capacity", ())) != ["storage"]:
+        yield problems.unsupported("spec.capacity", spec.get("capacity"), ["storage"])
+    if not without(spec, *_NOT_A_SOURCE.split()):
+        yield problems.required("spec", "must specify a volume type")
+    if "local" in spec and "nodeAffinity" not in spec:
+        yield problems.required("spec.nodeAffinity", "Local volume requires node affinity")
+
+
+def storage_class(new: Object) -> Problems:
+    return () if new["provisioner"] else [problems.required("provisioner")]
+
+
+def storage_class_update(new: Object, old: Object) -> Problems:
+    for name in ("parameters", "provisioner", "reclaimPolicy"):
+        if new.get(name) != old.get(name):
+            yield problems.forbidden(name, f"updates to {name} are forbidden.")
+    mode = "volumeBindingMode"
+    yield from problems.immutable(mode, new[mode], old[mode])
+
+
+def _modes(spec: Object, if_none: str) -> Problems:
+    if "accessModes" not in spec:
+        yield problems.required("spec.accessModes", if_none)
+    for mode in spec.get("accessModes", ()):
+        yield from problems.one_of("spec.accessModes", mode, _MODES)

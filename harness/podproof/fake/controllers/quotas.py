@@ -1,0 +1,51 @@
+"""Keeps each ResourceQuota's status true to what its namespace holds."""
+
+from functools import partial
+
+from podproof.fake.apiserver import Change
+from podproof.fake.apiserver.admission import usage
+from podproof.fake.controllers.index import Index
+from podproof.fake.simulation.loops import WorkQueue
+from podproof.fake.simulation.world import World
+from podproof.kube.objects import Object, key_of, namespace_of
+from podproof.kube.resources import RESOURCE_QUOTAS, Resource
+
+
+class QuotaLoop:
+    def __init__(self, world: World) -> None:
+        self._server, self._client = world.server, world.client("resourcequota-controller")
+        informer = world.informer(RESOURCE_QUOTAS)
+        self._quotas = informer.objects
+        self._by_namespace = Index(informer, lambda quota: [namespace_of(quota)])
+        self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)
+        for quota in self._quotas.values():
+            self._queue.add(key_of(quota))
+        world.server.subscribe(None, self._changed)
+
+    def _changed(self, change: Change) -> None:
+        resource, obj = change.resource, change.object
+        before = change.previous if change.type == "MODIFIED" else None
+        for key, quota in self._by_namespace[namespace_of(obj)].items():
+            is_measured = any(usage.measures(resource, n) for n in quota["spec"].get("hard", ()))
+            if obj is quota or (is_measured and not _counts_the_same(resource, obj, before)):
+                self._queue.add(key)
+
+    def _sync(self, key: str) -> None:
+        if (quota := self._quotas.get(key)) is None or "hard" not in quota["spec"]:
+            return
+        used: dict[str, str] = {}
+        for resource in self._server.resources:
+            used |= usage.used(quota, resource, partial(self._list, resource, namespace_of(quota)))
+        status = {"hard": quota["spec"]["hard"]} | ({"used": used} if used else {})
+        if status != quota["status"]:
+            updated = quota | {"status": status}
+            self._client.update(RESOURCE_QUOTAS, namespace_of(quota), updated, "status")
+
+    def _list(self, resource: Resource, namespace: str) -> list[Object]:
+        return list(self._client.list(resource, namespace)["items"])
+
+
+def _counts_the_same(resource: Resource, obj: Object, before: Object | None) -> bool:
+    if before is None or before.get("spec") != obj.get("spec"):
+        return False
+    return usage.usage(resource, obj) == usage.usage(resource, before)

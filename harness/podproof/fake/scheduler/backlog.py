@@ -1,0 +1,58 @@
+"""The pods that fit nowhere, grouped so that one failed attempt answers for all that are alike."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from podproof.fake.scheduler.placement import requests
+from podproof.fake.scheduler.victims import priority_of
+from podproof.kube.objects import Object, key_of, labels_of, namespace_of
+from podproof.kube.volumes import claims_of
+
+_WISHES = (
+    "affinity",
+    "nodeSelector",
+    "preemptionPolicy",
+    "tolerations",
+    "topologySpreadConstraints",
+)
+
+
+class Group(NamedTuple):
+    priority: int
+    wishes: str
+    labels: str | None
+    """Only where other pods have a say."""
+
+
+def group_of(pod: Object, message: str, nominated: str, has_neighbours: bool) -> Group:
+    """A pod that has a node kept for it is in a group of its own."""
+    wishes = [*map(pod["spec"].get, _WISHES), requests(pod), claims_of(pod), message]
+    labels = repr((namespace_of(pod), labels_of(pod))) if has_neighbours else None
+    return Group(priority_of(pod), key_of(pod) if nominated else repr(wishes), labels)
+
+
+class Backlog:
+    def __init__(self) -> None:
+        self._members: dict[Group, dict[str, None]] = {}
+        self._group_of: dict[str, Group] = {}
+
+    def groups(self) -> list[Group]:
+        return list(self._members)
+
+    def members(self, group: Group) -> Iterator[str]:
+        """Oldest first, for as long as each leaves the group in its turn."""
+        last = None
+        while (first := next(iter(self._members.get(group, ())), last)) != last and first:
+            yield (last := first)
+
+    def add(self, key: str, group: Group) -> None:
+        if self._group_of.get(key) != group:
+            self.discard(key)
+            self._members.setdefault(group, {})[key] = None
+            self._group_of[key] = group
+
+    def discard(self, key: str) -> None:
+        if group := self._group_of.pop(key, None):
+            del self._members[group][key]
+            if not self._members[group]:
+                del self._members[group]

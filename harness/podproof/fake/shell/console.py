@@ -1,0 +1,59 @@
+"""The standard streams of a container's first process, and the clients that attach to them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from podproof.fake.shell.streams import Buffer, Descriptors
+
+
+class Console:
+    """`wake` lets the container's processes run."""
+
+    def __init__(self, log: Callable[[str], None], wake: Callable[[], None]) -> None:
+        self.input, self.wake = Buffer(), wake
+        self.attached: list[Attachment] = []
+        self._log = log
+
+    @property
+    def descriptors(self) -> Descriptors:
+        return {0: self.input, 1: partial(self._print, 0), 2: partial(self._print, 1)}
+
+    def _print(self, stream: int, text: str) -> None:
+        self._log(text)
+        for client in self.attached:
+            client.unread[stream] += text
+
+
+class Attachment:
+    """It sees what is printed from now on. With `is_once`, its input is all that there will be."""
+
+    refusal = ""
+
+    def __init__(self, console: Console, has_ended: Callable[[], bool], is_once: bool) -> None:
+        self.unread = ["", ""]
+        self._console, self._has_ended, self._is_once = console, has_ended, is_once
+        console.attached.append(self)
+
+    @property
+    def exit_code(self) -> int | None:
+        """Of the attachment, and not of the container."""
+        return 0 if self._has_ended() or self not in self._console.attached else None
+
+    def write(self, text: str) -> None:
+        if self._console.input.is_held:
+            self._console.input.text += text
+            self._console.wake()
+
+    def close_input(self) -> None:
+        if self._is_once:
+            self._console.input.is_held = False
+            self._console.wake()
+        else:
+            self.leave()
+
+    def leave(self) -> None:
+        self._console.attached = [other for other in self._console.attached if other is not self]
+
+    def take_output(self) -> tuple[str, str]:
+        (output, errors), self.unread = self.unread, ["", ""]
+        return output, errors

@@ -1,0 +1,53 @@
+"""Objects that wait for something that the fake does not have, so that a wait can say so."""
+
+from collections.abc import Iterator
+
+from podproof.fake.apiserver.catalogue import is_stock
+from podproof.fake.controllers import provisioning
+from podproof.fake.simulation.world import World
+from podproof.kube import refusals, volumes
+from podproof.kube.objects import Object, condition, dig, name_of, namespace_of
+from podproof.kube.resources import PERSISTENT_VOLUME_CLAIMS, PODS
+
+_WORKLOADS = (
+    "DaemonSet",
+    "Deployment",
+    "Job",
+    "ReplicaSet",
+    "ReplicationController",
+    "StatefulSet",
+)
+
+
+def missing_for(world: World, obj: Object) -> Iterator[str]:
+    """Each completes "podproof does not simulate ..."."""
+    kind = obj.get("kind")
+    if kind == "Pod":
+        message = dig(condition(obj, "PodScheduled"), "message", default="")
+        if message.startswith(refusals.PREFIX):
+            yield message.removeprefix(refusals.PREFIX).rpartition(": ")[0]
+        claims = world.informer(PERSISTENT_VOLUME_CLAIMS).objects
+        for key in filter(claims.__contains__, volumes.claims_of(obj) if "status" in obj else ()):
+            yield from missing_for(world, claims[key])
+    elif kind in _WORKLOADS:
+        for key, pod in world.informer(PODS).objects.items():
+            if key.startswith(f"{namespace_of(obj)}/{name_of(obj)}-"):
+                yield from missing_for(world, pod)
+    elif feature := _own_controller(obj):
+        yield feature
+
+
+def _own_controller(obj: Object) -> str:
+    kind, has_address = obj.get("kind"), dig(obj, "status", "loadBalancer", "ingress")
+    provisioner = dig(obj, "metadata", "annotations", provisioning.ANNOTATIONS[-1])
+    if not is_stock(obj.get("apiVersion", "v1")):
+        return "" if "status" in obj else f"a controller for {kind} objects"
+    if provisioner and dig(obj, "status", "phase") == "Pending":
+        return f"the provisioner {provisioner}"
+    if dig(obj, "spec", "type") == "LoadBalancer" and not has_address:
+        return "load balancers"
+    if kind == "Ingress" and not has_address:
+        return "an ingress controller"
+    if obj.get("type") == "kubernetes.io/service-account-token" and not dig(obj, "data", "token"):
+        return "filling a Secret with a service account's token"
+    return "autoscaling" if kind == "HorizontalPodAutoscaler" else ""

@@ -1,0 +1,87 @@
+"""How a pod's readiness and its end show in its Service's EndpointSlices."""
+
+from podproof.cases import cluster_case
+from podproof.kube.objects import dig
+from podproof_fixtures.pods import container, pod
+from podproof_fixtures.scripts import SERVE, stops_after
+from podproof_suites.support.promises import docs
+
+CONDITIONS = docs("concepts/services-networking/endpoint-slices", "conditions")
+BEHIND = {"podproof.dev/behind": "web"}
+READY = {"ready": True, "serving": True, "terminating": False}
+UNREADY = {"ready": False, "serving": False, "terminating": False}
+UNMET_GATE = [{"conditionType": "podproof.dev/gate"}]
+
+
+def add_service(cluster, **spec):
+    spec |= {"selector": BEHIND, "ports": [{"name": "web", "port": 80, "targetPort": "http"}]}
+    identity = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "podproof-web"}}
+    cluster.apply(identity | {"spec": spec | {"clusterIP": "None"}})
+
+
+def member(name, script=SERVE, port=8080, **spec):
+    app = container(script=script, ports=[{"name": "http", "containerPort": port}])
+    return pod(name, app, metadata={"labels": BEHIND}, **spec)
+
+
+def wait_for_listing(cluster, wanted):
+    """`wanted` has each pod's conditions. Returns each pod's port."""
+    __tracebackhide__ = True
+
+    def listed(slices):
+        return [(e["targetRef"]["name"], e, s) for s in slices for e in s.get("endpoints") or ()]
+
+    def is_as_wanted(slices):
+        return {name: entry["conditions"] for name, entry, _ in listed(slices)} == wanted
+
+    found = cluster.wait_for_all(
+        "discovery.k8s.io/v1/EndpointSlice",
+        is_as_wanted,
+        f"list {wanted or 'no pod'}",
+        labels={"kubernetes.io/service-name": "podproof-web"},
+    )
+    return {name: dig(holder["ports"][0], "port") for name, _, holder in listed(found)}
+
+
+def endpoint_case(name, seconds=4):
+    return cluster_case(
+        f"lifecycle/endpoints/{name}", source=CONDITIONS, about_control_plane=True, seconds=seconds
+    )
+
+
+@endpoint_case("follow-readiness")
+def test_readiness(cluster):
+    """A selected pod is listed with the port that it names, and is ready only while it is Ready."""
+    add_service(cluster)
+    cluster.start(member("first"))
+    gated = cluster.apply(member("gated", port=9090, readinessGates=UNMET_GATE))
+
+    ports = wait_for_listing(cluster, {"first": READY, "gated": UNREADY})
+
+    assert ports == {"first": 8080, "gated": 9090}
+    met = {"type": UNMET_GATE[0]["conditionType"], "status": "True"}
+    cluster.patch(gated, {"status": {"conditions": [met]}}, "status")
+    wait_for_listing(cluster, {"first": READY, "gated": READY})
+
+
+@endpoint_case("terminating-pod-still-serves")
+def test_termination(cluster):
+    """A deleted pod is no longer ready, but is listed as serving until it has gone."""
+    add_service(cluster)
+    web = cluster.start(member("web", stops_after(100), terminationGracePeriodSeconds=120))
+    wait_for_listing(cluster, {"web": READY})
+
+    cluster.delete(web)
+
+    wait_for_listing(cluster, {"web": {"ready": False, "serving": True, "terminating": True}})
+    cluster.delete(web, grace=0)
+    wait_for_listing(cluster, {})
+
+
+@endpoint_case("published-though-not-ready")
+def test_publishing_regardless(cluster):
+    """With publishNotReadyAddresses, a pod that is not Ready is ready but not serving."""
+    add_service(cluster, publishNotReadyAddresses=True)
+    cluster.apply(member("gated", readinessGates=UNMET_GATE))
+
+    wait_for_listing(cluster, {"gated": UNREADY | {"ready": True}})

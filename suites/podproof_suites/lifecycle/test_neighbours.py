@@ -1,0 +1,77 @@
+"""Placing a pod by where other pods are."""
+
+from podproof.cases import cluster_case
+from podproof.features import Feature
+from podproof_suites.lifecycle.placement import (
+    OWNER,
+    add_guest,
+    own_node,
+    wait_for_node,
+    wait_until_unschedulable,
+)
+from podproof_suites.support.promises import docs
+
+AFFINITY = docs(
+    "concepts/scheduling-eviction/assign-pod-node", "inter-pod-affinity-and-anti-affinity"
+)
+SPREAD = docs("concepts/scheduling-eviction/topology-spread-constraints")
+KIN = {"podproof.dev/kin": "a"}
+OF_KIN = {"topologyKey": OWNER, "labelSelector": {"matchLabels": KIN}}
+
+
+def neighbour_case(name, source):
+    return cluster_case(
+        f"lifecycle/neighbours/{name}",
+        source=source,
+        needs=(Feature.CLUSTER_WIDE_OBJECTS,),
+        judges=("scheduling",),
+        exact=("nodeSelector", "tolerations"),
+        seconds=3,
+    )
+
+
+def required(kind):
+    return {kind: {"requiredDuringSchedulingIgnoredDuringExecution": [OF_KIN]}}
+
+
+def add_kin(cluster, name, **spec):
+    return add_guest(cluster, name, metadata={"labels": KIN}, **spec)
+
+
+@neighbour_case("anti-affinity-holds-both-ways", AFFINITY)
+def test_anti_affinity(cluster):
+    """A required anti-affinity keeps two pods apart whichever came first, until one has gone."""
+    with own_node(cluster):
+        wait_for_node(cluster, first := add_kin(cluster, "first"))
+        aloof = add_guest(cluster, "aloof", affinity=required("podAntiAffinity"))
+        wait_until_unschedulable(cluster, aloof)
+
+        cluster.delete(first)
+
+        wait_for_node(cluster, aloof)
+        wait_until_unschedulable(cluster, add_kin(cluster, "second"))
+
+
+@neighbour_case("affinity-waits-for-company", AFFINITY)
+def test_affinity(cluster):
+    """A pod with a required affinity waits for a pod that it selects, unless it selects itself."""
+    with own_node(cluster):
+        follower = add_guest(cluster, "follower", affinity=required("podAffinity"))
+        wait_until_unschedulable(cluster, follower)
+
+        wait_for_node(cluster, add_kin(cluster, "leader", affinity=required("podAffinity")))
+
+        wait_for_node(cluster, follower)
+
+
+@neighbour_case("spread-bounds-the-skew", SPREAD)
+def test_spread(cluster):
+    """With fewer domains than minDomains, each takes at most maxSkew pods."""
+    rule = OF_KIN | {"maxSkew": 2, "minDomains": 2, "whenUnsatisfiable": "DoNotSchedule"}
+    with own_node(cluster):
+        for name in ("first", "second"):
+            wait_for_node(cluster, add_kin(cluster, name, topologySpreadConstraints=[rule]))
+
+        wait_until_unschedulable(
+            cluster, add_kin(cluster, "third", topologySpreadConstraints=[rule])
+        )

@@ -1,0 +1,57 @@
+"""Binding claims to volumes that a case has made. No pod mounts them."""
+
+from podproof.cases import cluster_case
+from podproof.conditions import in_phase
+from podproof.features import Feature
+from podproof.kube.objects import name_of
+from podproof_suites.support.promises import docs
+from podproof_suites.workloads.sets import claim_template
+
+
+def claim_case(name, section):
+    return cluster_case(
+        f"workloads/claims/{name}",
+        needs=(Feature.CLUSTER_WIDE_OBJECTS,),
+        source=docs("concepts/storage/persistent-volumes", section),
+        seconds=3,
+    )
+
+
+def add_volume(cluster, name, size):
+    spec = {
+        "accessModes": ["ReadWriteOnce"],
+        "capacity": {"storage": size},
+        "storageClassName": cluster.unique_name("class"),
+        "csi": {"driver": "absent.podproof.dev", "volumeHandle": cluster.unique_name(name)},
+    }
+    metadata = {"name": cluster.unique_name(name)}
+    volume = {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": metadata, "spec": spec}
+    return cluster.wait_for(cluster.apply(volume), in_phase("Available"))
+
+
+def bound_claim(cluster, size):
+    claim = claim_template("data", size) | {"apiVersion": "v1", "kind": "PersistentVolumeClaim"}
+    claim["spec"]["storageClassName"] = cluster.unique_name("class")
+    return cluster.wait_for(cluster.apply(claim), in_phase("Bound"))
+
+
+@claim_case("bound-to-a-volume-that-is-large-enough", "binding")
+def test_binding(cluster):
+    """A claim is bound to a volume of its class that is large enough, and shows that one's size."""
+    add_volume(cluster, "small", "1Mi")
+    large = add_volume(cluster, "large", "3Mi")
+
+    claim = bound_claim(cluster, "2Mi")
+
+    assert claim["spec"]["volumeName"] == name_of(large)
+    assert claim["status"]["capacity"] == {"storage": "3Mi"}
+
+
+@claim_case("retained-volume-is-released", "retain")
+def test_retention(cluster):
+    """Once its claim has gone, a retained volume is Released, and still names the claim."""
+    volume = add_volume(cluster, "kept", "1Mi")
+
+    cluster.delete(bound_claim(cluster, "1Mi"))
+
+    assert cluster.wait_for(volume, in_phase("Released"))["spec"]["claimRef"]["name"] == "data"

@@ -1,0 +1,60 @@
+"""CEL rules and patterns in a custom resource's schema."""
+
+from podproof.cases import cluster_case
+from podproof.features import Feature
+from podproof.kube.client import MERGE_PATCH
+from podproof_suites.support.promises import docs
+from podproof_suites.support.refusals import refused
+from podproof_suites.workloads.widgets import Widgets, version
+
+_PAGE = "tasks/extend-kubernetes/custom-resources/custom-resource-definitions"
+INTEGER, STRING = {"type": "integer"}, {"type": "string", "maxLength": 20}
+
+
+def rule_case(name, section):
+    return cluster_case(
+        f"workloads/custom-rules/{name}",
+        needs=(Feature.CLUSTER_WIDE_OBJECTS,),
+        source=docs(_PAGE, section),
+    )
+
+
+def ruled(rule, **properties):
+    return {"type": "object", "properties": properties, "x-kubernetes-validations": [rule]}
+
+
+@rule_case("rule-relates-fields", "validation-rules")
+def test_rule(cluster):
+    """An object that breaks a rule is refused, at the field and for the reason that it names."""
+    rule = {"rule": "self.low <= self.high", "fieldPath": ".low", "reason": "FieldValueForbidden"}
+    widgets = Widgets(cluster, version(spec=ruled(rule, low=INTEGER, high=INTEGER)))
+
+    with refused(422, "Invalid", ("spec.low", "FieldValueForbidden")):
+        widgets.create(widgets.manifest(spec={"low": 2, "high": 1}))
+
+    assert widgets.create(widgets.manifest(spec={"low": 1, "high": 1}))["spec"]["low"] == 1
+
+
+@rule_case("transition-rule-binds-updates", "transition-rules")
+def test_transition(cluster):
+    """A rule that reads oldSelf is skipped on creation, and holds every update."""
+    widgets = Widgets(cluster, version(spec=ruled({"rule": "self.n > oldSelf.n"}, n=INTEGER)))
+    widgets.create(widgets.manifest(spec={"n": 5}))
+
+    with refused(422, "Invalid", at="spec"):
+        widgets.patch("a", {"spec": {"n": 4}}, content_type=MERGE_PATCH)
+
+    assert widgets.patch("a", {"spec": {"n": 6}}, content_type=MERGE_PATCH)["spec"] == {"n": 6}
+
+
+@rule_case("pattern-is-read-as-go-does", "validation")
+def test_pattern(cluster):
+    """A pattern may use Unicode and POSIX classes, and its `$` allows no final newline."""
+    word = STRING | {"pattern": r"^\p{L}+[[:digit:]]$"}
+    widgets = Widgets(cluster, version(spec={"type": "object", "properties": {"word": word}}))
+
+    for text in ("é", "é1\n"):
+        with refused(422, "Invalid", at="spec.word"):
+            widgets.create(widgets.manifest(spec={"word": text}))
+
+    assert widgets.create(widgets.manifest(spec={"word": "é1"}))["spec"] == {"word": "é1"}
