@@ -86,7 +86,6 @@ def replace(
         entries = managers.after_update(state, strategy, call.subresource, new, old)
     resource, dry_run = strategy.resource, options.is_dry_run(call)
     metadata = new["metadata"]
-    keeps_times = not call.subresource and managers.has_given_times(new, old)
     _inherit_metadata(strategy, metadata, old["metadata"])
     owns_status = call.subresource == "status"
     if "status" in strategy.endpoints:
@@ -107,8 +106,7 @@ def replace(
     releases = is_deleting(old) and not waiting and not strategy.is_held(new)
     earlier = old["metadata"].get(managers.FIELD, [])
     _set_entries(metadata, earlier)
-    is_alike = entries == earlier if keeps_times else managers.differ_only_in_time(entries, earlier)
-    if is_alike and not releases and same(new, old):
+    if same(new, old) and not releases and managers.differ_only_in_time(entries, earlier):
         return old
 
     found: problems.Problems = ()

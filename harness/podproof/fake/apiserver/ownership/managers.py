@@ -101,14 +101,6 @@ def differ_only_in_time(new: list[Object], old: list[Object]) -> bool:
     return new is old or [without(e, "time") for e in new] == [without(e, "time") for e in old]
 
 
-def has_given_times(new: Object, old: Object) -> bool:
-    """A client's own times are dropped only if the object, as sent, is otherwise the same."""
-    given, live = new["metadata"].get(FIELD), old["metadata"].get(FIELD)
-    if not given or given is live or given == live:
-        return False
-    return old != new | {"metadata": new["metadata"] | {FIELD: live}}
-
-
 def after_scaling(
     state: State, strategy: Strategy, new: Object, old: Object, replicas: int
 ) -> list[Object]:
