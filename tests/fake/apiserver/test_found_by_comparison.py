@@ -288,3 +288,11 @@ def test_a_grace_period_that_an_apply_brought_in_is_no_deletion(http, pod):
         http("PATCH", path, intent, "application/apply-patch+yaml", fieldManager="a").status == 201
     )
     assert (http("DELETE", path).status, http("GET", path).status) == (200, 404)
+
+
+def test_whatever_stands_beside_a_dot_in_managed_fields_is_skipped(api):
+    account = api.create(SERVICE_ACCOUNTS, "ns", named(labels={"a": "b"}))
+    entry = account["metadata"]["managedFields"][0] | {"fieldsV1": {"f:secrets": {".": 7}}}
+    sent = account | {"metadata": account["metadata"] | {"managedFields": [entry]}}
+    (stored,) = api.update(SERVICE_ACCOUNTS, "ns", sent)["metadata"]["managedFields"]
+    assert stored["fieldsV1"] == {"f:secrets": {}}

@@ -126,7 +126,15 @@ def _starting_entries(new: Object, old: Object | None, subresource: str) -> list
         return live
     if given == [{}]:
         return []
-    return _in_order(e for e in given if e.get("fieldsV1")) if all(map(_is_sound, given)) else live
+    if not all(map(_is_sound, given)):
+        return live
+    return _in_order(e | {"fieldsV1": _read(e["fieldsV1"])} for e in given if e.get("fieldsV1"))
+
+
+def _read(tree: Object) -> Object:
+    """Whatever stands beside a "." is skipped."""
+    inner = {step: _read(part) for step, part in tree.items() if step != "."}
+    return fields.node(inner, "." in tree) or MEMBER
 
 
 def _is_sound(entry: Object) -> bool:
@@ -138,7 +146,7 @@ def _is_sound(entry: Object) -> bool:
 
 def _is_tree(value: Any) -> bool:
     return isinstance(value, dict) and all(
-        (step == "." or step[:2] in ("f:", "k:", "v:")) and _is_tree(inner)
+        step == "." or (step[:2] in ("f:", "k:", "v:") and _is_tree(inner))
         for step, inner in value.items()
     )
 

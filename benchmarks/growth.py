@@ -1,0 +1,117 @@
+"""What ten times the size costs. Each work sets a cluster up, and returns what is to be timed."""
+
+import gc
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import TypeAlias
+
+from kubernetes import client
+
+from benchmarks.row import Row
+from podproof import FakeCluster
+from podproof.conditions import finished, rolled_out
+from podproof.kube.objects import Object
+from podproof_fixtures.controllers import deployment, job, stateful_set
+from podproof_fixtures.pods import container, pod
+
+Work: TypeAlias = Callable[[FakeCluster, int], Callable[[], object]]
+
+_PATIENCE = 10**6
+_TURNS = 3
+_CHANGED = {"spec": {"template": {"metadata": {"annotations": {"changed": "yes"}}}}}
+
+
+def _named(kind: str, number: int) -> Object:
+    return {"apiVersion": "v1", "kind": kind, "metadata": {"name": f"a{number}"}}
+
+
+def paging(cluster: FakeCluster, size: int) -> Callable[[], object]:
+    cluster.apply([_named("ConfigMap", number) for number in range(size)])
+    read = client.CoreV1Api(cluster.api_client).list_namespaced_config_map
+
+    def run() -> None:
+        page = read(cluster.namespace, limit=10)
+        while token := page.metadata._continue:
+            page = read(cluster.namespace, limit=10, _continue=token)
+
+    return run
+
+
+def services(cluster: FakeCluster, size: int) -> Callable[[], object]:
+    spec = {"spec": {"type": "NodePort", "selector": {"a": "b"}, "ports": [{"port": 80}]}}
+    return lambda: cluster.apply([_named("Service", number) | spec for number in range(size)])
+
+
+def backlog(cluster: FakeCluster, size: int) -> Callable[[], object]:
+    heavy = pod("work", container(script="sleep 5", resources={"requests": {"cpu": "32"}}))
+    work = job(template=heavy, parallelism=size, completions=size)
+    return lambda: cluster.wait_for(cluster.apply(work), finished, timeout=_PATIENCE)
+
+
+def rollout(cluster: FakeCluster, size: int) -> Callable[[], object]:
+    singly = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
+    web = cluster.wait_for(cluster.apply(deployment("web", size, strategy=singly)), rolled_out)
+    return lambda: cluster.wait_for(cluster.patch(web, _CHANGED), rolled_out, timeout=_PATIENCE)
+
+
+def starting(cluster: FakeCluster, size: int) -> Callable[[], object]:
+    return lambda: [cluster.start(pod(f"a{number}")) for number in range(size)]
+
+
+def ordered_set(cluster: FakeCluster, size: int) -> Callable[[], object]:
+    def run() -> None:
+        db = cluster.wait_for(
+            cluster.apply(stateful_set("db", size)), rolled_out, timeout=_PATIENCE
+        )
+        cluster.wait_for(cluster.patch(db, _CHANGED), rolled_out, timeout=_PATIENCE)
+
+    return run
+
+
+def indexed_job(cluster: FakeCluster, size: int) -> Callable[[], object]:
+    work = job(completions=size, completionMode="Indexed")
+    return lambda: cluster.wait_for(cluster.apply(work), finished, timeout=_PATIENCE)
+
+
+WORKS: dict[str, tuple[Work, int]] = {
+    "Paging through a list, ten at a time": (paging, 400),
+    "Creating Services": (services, 120),
+    "An unschedulable backlog, as a Job drains it": (backlog, 40),
+    "A Deployment's rollout, one pod at a time": (rollout, 30),
+    "`cluster.start` of many pods": (starting, 120),
+    "An ordered StatefulSet, started and rolled": (ordered_set, 30),
+    "An Indexed Job, one pod at a time": (indexed_job, 50),
+}
+
+
+def _seconds(work: Work, size: int) -> float:
+    with FakeCluster() as cluster:
+        timed = work(cluster, size)
+        gc.collect()
+        began = time.process_time()
+        timed()
+        return time.process_time() - began
+
+
+def measure(name: str) -> Row:
+    """Each turn runs the small size ten times, so that both sides meet as much noise."""
+    work, size = WORKS[name]
+    _seconds(work, 2)
+    turns = [
+        (sum(_seconds(work, size) for _ in range(10)) / 10, _seconds(work, 10 * size))
+        for _ in range(_TURNS)
+    ]
+    small, large = sorted(turns, key=lambda turn: turn[1] / turn[0])[_TURNS // 2]
+    return Row(
+        f"{name}: {10 * size:,} against {size}",
+        "at most 12×",
+        f"{large / small:.1f}× ({large:.2f} s, {small:.2f} s)",
+        large <= 12 * small,
+    )
+
+
+def at_ten_times_the_size() -> Iterator[Row]:
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        yield from pool.map(measure, WORKS)
