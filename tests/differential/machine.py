@@ -28,7 +28,7 @@ def compare(new_fake, real, requests, seed):
 
 
 def _play(world, rng):
-    """Each example dwells on a few sorts of step, which reaches states that an even mix does not."""
+    """Each example dwells on a few sorts of step, to reach states that an even mix does not."""
     steps = Steps(world, rng)
     sorts = [_ANYTHING, _ANYTHING, *rng.sample(_SORTS, rng.randrange(len(_SORTS)))]
     try:

@@ -1,5 +1,6 @@
 """The fake backend: a new simulated cluster for each test, in this process."""
 
+import re
 import sys
 import time
 import warnings
@@ -38,6 +39,8 @@ from podproof.kube.resources import NAMESPACES, PODS, Resource
 from podproof.kube.times import SECOND
 from podproof.settings import DEFAULT_WORKLOAD_IMAGE, Options
 
+_PLAIN = re.compile(r"[\w.-]+")
+
 
 class FakeDriver:
     def __init__(self, seed: int | None, nodes: int) -> None:
@@ -61,14 +64,15 @@ class FakeDriver:
         return self.time.wait(until, timeout)
 
     def watch(
-        self, resource: Resource, namespace: str, handler: WatchHandler
+        self, resource: Resource, namespace: str, handler: WatchHandler, name: str = ""
     ) -> Callable[[], None]:
         def deliver(change: Change) -> None:
             if namespace_of(change.object) == namespace:
                 handler(change.type, change.object)
 
         with self.time.lock:
-            for obj in self.world.client("podproof").list(resource, namespace)["items"]:
+            query = {"fieldSelector": f"metadata.name={name}"} if _PLAIN.fullmatch(name) else {}
+            for obj in self.world.client("podproof").list(resource, namespace, **query)["items"]:
                 handler("ADDED", obj)
             return self.world.server.subscribe(resource, deliver)
 

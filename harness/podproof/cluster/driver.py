@@ -28,9 +28,12 @@ class Driver(Protocol):
         """Block until `until` holds, asking it again after each change that a watch delivers."""
 
     def watch(
-        self, resource: Resource, namespace: str, handler: WatchHandler
+        self, resource: Resource, namespace: str, handler: WatchHandler, name: str = ""
     ) -> Callable[[], None]:
-        """Deliver what exists before returning, then each change. Returns the way to stop."""
+        """Deliver what exists before returning, then each change. Returns the way to stop.
+
+        With a `name`, other objects may be left out.
+        """
 
     def assume(self, script: str, image: str | None, container: str | None) -> None: ...
 

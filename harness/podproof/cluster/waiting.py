@@ -21,6 +21,7 @@ def follow(
     concerns: Callable[[Object], bool],
     until: Callable[[list[Object]], object],
     timeout: float,
+    name: str = "",
 ) -> tuple[bool, list[Object]]:
     """Ask `until` about the objects now and after each change, so no passing state is missed.
 
@@ -46,7 +47,9 @@ def follow(
             raise
 
     deadline = driver.now() + nanoseconds(timeout * driver.patience)
-    stop = driver.watch(resource, namespace, lambda change, obj: changes.append((change, obj)))
+    stop = driver.watch(
+        resource, namespace, lambda change, obj: changes.append((change, obj)), name
+    )
     try:
         for _ in range(len(changes)):
             absorb_one()

@@ -115,6 +115,7 @@ class Waits(Reading):
             lambda o: refers_to(obj, o["metadata"]),
             until,
             timeout,
+            name,
         )
         if not held:
             seen = f"; last seen: {summary_of(found[0])}" if found else ", but it is gone"

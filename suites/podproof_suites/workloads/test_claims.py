@@ -30,7 +30,8 @@ def add_volume(cluster, name, size):
 
 
 def bound_claim(cluster, size):
-    claim = claim_template("data", size) | {"apiVersion": "v1", "kind": "PersistentVolumeClaim"}
+    claim = claim_template("data", size)
+    claim |= {"apiVersion": "v1", "kind": "PersistentVolumeClaim"}
     claim["spec"]["storageClassName"] = cluster.unique_name("class")
     return cluster.wait_for(cluster.apply(claim), in_phase("Bound"))
 

@@ -53,7 +53,7 @@ class RealDriver:
         return bool(held)
 
     def watch(
-        self, resource: Resource, namespace: str, handler: WatchHandler
+        self, resource: Resource, namespace: str, handler: WatchHandler, name: str = ""
     ) -> Callable[[], None]:
         def deliver(change: str, obj: Object) -> None:
             with self._changed:

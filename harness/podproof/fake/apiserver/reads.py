@@ -2,6 +2,8 @@
 
 import base64
 import json
+from bisect import bisect_right
+from itertools import islice
 
 from podproof.fake.apiserver import options, selectors, statuses
 from podproof.fake.apiserver.strategy import Reply, State, Strategy
@@ -23,21 +25,25 @@ def select(state: State, strategy: Strategy, call: Call) -> Object:
     limit = options.integer(call, "limit") or 0
     matches = selectors.matcher(strategy, call)
     revision, after = _starting_point(state, call)
-    candidates = state.store.snapshot(resource, call.namespace, revision)
-    if after:
-        candidates = [obj for obj in candidates if key_of(obj) > after]
-    items = [obj for obj in candidates if matches(obj)]
-    metadata: Object = {"resourceVersion": str(revision)}
     # At version 0 the real server answers from its cache, whole.
-    is_full = 0 < limit <= len(items) and call.query.get("resourceVersion") != "0"
-    # It does not look ahead for a match, so the last page may be empty.
-    scanned = items if is_full and selectors.narrows_the_scan(call) else candidates
-    if is_full and items[limit - 1] is not scanned[-1]:
-        token = json.dumps([revision, key_of(items[limit - 1])])
-        metadata["continue"] = base64.urlsafe_b64encode(token.encode()).decode()
-        if not call.query.get("labelSelector") and not call.query.get("fieldSelector"):
-            metadata["remainingItemCount"] = len(items) - limit
-        items = items[:limit]
+    is_paged = limit > 0 and call.query.get("resourceVersion") != "0"
+    read = state.store.page_source if is_paged else state.store.snapshot
+    if (name := selectors.one_name(call)) and revision == state.store.revision:
+        stored = list(filter(None, [state.store.find(resource, call.namespace, name)]))
+    else:
+        stored = read(resource, call.namespace, revision)
+    start = bisect_right(stored, after, key=key_of) if after else 0
+    matching = filter(matches, map(stored.__getitem__, range(start, len(stored))))
+    items = list(islice(matching, min(limit, len(stored)) if is_paged else None))
+    metadata: Object = {"resourceVersion": str(revision)}
+    if is_paged and len(items) == limit:
+        # It does not look ahead for a match, so the last page may be empty.
+        narrows = selectors.narrows_the_scan(call)
+        if any(matching) if narrows else items[-1] is not stored[-1]:
+            token = json.dumps([revision, key_of(items[-1])])
+            metadata["continue"] = base64.urlsafe_b64encode(token.encode()).decode()
+            if not call.query.get("labelSelector") and not call.query.get("fieldSelector"):
+                metadata["remainingItemCount"] = len(stored) - start - limit
     identity = {
         "kind": strategy.list_kind or f"{resource.kind}List",
         "apiVersion": resource.api_version,

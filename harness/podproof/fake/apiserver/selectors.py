@@ -50,6 +50,12 @@ def narrows_the_scan(call: Call) -> bool:
     return any(term.startswith(f"{key}=") for term in terms for key in keys)
 
 
+def one_name(call: Call) -> str:
+    """The only object that a list can hold, if its selector says so plainly."""
+    found = re.fullmatch(r"metadata\.name=([\w.-]+)", call.query.get("fieldSelector", ""))
+    return found[1] if found and (call.namespace or not call.resource.namespaced) else ""
+
+
 def format_labels(selector: Object) -> str:
     """A LabelSelector as a query would give it."""
     terms = [(key, f"{key}={value}") for key, value in selector.get("matchLabels", {}).items()]

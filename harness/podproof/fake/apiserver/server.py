@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -23,7 +24,7 @@ from podproof.fake.apiserver import (
 from podproof.fake.apiserver.access import gate
 from podproof.fake.apiserver.access.identity import ADMIN, Grant
 from podproof.fake.apiserver.custom import strategies as custom
-from podproof.fake.apiserver.kinds import BUILT_IN, VIEWS
+from podproof.fake.apiserver.kinds import BUILT_IN, VIEWS, services
 from podproof.fake.apiserver.store import Change
 from podproof.fake.apiserver.strategy import Reply, State
 from podproof.fake.apiserver.tables.table import Tabulator
@@ -39,7 +40,7 @@ from podproof.kube.client import Call, Client
 from podproof.kube.definitions import served_resources
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, dig, name_of
-from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS, Resource
+from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS, SERVICES, Resource
 
 ACTION_LOG_LENGTH = 10_000
 
@@ -82,6 +83,7 @@ class ApiServer:
         for name, views in VIEWS.items():
             self._state.store.serve_versions(name, views)
         self.subscribe(CUSTOM_RESOURCE_DEFINITIONS, self._redefine)
+        self.subscribe(SERVICES, partial(services.account, self._state.allocations))
 
     @property
     def resources(self) -> list[Resource]:

@@ -11,6 +11,7 @@ from podproof.kube.objects import Object, key_of, name_of, namespace_of
 from podproof.kube.resources import Resource
 
 HISTORY_LENGTH = 2048
+_MOST_PAGED_LISTS = 4
 
 View: TypeAlias = Callable[[Object], Object]
 
@@ -58,6 +59,7 @@ class Store:
         self._handlers: defaultdict[Resource | None, dict[object, Callable[[Change], None]]]
         self._handlers = defaultdict(dict)
         self._custom_tables: defaultdict[str, _Table] = defaultdict(_Table)
+        self._paged: dict[tuple[Resource, str, int], list[Object]] = {}
 
     def serve_versions(self, definition_name: str, views: Mapping[Resource, View]) -> None:
         """Let the versions of a kind share their objects, each through its view."""
@@ -99,11 +101,23 @@ class Store:
                 objects[key_of(change.object)] = change.previous
         return [table.seen_as(resource, objects[key]) for key in sorted(objects)]
 
+    def page_source(self, resource: Resource, namespace: str, revision: int) -> list[Object]:
+        """As `snapshot`, but kept for the pages that follow."""
+        self._check_remembered(resource, revision)
+        key = (resource, namespace, revision)
+        found = self._paged.pop(key, None) or self.snapshot(*key)
+        self._paged[key] = found
+        if len(self._paged) > _MOST_PAGED_LISTS:
+            del self._paged[next(iter(self._paged))]
+        return found
+
+    def _check_remembered(self, resource: Resource, revision: int) -> None:
+        if revision < (oldest := self._tables[resource].forgotten_up_to):
+            raise statuses.expired(f"too old resource version: {revision} ({oldest})")
+
     def changes_since(self, resource: Resource, revision: int) -> list[Change]:
         table = self._tables[resource]
-        if revision < table.forgotten_up_to:
-            message = f"too old resource version: {revision} ({table.forgotten_up_to})"
-            raise statuses.expired(message)
+        self._check_remembered(resource, revision)
         newest_first = reversed(table.history)
         recent = takewhile(lambda change: revision_of(change.object) > revision, newest_first)
         return [table.change_seen_as(resource, change) for change in recent][::-1]

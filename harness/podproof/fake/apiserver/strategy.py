@@ -27,6 +27,7 @@ class State:
     read_log: Callable[[Object, str, bool], LogSource] | None = None
     nodes: Nodes | None = None
     tokens: dict[str, Grant] = field(default_factory=dict)
+    allocations: dict[str | int, str] = field(default_factory=dict)  # Addresses and node ports.
     user: User = field(default_factory=lambda: ADMIN)
     manager: str = ""  # It and `user` make the request that is being served.
     warnings: list[str] = field(default_factory=list)  # For the request that is being served.

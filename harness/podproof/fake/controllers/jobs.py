@@ -1,10 +1,13 @@
 """Runs the reference's Job sync, expires finished Jobs, and frees pods that no Job will count."""
 
+from collections import defaultdict
+
 from podproof.fake.apiserver import Change
 from podproof.fake.controllers.families import Families
 from podproof.fake.reference import job_rules
 from podproof.fake.reference.job_rules import BackOff
 from podproof.fake.reference.jobs import JobSync, untrack
+from podproof.fake.reference.steady import Steady
 from podproof.fake.simulation.loops import WorkQueue
 from podproof.fake.simulation.world import World
 from podproof.kube.objects import (
@@ -29,6 +32,7 @@ class JobLoop:
         self._recorder = world.recorder(_COMPONENT)
         self._pods = world.informer(PODS).objects
         self._back_offs: dict[str, BackOff] = {}
+        self._steady: defaultdict[str, Steady[tuple[bool, int | None]]] = defaultdict(Steady)
         self._families = Families(world, JOBS, PODS, self._sync, job_rules.is_counted)
         self._strays: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._free)
         world.informer(JOBS).on_change(self._job_changed)
@@ -40,7 +44,8 @@ class JobLoop:
         if job_rules.is_managed_elsewhere(job):
             return None
         back_off = self._back_offs.get(uid_of(job), BackOff())
-        sync = JobSync(job, back_off, self._clock.now, self._client, self._recorder)
+        steady = self._steady[uid_of(job)]
+        sync = JobSync(job, back_off, self._clock.now, self._client, self._recorder, steady)
         try:
             return sync.run(candidates)
         finally:
@@ -57,6 +62,7 @@ class JobLoop:
         job = change.object
         if change.type == "DELETED" or is_deleting(job) or job_rules.final_condition(job):
             self._back_offs.pop(uid_of(job), None)
+            self._steady.pop(uid_of(job), None)
             for pod in self._families.candidates(job):
                 self._queue_if_stray(pod)
 

@@ -141,7 +141,7 @@ class OwnerCollector:
     def _is_blocked(self, owner: Object) -> bool:
         return any(
             reference["uid"] == uid_of(owner) and reference.get("blockOwnerDeletion")
-            for dependent in self._dependents(owner)
+            for dependent in self._by_owner.get(uid_of(owner), {}).values()
             for reference in _references(dependent)
         )
 

@@ -1,12 +1,13 @@
 """Runs the reference's replica sync for ReplicaSets or for ReplicationControllers."""
 
+from collections import Counter
+
 from podproof.fake.apiserver import Change
 from podproof.fake.controllers.families import Families, controller_terms
 from podproof.fake.controllers.index import Index
-from podproof.fake.reference.claiming import selector_of
-from podproof.fake.reference.replicas import ReplicaSync, within_reach
+from podproof.fake.reference.replicas import ReplicaSync
 from podproof.fake.simulation.world import World
-from podproof.kube.objects import Object, is_deleting, key_of, labels_of
+from podproof.kube.objects import Object, is_deleting, key_of
 from podproof.kube.resources import PODS, Resource
 
 
@@ -15,18 +16,15 @@ class ReplicaLoop:
         owners = world.informer(resource)
         self._siblings = Index(owners, controller_terms)
         self._replicas = ReplicaSync(
-            resource, world.clock, world.client(component), world.recorder(component), self._related
+            resource, world.clock, world.client(component), world.recorder(component), self._crowds
         )
-        self.families = Families(world, resource, PODS, self._sync)
+        self.families = Families(world, resource, PODS, self._replicas.sync)
         owners.on_change(self._owner_changed)
         world.informer(PODS).on_change(self._pod_changed)
 
-    def _sync(self, owner: Object, candidates: list[Object]) -> float | None:
-        return self._replicas.sync(owner, within_reach(owner, candidates))
-
     def _owner_changed(self, change: Change) -> None:
         if change.type == "DELETED":
-            self._replicas.expectations.forget(key_of(change.object))
+            self._replicas.forget(change.object)
 
     def _pod_changed(self, change: Change) -> None:
         pod = change.object
@@ -36,10 +34,11 @@ class ReplicaLoop:
             elif change.type == "ADDED":
                 self._replicas.expectations.lower_by(key_of(owner), adds=1)
 
-    def _related(self, owner: Object) -> list[Object]:
-        related: dict[str, Object] = {}
-        for parent in controller_terms(owner):
-            for sibling in self._siblings[parent].values():
-                selector, pods = selector_of(sibling), self.families.candidates(sibling)
-                related |= {key_of(pod): pod for pod in pods if selector.matches(labels_of(pod))}
-        return list(related.values())
+    def _crowds(self, owner: Object) -> Counter[str]:
+        siblings = (
+            s for parent in controller_terms(owner) for s in self._siblings[parent].values()
+        )
+        crowds = (
+            self._replicas.crowding(each, self.families.candidates(each)) for each in siblings
+        )
+        return sum(crowds, Counter())

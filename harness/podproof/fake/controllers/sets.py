@@ -4,14 +4,17 @@ A pod that admission cannot simulate shows only as a FailedCreate event, for the
 `scheduler.held_back`.
 """
 
+from collections import defaultdict
+
 from podproof.fake.apiserver import Change
 from podproof.fake.controllers.families import Families
 from podproof.fake.reference.daemon_sets import DaemonSetSync
 from podproof.fake.reference.stateful_sets import StatefulSetSync
+from podproof.fake.reference.steady import Steady
 from podproof.fake.scheduler import placement
 from podproof.fake.simulation.world import World
 from podproof.kube import refusals
-from podproof.kube.objects import Object
+from podproof.kube.objects import Object, uid_of
 from podproof.kube.resources import (
     CONTROLLER_REVISIONS,
     DAEMON_SETS,
@@ -28,14 +31,21 @@ class StatefulSetLoop:
         self._client = world.client("statefulset-controller")
         self._recorder = world.recorder("statefulset-controller")
         self._claims = world.informer(PERSISTENT_VOLUME_CLAIMS).objects
+        self._steady: defaultdict[str, Steady[tuple[int, str]]] = defaultdict(Steady)
+        world.informer(STATEFUL_SETS).on_change(self._owner_changed)
         self._pods = Families(world, STATEFUL_SETS, PODS, self._sync)
         # Upstream reads a StatefulSet's revisions, but does not wake when they change.
         self._revisions = Families(world, STATEFUL_SETS, CONTROLLER_REVISIONS, lambda *_: None)
 
     def _sync(self, owner: Object, candidates: list[Object]) -> float | None:
-        sync = StatefulSetSync(owner, self._clock.now, self._client, self._recorder, self._claims)
+        now, steady = self._clock.now, self._steady[uid_of(owner)]
+        sync = StatefulSetSync(owner, now, self._client, self._recorder, self._claims, steady)
         with refusals.excused():
             return sync.run(candidates, self._revisions.candidates(owner))
+
+    def _owner_changed(self, change: Change) -> None:
+        if change.type == "DELETED":
+            self._steady.pop(uid_of(change.object), None)
 
 
 class DaemonSetLoop:

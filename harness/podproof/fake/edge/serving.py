@@ -72,6 +72,9 @@ class _Server:
         self._selector = _TellingSelector()
         self._unsent: dict[Stream, bytes | None] = {}
         """For each stream, what has been taken from it; None at its end."""
+        self._bells: dict[Stream, asyncio.Event] = {}
+        self._swept: tuple[int, float] = (-1, inf)
+        """The activity that streams were last asked about, and when one is next due."""
 
     def is_idle(self) -> bool:
         return not self.has_news() and self._selector.is_idle() and not _has_a_subprocess()
@@ -100,7 +103,20 @@ class _Server:
             now = time.monotonic()
             self._time.tick(min(now - last, _LONGEST_TICK_SECONDS) * self._speed)
             last = now
+            self._wake_streams()
+        for bell in self._bells.values():
+            bell.set()
         await runner.cleanup()
+
+    def _wake_streams(self) -> None:
+        with self._time.lock:
+            activity, due = self._swept
+            if activity == self._time.activity() and self._time.now() < due:
+                return
+            for stream in self._bells if self.has_news() else ():
+                if self._unsent[stream] != b"":
+                    self._bells[stream].set()
+            self._swept = self._time.activity(), self.next_wake() or inf
 
     async def _handle(self, sent: web.BaseRequest) -> web.StreamResponse:
         scheme, _, token = sent.headers.get("Authorization", "").partition(" ")
@@ -157,13 +173,14 @@ class _Server:
     @contextmanager
     def _relaying(self, stream: Stream) -> Iterator[None]:
         with self._time.lock:
-            self._unsent[stream] = b""
+            self._unsent[stream], self._bells[stream] = b"", asyncio.Event()
+            self._swept = (-1, inf)
         try:
             with suppress(ConnectionError):
                 yield
         finally:
             with self._time.lock:
-                del self._unsent[stream]
+                del self._unsent[stream], self._bells[stream]
                 self._time.close(stream)
 
     async def _pump(self, stream: Stream, send: Callable[[bytes], Awaitable[None]]) -> None:
@@ -173,7 +190,8 @@ class _Server:
                 data, self._unsent[stream] = self._time.poll(stream) if data == b"" else data, b""
             if data is None:
                 return
-            await (send(data) if data else asyncio.sleep(_TICK_SECONDS))
+            await (send(data) if data else self._bells[stream].wait())
+            self._bells[stream].clear()
 
 
 class _TellingSelector(selectors.DefaultSelector):

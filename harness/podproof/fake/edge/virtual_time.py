@@ -44,7 +44,7 @@ class VirtualTime:
         self._world, self._clock = world, world.clock
         self._test_thread = threading.current_thread()
         self._readers: dict[Stream, _Reader] = {}
-        self._changes = 0
+        self._changes = self._touches = 0
         self._silence = 0
         self._closed = False
         self._server: Server | None = None
@@ -55,6 +55,10 @@ class VirtualTime:
 
     def now(self) -> int:
         return self._clock.now
+
+    def activity(self) -> int:
+        """While this stays the same, only the passing of time can give a stream news."""
+        return self._clock.fired + self._changes + self._touches
 
     def knows(self, token: str) -> bool:
         return self._world.server.knows(token)
@@ -83,6 +87,7 @@ class VirtualTime:
     def close(self, stream: Stream) -> None:
         with self.lock:
             stream.close()
+            self._touches += 1
             self._readers.pop(stream, None)
             self.lock.notify_all()
 
@@ -107,6 +112,7 @@ class VirtualTime:
         """Hold the world for a change that is not a request, and wake the readers after it."""
         with self.lock:
             yield
+            self._touches += 1
             self.lock.notify_all()
 
     def sleep(self, seconds: float) -> None:

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cmp_to_key
+from heapq import nsmallest
 from typing import Any, NamedTuple
 
 from podproof.kube.objects import Object, condition, dig, is_deleting, uid_of
@@ -31,15 +32,20 @@ def active_pods(pods: Iterable[Object]) -> list[Object]:
 
 def deletion_order(pods: Iterable[Object]) -> list[Object]:
     """The first to go comes first."""
-    return _sort([_standing(pod) for pod in pods], now=None)
+    standings = list(map(_standing, pods))
+    return first_to_go(standings, Counter(), None, len(standings))
 
 
 def ranked_deletion_order(
     pods: Iterable[Object], related: Iterable[Object], now: int | None
 ) -> list[Object]:
     """A pod's rank is the number of active `related` pods on its node. No `now`, no blurring."""
-    crowds = crowding(related)
-    return _sort([_standing(pod, deletion_cost(pod), crowds[node_of(pod)]) for pod in pods], now)
+    standings = list(map(standing_of, pods))
+    return first_to_go(standings, crowding(related), now, len(standings))
+
+
+def standing_of(pod: Object) -> "Standing":
+    return _standing(pod, deletion_cost(pod))
 
 
 def progress(pod: Object) -> tuple[bool, int, bool]:
@@ -77,21 +83,24 @@ def age_bucket(age: int) -> int:
     return age.bit_length() - 1 if age > 0 else -1
 
 
-class _Standing(NamedTuple):
+class Standing(NamedTuple):
     pod: Object
+    node: str
     worth: tuple[int, ...]
     ready_since: int | None
     restarts: tuple[int, int]
     created_at: int | None
 
 
-def _standing(pod: Object, cost: int = 0, rank: int = 0) -> _Standing:
-    worth = (*progress(pod), cost, -rank)
-    return _Standing(pod, worth, ready_since(pod), restarts(pod), created_at(pod))
+def _standing(pod: Object, cost: int = 0) -> Standing:
+    worth = (*progress(pod), cost)
+    return Standing(pod, node_of(pod), worth, ready_since(pod), restarts(pod), created_at(pod))
 
 
-def _sort(standings: list[_Standing], now: int | None) -> list[Object]:
-    def newer_first(a: _Standing, b: _Standing, a_time: int | None, b_time: int | None) -> int:
+def first_to_go(
+    standings: Iterable[Standing], crowds: Counter[str], now: int | None, count: int
+) -> list[Object]:
+    def newer_first(a: Standing, b: Standing, a_time: int | None, b_time: int | None) -> int:
         if a_time is None or b_time is None:
             return -1 if a_time is None else 1
         if now is None:
@@ -99,9 +108,11 @@ def _sort(standings: list[_Standing], now: int | None) -> list[Object]:
         by_bucket = _compare(age_bucket(now - a_time), age_bucket(now - b_time))
         return by_bucket or _compare(uid_of(a.pod), uid_of(b.pod))
 
-    def compare(a: _Standing, b: _Standing) -> int:
+    def compare(a: Standing, b: Standing) -> int:
         if a.worth != b.worth:
             return _compare(a.worth, b.worth)
+        if crowds[a.node] != crowds[b.node]:
+            return _compare(crowds[b.node], crowds[a.node])
         if a.ready_since != b.ready_since:
             return newer_first(a, b, a.ready_since, b.ready_since)
         if a.restarts != b.restarts:
@@ -110,7 +121,7 @@ def _sort(standings: list[_Standing], now: int | None) -> list[Object]:
             return newer_first(a, b, a.created_at, b.created_at)
         return 0
 
-    return [standing.pod for standing in sorted(standings, key=cmp_to_key(compare))]
+    return [standing.pod for standing in nsmallest(count, standings, key=cmp_to_key(compare))]
 
 
 def _compare(a: Any, b: Any) -> int:

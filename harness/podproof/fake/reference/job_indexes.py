@@ -1,7 +1,7 @@
 """Indexed Jobs: each pod stands for one index, and the Job needs one success of each."""
 
 from collections.abc import Collection, Iterable
-from itertools import groupby, islice
+from itertools import islice
 
 from podproof.fake.reference.numbers import natural
 from podproof.kube.objects import Object, clone, dig, name_of
@@ -48,10 +48,11 @@ def from_text(job: Object, text: str) -> set[int]:
 
 def as_text(indexes: Iterable[int]) -> str:
     """Such as `0-2,4,6,7`: only a run of three or more becomes a range."""
-    parts = []
-    for _, pairs in groupby(enumerate(sorted(indexes)), lambda pair: pair[1] - pair[0]):
-        run = [str(index) for _, index in pairs]
-        parts += [f"{run[0]}-{run[-1]}"] if len(run) > 2 else run
+    members, parts = set(indexes), []
+    firsts = sorted(index for index in members if index - 1 not in members)
+    lasts = sorted(index for index in members if index + 1 not in members)
+    for first, last in zip(firsts, lasts, strict=True):
+        parts += [f"{first}-{last}"] if last - first > 1 else list(map(str, range(first, last + 1)))
     return ",".join(parts)
 
 

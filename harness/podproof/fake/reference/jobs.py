@@ -14,6 +14,7 @@ from podproof.fake.reference.failures import aggregate
 from podproof.fake.reference.job_rules import FINALIZER, BackOff, Verdict
 from podproof.fake.reference.pod_control import BURST, PodControl
 from podproof.fake.reference.ports import Recorder
+from podproof.fake.reference.steady import Steady
 from podproof.kube.client import Client
 from podproof.kube.objects import (
     Object,
@@ -30,18 +31,26 @@ from podproof.kube.resources import JOBS, PODS
 from podproof.kube.times import timestamp
 
 _OMITTED_WHEN_EMPTY = ("active", "succeeded", "failed", "completedIndexes")
+_Fact = tuple[bool, int | None]
+"""Of an active pod: whether it is ready, and its index."""
 
 
 class JobSync:
     """Serves one sync of an unfinished Job, from an up-to-date view.
 
-    The caller keeps `back_off` for the next sync, even if this one raises `ApiError`.
+    The caller keeps `back_off` and `steady` for the next sync, even if this one raises `ApiError`.
     """
 
     def __init__(
-        self, job: Object, back_off: BackOff, now: int, client: Client, recorder: Recorder
+        self,
+        job: Object,
+        back_off: BackOff,
+        now: int,
+        client: Client,
+        recorder: Recorder,
+        steady: Steady[_Fact],
     ) -> None:
-        self.back_off = back_off
+        self.back_off, self._steady = back_off, steady
         self._stored = job
         self._status: Object = clone(job["status"])
         self._job = job | {"status": self._status}
@@ -55,23 +64,28 @@ class JobSync:
         """Returns the seconds until a retry or the deadline is due, if either is."""
         job, status = self._job, self._status
         claimer = PodClaimer(self._pod_control, job, selector_of(job), finalizers=[FINALIZER])
-        pods, errors = claimer.claim(candidates)
+        pods, errors = claimer.claim(self._steady.sift(candidates, job["metadata"]["generation"]))
         if errors:
             raise aggregate(errors)
         self._follow_suspension()
-        active = active_pods(pods)
+        fresh = active_pods(pods)
+        active = [*self._steady.pods.values(), *fresh]
+        facts = [*self._steady.facts.values(), *map(self._fact_of, fresh)]
+        for pod in fresh:
+            self._steady.keep(pod, self._fact_of(pod))
         ended = [pod for pod in pods if job_rules.is_tracked(pod) and job_rules.has_ended(job, pod)]
         self._judge(ended, active)
         held = set(map(uid_of, self._predecessors.values()))
         self.count([pod for pod in ended if uid_of(pod) not in held])
         terminating = list(filter(job_rules.is_terminating, pods))
         status["active"], status["terminating"] = len(active), len(terminating)
-        status["ready"] = sum(map(is_ready, active))
+        status["ready"] = sum(ready for ready, _ in facts)
         try:
             if verdict := job_rules.verdict(self._with_every_failure(), active, self._now):
                 self._conclude(verdict, active, terminating)
             elif not is_deleting(job):
-                self._manage(active, terminating if job_rules.waits_for_termination(job) else [])
+                awaited = terminating if job_rules.waits_for_termination(job) else []
+                self._manage(active, {index for _, index in facts if index is not None}, awaited)
         finally:
             self._save()
         waits = [
@@ -146,22 +160,30 @@ class JobSync:
         if not suspend:
             self._status.setdefault("startTime", timestamp(self._now))
 
-    def _manage(self, active: list[Object], awaited: list[Object]) -> None:
+    def _fact_of(self, pod: Object) -> _Fact:
+        job = self._job
+        return is_ready(pod), job_indexes.index_of(job, pod) if job_indexes.is_indexed(
+            job
+        ) else None
+
+    def _manage(self, active: list[Object], indexes: set[int], awaited: list[Object]) -> None:
         job = self._job
         wanted = job_rules.wanted_active(job, self._status.get("succeeded", 0), len(active))
-        ranked = deletion_order(active)
-        surplus = job_indexes.redundant(job, ranked) if job_indexes.is_indexed(job) else []
-        if surplus := surplus or ranked[: max(0, len(active) - wanted)]:
-            for pod in surplus[:BURST]:
-                self.dismiss(pod)
-        elif not self.back_off.seconds_left(self._now):
-            present = active + awaited
-            self._create(min(max(0, wanted - len(present)), BURST), present)
+        surplus = []
+        if job_indexes.is_indexed(job) and len(indexes) < len(active):
+            surplus = job_indexes.redundant(job, deletion_order(active))
+        elif len(active) > wanted:
+            surplus = deletion_order(active)[: len(active) - wanted]
+        for pod in surplus[:BURST]:
+            self.dismiss(pod)
+        count = min(wanted - len(active) - len(awaited), BURST)
+        if not surplus and count > 0 and not self.back_off.seconds_left(self._now):
+            self._create(count, indexes, awaited)
 
-    def _create(self, count: int, present: list[Object]) -> None:
+    def _create(self, count: int, indexes: set[int], awaited: list[Object]) -> None:
         job = self._job
         if job_indexes.is_indexed(job):
-            taken = job_indexes.finished(job) | job_indexes.of_pods(job, present)
+            taken = job_indexes.finished(job) | indexes | job_indexes.of_pods(job, awaited)
             models = [
                 (self._template_for(index), job_indexes.name_prefix(job, index))
                 for index in job_indexes.first_free(job, taken, count)

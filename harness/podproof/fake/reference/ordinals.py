@@ -91,12 +91,15 @@ class Roster:
     """The pods that exist and are wanted, lowest ordinal first."""
     surplus: list[Object]
     """Highest ordinal first."""
+    steady: dict[int, str]
+    """The revision of each wanted pod that is settled and needs nothing, and so is not above."""
 
     @classmethod
-    def of(cls, owner: Object, pods: Iterable[Object]) -> "Roster":
+    def of(cls, owner: Object, pods: Iterable[Object], steady: dict[int, str]) -> "Roster":
         ordered, kept = sorted(pods, key=ordinal_of), wanted(owner)
         replicas = {ordinal_of(pod): pod for pod in ordered if ordinal_of(pod) in kept}
-        return cls(owner, replicas, [pod for pod in ordered[::-1] if ordinal_of(pod) not in kept])
+        surplus = [pod for pod in ordered[::-1] if ordinal_of(pod) not in kept]
+        return cls(owner, replicas, surplus, steady)
 
     def to_scale_down(self, now: int) -> list[Object]:
         """In order, an unsettled pod goes only if no pod below it is unsettled too."""
@@ -110,6 +113,10 @@ class Roster:
     def to_update(self, update: str, now: int) -> Object | None:
         """The highest outdated pod, ready or not, once all above it are updated and settled."""
         for ordinal in reversed(wanted(self.owner)[partition(self.owner) :]):
+            if (revision := self.steady.get(ordinal)) == update:
+                continue
+            if revision is not None:
+                return {"metadata": {"name": f"{name_of(self.owner)}-{ordinal}"}}
             pod = self.replicas.get(ordinal)
             if pod and revision_label(pod) != update and not is_deleting(pod):
                 return pod
@@ -119,19 +126,22 @@ class Roster:
 
     def status(self, current: str, update: str, now: int) -> Object:
         owner, pods = self.owner, [*self.replicas.values(), *self.surplus]
-        ready = list(filter(is_up, pods))
+        ready, steady = list(filter(is_up, pods)), len(self.steady)
         revisions = [revision_label(pod) for pod in pods if not is_deleting(pod)]
-        if is_rolling(owner) and min(revisions.count(update), len(ready)) >= len(wanted(owner)):
+        revisions += self.steady.values()
+        if is_rolling(owner) and min(revisions.count(update), steady + len(ready)) >= len(
+            wanted(owner)
+        ):
             current = update
         omitted_when_zero = {
-            "readyReplicas": len(ready),
+            "readyReplicas": steady + len(ready),
             "currentReplicas": revisions.count(current),
             "updatedReplicas": revisions.count(update),
         }
         return {name: count for name, count in omitted_when_zero.items() if count} | {
             "observedGeneration": owner["metadata"]["generation"],
-            "replicas": len(pods),
-            "availableReplicas": sum(is_available(owner, pod, now) for pod in ready),
+            "replicas": steady + len(pods),
+            "availableReplicas": steady + sum(is_available(owner, pod, now) for pod in ready),
             "currentRevision": current,
             "updateRevision": update,
         }

@@ -1,6 +1,6 @@
 """The status of a ReplicaSet or ReplicationController, worked out from its active pods."""
 
-from collections.abc import Sequence
+from collections.abc import ItemsView, Sequence
 
 from podproof.fake.reference.deletion_order import ready_since
 from podproof.kube.errors import ApiError
@@ -25,6 +25,15 @@ def _available_from(owner: Object, ready_pods: Sequence[Object]) -> list[int]:
 
 def is_available(owner: Object, pod: Object, now: int) -> bool:
     return is_ready(pod) and any(at <= now for at in _available_from(owner, [pod]))
+
+
+def counts_in_full(owner: Object, pod: Object, now: int) -> bool:
+    return is_available(owner, pod, now) and _template_labels(owner) <= labels_of(pod).items()
+
+
+def _template_labels(owner: Object) -> ItemsView[str, str]:
+    labels: dict[str, str] = dig(owner, "spec", "template", "metadata", "labels", default={})
+    return labels.items()
 
 
 def seconds_to_next_available(
@@ -58,15 +67,16 @@ def _conditions(owner: Object, replicas: int, failure: ApiError | None, now: int
 
 
 def calculate_status(
-    owner: Object, pods: Sequence[Object], failure: ApiError | None, now: int
+    owner: Object, pods: Sequence[Object], failure: ApiError | None, now: int, in_full: int = 0
 ) -> Object:
-    wanted = dig(owner, "spec", "template", "metadata", "labels", default={}).items()
+    """Besides `pods`, there are `in_full` of which `counts_in_full` holds."""
+    wanted, replicas = _template_labels(owner), in_full + len(pods)
     ready = list(filter(is_ready, pods))
     omitted_when_empty = {
-        "fullyLabeledReplicas": sum(wanted <= labels_of(pod).items() for pod in pods),
-        "readyReplicas": len(ready),
-        "availableReplicas": sum(at <= now for at in _available_from(owner, ready)),
+        "fullyLabeledReplicas": in_full + sum(wanted <= labels_of(pod).items() for pod in pods),
+        "readyReplicas": in_full + len(ready),
+        "availableReplicas": in_full + sum(at <= now for at in _available_from(owner, ready)),
         "observedGeneration": owner["metadata"].get("generation"),
-        "conditions": _conditions(owner, len(pods), failure, now),
+        "conditions": _conditions(owner, replicas, failure, now),
     }
-    return {"replicas": len(pods)} | {k: v for k, v in omitted_when_empty.items() if v}
+    return {"replicas": replicas} | {k: v for k, v in omitted_when_empty.items() if v}

@@ -4,20 +4,25 @@ The two kinds differ only in how they spell their selector. Calls that upstream 
 concurrently are made in turn here, and every call of a batch is made even if one fails.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from podproof.fake.reference import claiming, deletion_order, owner_patches, replica_status
+from podproof.fake.reference.deletion_order import Standing
 from podproof.fake.reference.expectations import UidExpectations
 from podproof.fake.reference.failures import aggregate, is_namespace_terminating, is_not_found
 from podproof.fake.reference.pod_control import BURST, PodControl
 from podproof.fake.reference.ports import Clock, Recorder
+from podproof.fake.reference.steady import Steady
 from podproof.kube.client import Client
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import (
     Object,
     controller_of,
+    dig,
     is_deleting,
     key_of,
+    labels_of,
     name_of,
     namespace_of,
     uid_of,
@@ -28,7 +33,7 @@ from podproof.kube.resources import Resource
 class ReplicaSync:
     """Whoever watches pods must report their creation and deletion to `expectations`.
 
-    `related_pods(owner)` gives the pods selected by all owners that share `owner`'s controller.
+    `crowds(owner)` counts by node the pods selected by all owners that share its controller.
     """
 
     def __init__(
@@ -37,14 +42,15 @@ class ReplicaSync:
         clock: Clock,
         client: Client,
         recorder: Recorder,
-        related_pods: Callable[[Object], Iterable[Object]] = lambda owner: (),
+        crowds: Callable[[Object], Counter[str]] = lambda owner: Counter(),
     ) -> None:
         self.expectations = UidExpectations(clock)
         self._resource = resource
         self._clock = clock
         self._client = client
         self._pod_control = PodControl(client, recorder)
-        self._related_pods = related_pods
+        self._crowds = crowds
+        self._steady: defaultdict[str, Steady[Standing]] = defaultdict(Steady)
 
     def sync(self, owner: Object, candidates: Iterable[Object]) -> float | None:
         """Returns the seconds until the status will next change unprompted, if it will.
@@ -54,13 +60,34 @@ class ReplicaSync:
         """
         # Asked first: a pod that arrived after the list was read would be missed and replaced.
         may_manage = self._may_manage(owner)
-        pods = self._claim(owner, deletion_order.active_pods(candidates))
-        failure = self._manage(owner, pods) if may_manage else None
-        now = self._clock.now
-        self._write_status(owner, replica_status.calculate_status(owner, pods, failure, now))
+        steady = self._steady[key_of(owner)]
+        fresh = within_reach(owner, steady.sift(candidates, _basis(owner)))
+        pods, now = [], self._clock.now
+        for pod in self._claim(owner, deletion_order.active_pods(fresh)):
+            if controller_of(pod) and replica_status.counts_in_full(owner, pod, now):
+                steady.keep(pod, deletion_order.standing_of(pod))
+            else:
+                pods.append(pod)
+        failure = self._manage(owner, pods, steady) if may_manage else None
+        status = replica_status.calculate_status(owner, pods, failure, now, len(steady.pods))
+        self._write_status(owner, status)
         if failure:
             raise failure
         return replica_status.seconds_to_next_available(owner, pods, now, self._clock.now)
+
+    def crowding(self, owner: Object, candidates: Iterable[Object]) -> Counter[str]:
+        """Of the active pods that the owner selects."""
+        steady, selector = self._steady[key_of(owner)], claiming.selector_of(owner)
+        fresh = (
+            pod
+            for pod in steady.sift(candidates, _basis(owner))
+            if selector.matches(labels_of(pod))
+        )
+        return deletion_order.crowding(fresh) + Counter(each.node for each in steady.facts.values())
+
+    def forget(self, owner: Object) -> None:
+        self.expectations.forget(key_of(owner))
+        self._steady.pop(key_of(owner), None)
 
     def _may_manage(self, owner: Object) -> bool:
         return self.expectations.are_satisfied(key_of(owner)) and not is_deleting(owner)
@@ -79,13 +106,16 @@ class ReplicaSync:
             raise aggregate(errors)
         return claimed
 
-    def _manage(self, owner: Object, pods: Sequence[Object]) -> ApiError | None:
+    def _manage(
+        self, owner: Object, pods: Sequence[Object], steady: Steady[Standing]
+    ) -> ApiError | None:
         """Upstream's manageReplicas. Returns the first failure, which the status must show."""
-        surplus = len(pods) - replica_status.desired_replicas(owner)
+        surplus = len(pods) + len(steady.pods) - replica_status.desired_replicas(owner)
         if surplus < 0:
             return self._scale_up(owner, min(-surplus, BURST))
         if surplus > 0:
-            return self._scale_down(owner, self._victims(owner, pods, min(surplus, BURST)))
+            standings = [*steady.facts.values(), *map(deletion_order.standing_of, pods)]
+            return self._scale_down(owner, self._victims(owner, standings, min(surplus, BURST)))
         return None
 
     def _scale_up(self, owner: Object, count: int) -> ApiError | None:
@@ -94,9 +124,8 @@ class ReplicaSync:
         self.expectations.lower_by(key_of(owner), adds=count - successes)
         return failure
 
-    def _victims(self, owner: Object, pods: Sequence[Object], count: int) -> list[Object]:
-        related = self._related_pods(owner)
-        return deletion_order.ranked_deletion_order(pods, related, self._clock.now)[:count]
+    def _victims(self, owner: Object, standings: list[Standing], count: int) -> list[Object]:
+        return deletion_order.first_to_go(standings, self._crowds(owner), self._clock.now, count)
 
     def _scale_down(self, owner: Object, victims: Sequence[Object]) -> ApiError | None:
         self.expectations.expect_deletions(key_of(owner), map(key_of, victims))
@@ -125,6 +154,12 @@ class ReplicaSync:
             # No retry can succeed, and the owner is about to be deleted anyway.
             if not is_namespace_terminating(error):
                 raise
+
+
+def _basis(owner: Object) -> str:
+    spec = owner["spec"]
+    labels = dig(spec, "template", "metadata", "labels")
+    return repr((uid_of(owner), spec.get("selector"), labels, spec.get("minReadySeconds")))
 
 
 def within_reach(owner: Object, pods: Iterable[Object]) -> list[Object]:

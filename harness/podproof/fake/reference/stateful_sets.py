@@ -6,6 +6,7 @@ storage; this module makes the calls.
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from itertools import filterfalse
 
 from podproof.fake.reference import ordinals, replica_status
 from podproof.fake.reference.claiming import PodClaimer, selector_of
@@ -14,6 +15,7 @@ from podproof.fake.reference.history import History, revision_label
 from podproof.fake.reference.ordinals import Roster
 from podproof.fake.reference.pod_control import BURST, PodControl
 from podproof.fake.reference.ports import Recorder
+from podproof.fake.reference.steady import Steady
 from podproof.fake.reference.volume_claims import VolumeClaims
 from podproof.kube.client import Client
 from podproof.kube.errors import ApiError
@@ -32,10 +34,11 @@ class StatefulSetSync:
         client: Client,
         recorder: Recorder,
         claims: Mapping[str, Object],
+        steady: Steady[tuple[int, str]],
     ) -> None:
         self._owner = owner
         self._namespace = namespace_of(owner)
-        self._now = now
+        self._now, self._steady = now, steady
         self._client = client
         self._recorder = recorder
         self._claims = VolumeClaims(owner, claims, client, recorder)
@@ -44,17 +47,22 @@ class StatefulSetSync:
     def run(self, candidates: Iterable[Object], revisions: Iterable[Object]) -> float | None:
         """Returns the seconds until a pod becomes available, if one is about to."""
         owner, history = self._owner, self._history
-        pods = self._claim(candidates)
+        pods = self._claim(self._steady.sift(candidates, owner["metadata"]["generation"]))
         history.claim(revisions)
         update = history.newest()
         current = history.named(owner["status"].get("currentRevision", "")) or update
-        roster = Roster.of(owner, pods)
+        roster = Roster.of(owner, pods, dict(self._steady.facts.values()))
         try:
             if not is_deleting(owner) and self._fill(roster, current, update):
                 self._shrink_or_update(roster, update)
         finally:
             self._report(roster.status(name_of(current), name_of(update), self._now))
-        in_use = {name_of(current), name_of(update), *map(revision_label, pods)}
+        in_use = {
+            name_of(current),
+            name_of(update),
+            *map(revision_label, pods),
+            *roster.steady.values(),
+        }
         history.trim(in_use, used_ones_count=False)
         return replica_status.seconds_to_next_available(owner, pods, self._now, self._now)
 
@@ -69,7 +77,7 @@ class StatefulSetSync:
     def _fill(self, roster: Roster, current: Object, update: Object) -> bool:
         """Whether the sync may go on: an ordered set stops at the first pod that is not settled."""
         owner, may_go_on, created = self._owner, True, 0
-        for ordinal in ordinals.wanted(owner):
+        for ordinal in filterfalse(roster.steady.__contains__, ordinals.wanted(owner)):
             pod = roster.replicas.get(ordinal)
             if pod is None:
                 is_old = ordinals.is_made_from_current(owner, ordinal)
@@ -86,6 +94,8 @@ class StatefulSetSync:
                 return False
             if pod and not is_finished(pod):
                 self._repair(pod, ordinal)
+            if pod and is_settled:
+                self._steady.keep(pod, (ordinal, revision_label(pod)))
         return may_go_on
 
     def _shrink_or_update(self, roster: Roster, update: Object) -> None:

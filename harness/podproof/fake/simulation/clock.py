@@ -34,6 +34,7 @@ class Clock:
     def __init__(self, start: int = DEFAULT_START, shuffle: Random | None = None) -> None:
         """Simultaneous timers fire in the order they were set, or as `shuffle` decides."""
         self.now = start
+        self.fired = 0
         self.after_run: Callable[[], None] | None = None
         self._shuffle = shuffle
         self._timers: list[tuple[int, float, int, Timer]] = []
@@ -85,6 +86,7 @@ class Clock:
                     "something reacts to its own writes in a loop"
                 )
             self.now = due
+            self.fired += 1
             timer.action()
         return True
 

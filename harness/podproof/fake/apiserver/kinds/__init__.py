@@ -1,5 +1,7 @@
 """The kinds that a new server serves. To add one, write its `Strategy` and list it here."""
 
+from collections.abc import Mapping
+
 from podproof.fake.apiserver.kinds import (
     absent,
     autoscalers,
@@ -18,6 +20,8 @@ from podproof.fake.apiserver.kinds import (
     sets,
     stored,
 )
+from podproof.fake.apiserver.store import View
+from podproof.kube.resources import Resource
 
 BUILT_IN = {
     strategy.resource: strategy
@@ -44,5 +48,8 @@ BUILT_IN = {
         *stored.STRATEGIES,
     )
 }
-VIEWS = {"autoscalers": autoscalers.VIEWS, "events": events.VIEWS}
+VIEWS: dict[str, Mapping[Resource, View]] = {
+    "autoscalers": autoscalers.VIEWS,
+    "events": events.VIEWS,
+}
 """Of the kinds that have several versions."""

@@ -1,10 +1,12 @@
 """Services. They get an address and node ports, but nothing routes to them."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from ipaddress import IPv4Address, IPv4Network
+from itertools import chain
 
 from podproof.fake.apiserver import statuses
 from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, fields_at
+from podproof.fake.apiserver.store import Change
 from podproof.fake.apiserver.strategy import State, Strategy
 from podproof.fake.apiserver.validation import names, problems
 from podproof.fake.apiserver.validation import services as rules
@@ -32,26 +34,27 @@ def _allocate(state: State, service: Object, old: Object | None) -> None:
     needs_both = spec.get("ipFamilyPolicy") == "RequireDualStack" and not is_bare
     if needs_both or "IPv6" in spec.get("ipFamilies", ()):
         raise statuses.not_simulated("IPv6 Services")
-    stored = state.store.snapshot(SERVICES, "", state.store.revision)
-    others = [other["spec"] for other in stored if key_of(other) != key_of(service)]
-    taken = {other.get("clusterIP") for other in others}
+    key = key_of(service)
+
+    def is_taken(scarce: str | int) -> bool:
+        return state.allocations.get(scarce, key) != key
+
     address = spec.get("clusterIP") or before.get("clusterIP") or spec.get("clusterIPs", [""])[0]
     if not address:
-        while (address := str(IPv4Address(state.rng.choice(_FREE_ADDRESSES)))) in taken:
+        while is_taken(address := str(IPv4Address(state.rng.choice(_FREE_ADDRESSES)))):
             pass
     elif address not in ("None", before.get("clusterIP")):
-        problems.check(SERVICES, name_of(service), _chosen_address(address, taken))
+        problems.check(SERVICES, name_of(service), _chosen_address(address, is_taken(address)))
     spec |= {"clusterIP": address, "clusterIPs": [address], "ipFamilies": ["IPv4"]}
     spec.setdefault("ipFamilyPolicy", "RequireDualStack" if is_bare else "SingleStack")
     if "ports" in spec:
-        used = {port.get("nodePort") for other in others for port in other.get("ports", ())}
-        spec["ports"] = _with_node_ports(state, service, before, used)
+        spec["ports"] = _with_node_ports(state, service, before, is_taken)
 
 
-def _chosen_address(address: str, taken: Collection[str]) -> Problems:
+def _chosen_address(address: str, is_taken: bool) -> Problems:
     if found := problems.well_formed("spec.clusterIPs[0]", address, names.ip_address):
         return found
-    why = "provided IP is already allocated" if address in taken else ""
+    why = "provided IP is already allocated" if is_taken else ""
     if not address.startswith("10.96."):
         why = f"the provided IP ({address}) is not in the valid range. "
         why += f"The range of valid IPs is {_NETWORK}"
@@ -59,7 +62,9 @@ def _chosen_address(address: str, taken: Collection[str]) -> Problems:
     return [problems.invalid("spec.clusterIPs", [address], why)] if why else ()
 
 
-def _with_node_ports(state: State, service: Object, before: Object, used: set[int]) -> list[Object]:
+def _with_node_ports(
+    state: State, service: Object, before: Object, is_used: Callable[[int], bool]
+) -> list[Object]:
     spec, ports = service["spec"], [dict(port) for port in service["spec"]["ports"]]
     held = {port.get("name"): port.get("nodePort") for port in before.get("ports", ())}
     if spec["type"] == "ClusterIP":
@@ -70,20 +75,35 @@ def _with_node_ports(state: State, service: Object, before: Object, used: set[in
     for index, port in enumerate(ports):
         number = port.get("nodePort") or held.get(port.get("name"))
         # One port may be listed for several protocols, with one node port for them all.
-        taken = used | {p.get("nodePort") for p in ports[:index] if p["port"] != port["port"]}
-        if number and (number in taken or number not in _NODE_PORTS):
+        own = {p.get("nodePort") for p in ports[:index] if p["port"] != port["port"]}
+        if number and ((is_taken := is_used(number) or number in own) or number not in _NODE_PORTS):
             outside = "not in the valid range. The range of valid ports is 30000-32767"
-            why = f"provided port is {'already allocated' if number in taken else outside}"
+            why = f"provided port is {'already allocated' if is_taken else outside}"
             problem = problems.invalid(f"spec.ports[{index}].nodePort", number, why)
             problems.check(SERVICES, name_of(service), [problem])
         if not number and spec.get("allocateLoadBalancerNodePorts", True):
-            busy = used | {other.get("nodePort") for other in ports} | set(held.values())
-            if not (free := [number for number in _FREE_NODE_PORTS if number not in busy]):
+            busy = {other.get("nodePort") for other in ports} | set(held.values())
+            first = state.rng.randrange(len(_FREE_NODE_PORTS))
+            in_turn = chain(_FREE_NODE_PORTS[first:], _FREE_NODE_PORTS[:first])
+            if not (number := next((n for n in in_turn if n not in busy and not is_used(n)), 0)):
                 raise statuses.unclassified("failed to allocate a nodePort: range is full")
-            number = state.rng.choice(free)
         if number:
             port["nodePort"] = number
     return ports
+
+
+def account(allocations: dict[str | int, str], change: Change) -> None:
+    """Keeps `State.allocations` true."""
+    for scarce in _held_by(change.previous) if change.previous else ():
+        allocations.pop(scarce, None)
+    if change.type != "DELETED":
+        allocations |= dict.fromkeys(_held_by(change.object), key_of(change.object))
+
+
+def _held_by(service: Object) -> list[str | int]:
+    spec = service["spec"]
+    held = (spec.get("clusterIP"), *(port.get("nodePort") for port in spec.get("ports", ())))
+    return [each for each in held if each]
 
 
 def _prepare_create(state: State, service: Object) -> None:
