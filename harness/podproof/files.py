@@ -1,8 +1,6 @@
 """Reads the YAML files that users hand to podproof, and writes files whole or not at all."""
 
-import codecs
 import difflib
-import json
 import os
 import re
 import sys
@@ -12,29 +10,30 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml.reader import Reader, ReaderError
 
 from podproof.errors import SetupError, UsageError
+from podproof.kube.go_yaml import Nodes, Unusable
 
 STANDARD_INPUT = Path("standard input")
-_MARKED_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return sys.stdin.buffer.read() if path is STANDARD_INPUT else path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
 
 
 def read_text(path: Path) -> str:
+    """Of a YAML file. PyYAML's reader heeds a byte-order mark, and ends the text with a NUL."""
+    data = read_bytes(path)
     try:
-        data = sys.stdin.buffer.read() if path is STANDARD_INPUT else path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    encoding = _encoding_of(data)
-    try:
-        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{path}, line {line}: not valid text; save the file as UTF-8") from None
+        return str(Reader(data).prefix(len(data))).strip("\0\ufeff")
+    except ReaderError as error:
+        line = data.count(b"\n", 0, error.position) + 1
+        fault = "it holds a control character" if error.encoding == "unicode" else "not valid text"
+        raise UsageError(f"{path}, line {line}: {fault}; save the file as UTF-8") from None
 
 
 def read_yaml(path: Path) -> Any:
@@ -44,7 +43,8 @@ def read_yaml(path: Path) -> Any:
 
 
 def read_yaml_node(path: Path) -> yaml.Node | None:
-    nodes = read_yaml_nodes(path)
+    with naming_the_line(path):
+        nodes = [node for node in Nodes(read_text(path)).documents() if not is_null(node)]
     if len(nodes) > 1:
         raise UsageError(
             f"{path}, line {nodes[1].start_mark.line + 1}: more than one YAML document; "
@@ -53,20 +53,8 @@ def read_yaml_node(path: Path) -> yaml.Node | None:
     return nodes[0] if nodes else None
 
 
-def read_yaml_nodes(path: Path) -> list[yaml.Node]:
-    """The documents that are not empty, as nodes, which know their lines."""
-    text = read_text(path)
-    if "\t" in text:
-        with suppress(ValueError, RecursionError):
-            json.loads(text)
-            text = text.replace("\t", " ")  # JSON may be indented with tabs, which PyYAML refuses.
-    with _naming_the_line(path, text):
-        nodes = list(yaml.compose_all(text, yaml.SafeLoader))
-    return [node for node in nodes if not is_null(node)]
-
-
 def value_of(node: yaml.Node, path: Path) -> Any:
-    with _naming_the_line(path):
+    with naming_the_line(path):
         try:
             return yaml.SafeLoader("").construct_document(node)
         except ValueError as error:
@@ -137,7 +125,7 @@ def write_whole(path: Path, text: str, *, private: bool = False) -> None:
 
 
 @contextmanager
-def _naming_the_line(path: Path, text: str = "") -> Iterator[None]:
+def naming_the_line(path: Path) -> Iterator[None]:
     try:
         yield
         return
@@ -147,17 +135,10 @@ def _naming_the_line(path: Path, text: str = "") -> Iterator[None]:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
         cause = ", ".join(filter(None, (error.context, error.problem)))
+        if "maximum nesting depth" in cause:
+            cause = "it is nested too deeply"
+        if isinstance(error, Unusable):
+            raise UsageError(f"{path}, line {line}: {cause}") from None
         if re.search(r"scanning an? (alias|block scalar)|mapping values are not allowed", cause):
             cause += "; put a value in quotes if it starts with * or >, or holds a colon"
-    except yaml.reader.ReaderError as error:
-        line, cause = text.count("\n", 0, error.position) + 1, "it holds a control character"
     raise UsageError(f"{path}, line {line}: not valid YAML: {cause}")
-
-
-def _encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKED_ENCODINGS:
-        if data.startswith(mark):
-            return encoding
-    if b"\0" in data[:2]:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8-sig"

@@ -75,10 +75,16 @@ def test_a_folder_gives_its_yaml_and_json_files_at_any_depth(tmp_path):
         ("kind: List\nitems: 5", "line 5: items is not a list"),
         ("just words", "line 5: expected an object"),
         ("kind: Pod\nmetadata:\n  name: {{ .Release.Name }}", "line 7: this looks like a template"),
-        (BOMB, "line 5: its aliases expand"),
-        (MERGE_BOMB, "line 5: its aliases expand"),
-        ("a: &a [*a]", "line 5: its aliases expand"),
-        ("a: !!python/name:os.getcwd ''", "line 5: not valid YAML"),
+        (BOMB, r"line \d+: its aliases expand"),
+        (MERGE_BOMB, r"line \d+: its aliases expand"),
+        ("a: &a [*a]", "line 5: an alias contains itself"),
+        ("a: !!python/name:os.getcwd ''", "line 5: apiVersion is missing"),
+        (f"a: &a {'x' * 2**20}\nb: [{'*a, ' * 9999}]", "line 6: its aliases expand"),
+        ("a: .inf", "line 5: JSON has no number"),
+        ("~: a", "line 5: a key cannot be null"),
+        ("a: !!int b", "line 5: the value does not fit"),
+        ("<<: 1", "line 5: `<<` takes a map"),
+        ("a: " + "[" * 99999, r"line \d: not valid YAML: it is nested too deeply"),
     ],
     ids=lambda value: value[:20],
 )
@@ -109,3 +115,43 @@ def test_an_empty_namespace_means_the_tests_own(cluster, tmp_path):
 def test_both_spellings_of_an_octal_mode_are_numbers(tmp_path):
     (tmp_path / "app.yaml").write_text("modes: [0644, 0o644, '0o644']\n" + CONFIG_MAP)
     assert read_manifests(tmp_path)[0].object["modes"] == [420, 420, "0o644"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("[y, N, On, yES, 'y', ~, Null, =]", [True, False, True, "yES", "y", None, None, "="]),
+        ("[30.0, 1e3, 1_000, 0x1f, 0b11, 08, 1.5, +.5]", [30, 1000, 1000, 31, 3, 8, 1.5, 0.5]),
+        (
+            "[12e4567, 1:30, 2026-01-02, _1, 1.2.3]",
+            ["12e4567", "1:30", "2026-01-02", "_1", "1.2.3"],
+        ),
+        ("[!!str 1, !!int '2', !!binary aGk=, !Ref a]", ["1", 2, "hi", "a"]),
+        ("{y: a, 1: b, 010: c, 1.50: d}", {"true": "a", "1": "b", "8": "c", "1.5": "d"}),
+        ("[&a 1, &a 2, *a]", [1, 2, 2]),
+        ("{a: 1, <<: [{a: 2, b: 2}, {b: 3, c: 3}], c: 4}", {"a": 2, "b": 2, "c": 4}),
+        ("fast\t\n", "fast"),
+        ("|\n  one", "one\n"),
+        ("|-\n  one", "one"),
+    ],
+)
+def test_values_are_those_that_kubectl_reads(tmp_path, text, value):
+    (tmp_path / "app.yaml").write_text(f"{CONFIG_MAP.removesuffix('---' + chr(10))}value: {text}")
+    assert repr(read_manifests(tmp_path)[0].object["value"]) == repr(value)
+
+
+def test_json_objects_may_follow_one_another(tmp_path):
+    one = '{"apiVersion": "v1", "kind": "A",\n"metadata": {"name": "\\ud83d\\ude00"}, "n": 2.0}\n'
+    (tmp_path / "all.json").write_text(one * 2, encoding="utf-16")
+    first, second = read_manifests(tmp_path)
+    assert (first.object["metadata"]["name"], repr(first.object["n"])) == ("😀", "2")
+    assert second.origin.endswith("line 3")
+
+
+def test_a_null_is_left_out_of_a_new_object_and_removes_from_an_old_one(cluster, tmp_path):
+    def labels_after(text):
+        (tmp_path / "app.yaml").write_text(CONFIG_MAP.replace("first", f"first, labels: {text}"))
+        return cluster.apply(tmp_path)[0]["metadata"]["labels"]
+
+    assert labels_after("{a: b, c: d, canary: }") == {"a": "b", "c": "d"}
+    assert labels_after("{a: }") == {"c": "d"}

@@ -1,5 +1,6 @@
 from mutants.fault import fault, wrap
-from podproof.fake.apiserver.custom import patterns, rules
+from podproof.fake import patterns
+from podproof.fake.apiserver.custom import rules
 from podproof.fake.controllers.volumes import VolumeLoop
 from podproof.fake.reference import endpoints
 from podproof.fake.scheduler.neighbours import Neighbours

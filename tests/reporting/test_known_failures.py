@@ -26,7 +26,7 @@ def load(tmp_path):
         f"---\nformat: 1\nknown_failures:\n{ENTRY}---\n",
         codecs.BOM_UTF8 + ENTRY.replace("\n", "\r\n").encode(),
         ENTRY.encode("utf-16"),
-        ENTRY.encode("utf-16-le"),
+        codecs.BOM_UTF16_BE + ENTRY.encode("utf-16-be"),
         '[\n\t{"id": "pod_gc/orphaned/*", "reason": "Überholt"}\n]',
     ],
 )

@@ -29,7 +29,7 @@ class Application:
 def read_application(paths: Sequence[Path]) -> Application:
     application, seen = Application(), dict[tuple[str, str, str], Document]()
     for found in (document for path in paths for document in read_manifests(path)):
-        document = Document(_movable(found.object), found.origin)
+        document = Document(_movable(found.as_new), found.origin)
         obj = document.object
         first = seen.setdefault((group_of(obj), obj["kind"], name_of(obj)), document)
         if first.object != obj:

@@ -1,30 +1,31 @@
 """Reads manifests from YAML and JSON files, with the meaning that kubectl gives them."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from podproof.errors import UsageError
-from podproof.files import STANDARD_INPUT, read_yaml_nodes, value_of
+from podproof.files import STANDARD_INPUT, naming_the_line, read_text
+from podproof.kube import go_yaml
 from podproof.kube.objects import Object, dig
 
 _SUFFIXES = (".yaml", ".yml", ".json")
-_MOST_VALUES = 500_000
-"""More than fit in the largest request that a server accepts."""
 _FIRST = ("Namespace", "CustomResourceDefinition", "ServiceAccount")
-_TAG = "tag:yaml.org,2002:"
-_EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
-_OCTAL = re.compile(r"0o[0-7]+")
+_VISIBLE = re.compile(r"\S")
 
 
 @dataclass(frozen=True)
 class Document:
     object: Object
     origin: str
+
+    @property
+    def as_new(self) -> Object:
+        """A null removes a field from an object that exists, and is left out of a new one."""
+        return dict(_without_nulls(self.object))
 
 
 def read_manifests(path: Path) -> list[Document]:
@@ -38,7 +39,7 @@ def read_manifests(path: Path) -> list[Document]:
             and file.is_file()
             and not any(part.startswith(".") for part in file.relative_to(path).parts)
         ]
-    found = [m for file in files for node in read_yaml_nodes(file) for m in _manifests(node, file)]
+    found = [manifest for file in files for manifest in _manifests(file)]
     if not found:
         raise UsageError(
             f"{path} holds no manifest; expected YAML or JSON with apiVersion and kind"
@@ -47,11 +48,29 @@ def read_manifests(path: Path) -> list[Document]:
     return sorted(found, key=lambda manifest: rank.get(manifest.object["kind"], len(rank)))
 
 
-def _manifests(node: yaml.Node, file: Path) -> Iterator[Document]:
-    origin = f"{file}, line {node.start_mark.line + 1}"
-    if _prepare(node, file, {}) > _MOST_VALUES:
-        raise UsageError(f"{origin}: its aliases expand to more than any server accepts")
-    yield from _unpacked(value_of(node, file), origin)
+def _manifests(file: Path) -> Iterator[Document]:
+    text = read_text(file)
+    with naming_the_line(file):
+        # kubectl ends the last line, which shows in a block of text.
+        values = _json_values(text) or list(go_yaml.documents(text.removesuffix("\n") + "\n"))
+    for line, value in values:
+        if value is not None:
+            yield from _unpacked(value, f"{file}, line {line}")
+
+
+def _json_values(text: str) -> list[tuple[int, Any]]:
+    """With their lines, if the text is JSON objects and nothing else."""
+    decoder = json.JSONDecoder(parse_float=lambda digits: go_yaml.as_number(float(digits)))
+    values, end, line = [], 0, 1
+    while start := _VISIBLE.search(text, end):
+        line += text.count("\n", end, start.start())
+        try:
+            value, end = decoder.raw_decode(text, start.start())
+        except ValueError:
+            return []
+        values.append((line, value))
+        line += text.count("\n", start.start(), end)
+    return values
 
 
 def _unpacked(value: Any, origin: str) -> Iterator[Document]:
@@ -75,32 +94,7 @@ def _unpacked(value: Any, origin: str) -> Iterator[Document]:
     yield Document(value, origin)
 
 
-def _prepare(node: yaml.Node, file: Path, sizes: dict[int, int]) -> int:
-    """Retag scalars as Go's YAML reads them. Returns the size once aliases are expanded."""
-    if isinstance(node, yaml.ScalarNode):
-        node.tag = _go_tag(node)
-        return 1
-    if id(node) not in sizes:
-        sizes[id(node)] = _MOST_VALUES  # What an alias to its own parent comes to.
-        children = node.value
-        if isinstance(node, yaml.MappingNode):
-            children = [child for pair in node.value for child in pair]
-            if templated := [k for k, _ in node.value if not isinstance(k, yaml.ScalarNode)]:
-                raise UsageError(
-                    f"{file}, line {templated[0].start_mark.line + 1}: this looks like a "
-                    "template; render it first, for example with `helm template`"
-                )
-        sizes[id(node)] = 1 + sum(_prepare(child, file, sizes) for child in children)
-    return sizes[id(node)]
-
-
-def _go_tag(node: yaml.ScalarNode) -> str:
-    kind = node.tag.removeprefix(_TAG)
-    is_clock_time = kind in ("int", "float") and ":" in node.value
-    if kind in ("timestamp", "value", "binary") or is_clock_time:
-        return f"{_TAG}str"
-    if kind == "str" and node.style is None and _EXPONENT.fullmatch(node.value):
-        return f"{_TAG}float"
-    if kind == "str" and node.style is None and _OCTAL.fullmatch(node.value):
-        return f"{_TAG}int"
-    return str(node.tag)
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(entry) for key, entry in value.items() if entry is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value

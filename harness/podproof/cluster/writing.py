@@ -12,7 +12,7 @@ from podproof.cluster.waits import Waits
 from podproof.kube.client import MERGE_PATCH, Call
 from podproof.kube.errors import ApiError
 from podproof.kube.models import Model
-from podproof.kube.objects import Object, condition_is_true, labels_of, name_of, uid_of
+from podproof.kube.objects import Object, condition_is_true, labels_of, name_of, uid_of, without
 
 __tracebackhide__ = True
 
@@ -46,7 +46,7 @@ class Writing(Waits):
         applied = []
         for document in read_manifests(Path(manifest)):
             try:
-                applied.append(self._apply_one(document.object))
+                applied.append(self._apply_one(document.object, document.as_new))
             except ApiError as error:
                 message = f"{document.origin}: {error}"
                 raise ApiError(error.code, error.reason, message, error.details) from None
@@ -80,17 +80,16 @@ class Writing(Waits):
         body = eviction | options
         self._client.send(Call("POST", resource, namespace, name, "eviction", body=body))
 
-    def _apply_one(self, obj: Object) -> Object:
+    def _apply_one(self, obj: Object, as_new: Object | None = None) -> Object:
         # What was read from a server, such as a Job with its selector, may be invalid as a new one.
         exists = uid_of(obj) and self.get(obj)
-        metadata = {k: v for k, v in obj["metadata"].items() if k not in ("resourceVersion", "uid")}
-        obj = obj | {"metadata": metadata}
-        stored = self.patch(obj, obj) if exists else self._create_or_patch(obj)
+        obj, as_new = _unpinned(obj), _unpinned(as_new or obj)
+        stored = self.patch(obj, obj) if exists else self._create_or_patch(as_new, obj)
         if obj["kind"] == "CustomResourceDefinition":
             return self.wait_for(stored, lambda d: condition_is_true(d, "Established"), "be served")
         return stored
 
-    def _create_or_patch(self, obj: Object) -> Object:
+    def _create_or_patch(self, obj: Object, changes: Object) -> Object:
         resource, namespace = self._collection(obj)
         marked = obj
         if not resource.namespaced and self._marks:
@@ -101,4 +100,8 @@ class Writing(Waits):
             if error.reason != "AlreadyExists" or not name_of(obj):
                 raise
         # Not marked as the run's own, or teardown would delete what the test only changed.
-        return self.patch(obj, obj)
+        return self.patch(obj, changes)
+
+
+def _unpinned(obj: Object) -> Object:
+    return obj | {"metadata": without(obj["metadata"], "resourceVersion", "uid")}

@@ -56,9 +56,9 @@ def uid_of(obj: Object) -> str:
 
 def key_of(obj: Object) -> str:
     """`namespace/name`, or the bare name of a cluster-wide object."""
-    namespace = namespace_of(obj)
+    namespace, name = obj["metadata"].get("namespace"), obj["metadata"].get("name") or ""
     # Interned, as a dozen indexes hold the key of each pod.
-    return intern(f"{namespace}/{name_of(obj)}") if namespace else name_of(obj)
+    return intern(f"{namespace}/{name}") if namespace else str(name)
 
 
 def labels_of(obj: Object) -> dict[str, str]:

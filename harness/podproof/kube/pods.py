@@ -6,11 +6,11 @@ FINAL_PHASES = frozenset({"Succeeded", "Failed"})
 
 
 def phase_of(pod: Object) -> str:
-    return str(dig(pod, "status", "phase", default=""))
+    return str((pod.get("status") or {}).get("phase") or "")
 
 
 def node_of(pod: Object) -> str:
-    return str(dig(pod, "spec", "nodeName", default=""))
+    return str((pod.get("spec") or {}).get("nodeName") or "")
 
 
 def is_finished(pod: Object) -> bool:

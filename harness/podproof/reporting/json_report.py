@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from podproof.errors import UsageError
-from podproof.files import read_text
+from podproof.files import read_bytes
 from podproof.reporting.results import Report
 
 SCHEMA = 1
@@ -30,10 +30,10 @@ def load(path: Path) -> Report:
     path = file_of(path)
     advice = "give a report.json that `podproof run --report DIR` wrote"
     try:
-        document = json.loads(read_text(path))
+        document = json.loads(read_bytes(path))
     except json.JSONDecodeError as error:
         raise UsageError(f"{path}, line {error.lineno}: not JSON ({error.msg}); {advice}") from None
-    except RecursionError:
+    except (RecursionError, UnicodeDecodeError):
         document = None
     schema = document.get("schema") if isinstance(document, dict) else None
     if not isinstance(schema, int):

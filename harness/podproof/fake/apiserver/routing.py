@@ -1,9 +1,9 @@
 """From an HTTP request to a `Call`, and from a handler's result to a `Response`."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Literal
-from urllib.parse import unquote
 
 from podproof.fake.apiserver import catalogue, protobuf, statuses
 from podproof.fake.apiserver.options import LONGEST_MANAGER
@@ -16,27 +16,23 @@ from podproof.kube.resources import Resource
 MAX_BODY_BYTES = 3 * 1024 * 1024
 
 _CONVERTED = {JSON, "g=meta.k8s.io", "v=v1"}
+_Format = Literal["Table", "Metadata", "Object"] | None
 
 
-def segments(request: Request) -> list[str]:
-    return [unquote(segment) for segment in request.path.split("/") if segment]
-
-
-def route(request: Request, resources: Iterable[Resource]) -> Call:
+def route(request: Request, resources: Mapping[tuple[str, str], Resource]) -> Call:
     _check_size(request)
-    match segments(request):
+    match request.segments:
         case ["api", api_version, *rest] if rest:
             pass
         case ["apis", group, version, *rest] if rest:
             api_version = f"{group}/{version}"
         case _:
-            raise catalogue.missing_document(segments(request))
+            raise catalogue.missing_document(request.segments)
     namespace = ""
     if len(rest) > 2 and rest[0] == "namespaces" and rest[2] not in ("status", "finalize"):
         _, namespace, *rest = rest
     plural, name, subresource = [*rest, "", ""][:3]
-    served = (r for r in resources if r.plural == plural and r.api_version == api_version)
-    if (resource := next(served, None)) is None:
+    if (resource := resources.get((api_version, plural))) is None:
         raise catalogue.missing_resource(api_version, plural)
     if (namespace and not resource.namespaced) or (len(rest) > 3 and subresource != "proxy"):
         raise statuses.no_such_path()
@@ -90,10 +86,15 @@ def _check_size(request: Request) -> None:
         raise ApiError(413, "RequestEntityTooLarge", message)
 
 
-def _reply_format(request: Request, call: Call) -> Literal["Table", "Metadata", "Object"] | None:
+def _reply_format(request: Request, call: Call) -> _Format:
     """The first format in `Accept` that this server can produce."""
     has_table = call.method == "GET" and call.subresource in ("", "status")
-    for option in request.header("accept").split(","):
+    return _first_format(request.header("accept"), has_table)
+
+
+@lru_cache(maxsize=64)
+def _first_format(accept: str, has_table: bool) -> _Format:
+    for option in accept.split(","):
         parts = {part.strip() for part in option.split(";")}
         if parts >= _CONVERTED and has_table and "as=Table" in parts:
             return "Table"

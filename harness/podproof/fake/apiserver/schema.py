@@ -28,6 +28,8 @@ _OFTEN_IDENTICAL = (
     "ObjectReference",
     "OwnerReference",
     "PodCondition",
+    "ObjectFieldSelector",
+    "Toleration",
 )
 # Go decodes this field with code of its own, which reports no unknown field.
 _NEVER_STRICT = ("JSONSchemaProps", "items")

@@ -80,6 +80,7 @@ class ApiServer:
         """Sees each failure reply, through either door."""
         self._state = State(now, rng)
         self._strategies = dict(BUILT_IN)
+        self._routes = {(r.api_version, r.plural): r for r in self._strategies}
         for name, views in VIEWS.items():
             self._state.store.serve_versions(name, views)
         self.subscribe(CUSTOM_RESOURCE_DEFINITIONS, self._redefine)
@@ -149,11 +150,11 @@ class ApiServer:
         self._state.manager = routing.manager_of(request)
         try:
             self._state.user = gate.user_of(self._state, request)
-            if description := self._describe_self(routing.segments(request)):
+            if description := self._describe_self(request.segments):
                 if request.method != "GET":
                     raise statuses.method_not_allowed()
                 return description
-            call = routing.route(request, self._strategies)
+            call = routing.route(request, self._routes)
             gate.authorize(self._state, _verb(call), call)
             reply_is_lost = self._meet_interference(call, request.actor)
             try:
@@ -188,6 +189,7 @@ class ApiServer:
             del self._strategies[resource]
         served = [] if change.type == "DELETED" else served_resources(definition)
         self._strategies |= {resource: custom.strategy(definition, resource) for resource in served}
+        self._routes = {(r.api_version, r.plural): r for r in self._strategies}
         views = {resource: custom.view(definition, resource) for resource in served}
         self._state.store.serve_versions(name_of(definition), views)
 

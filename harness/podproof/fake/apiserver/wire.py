@@ -3,13 +3,17 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
+from urllib.parse import unquote
+
+import msgspec
 
 from podproof.kube.client import JSON
 from podproof.kube.objects import Object
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Request:
     """`path` is as it was sent, still percent-encoded; `query` is decoded."""
 
@@ -21,7 +25,15 @@ class Request:
     actor: str = "client"
 
     def header(self, name: str) -> str:
-        return next((value for key, value in self.headers.items() if key.lower() == name), "")
+        return self._by_lower_case.get(name, "")
+
+    @cached_property
+    def _by_lower_case(self) -> dict[str, str]:
+        return {name.lower(): value for name, value in self.headers.items()}
+
+    @cached_property
+    def segments(self) -> list[str]:
+        return [unquote(segment) for segment in self.path.split("/") if segment]
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,4 +156,7 @@ def to_json(value: Any) -> str:
 
 
 def to_line(value: Any) -> bytes:
-    return to_json(value).encode(errors="replace") + b"\n"
+    try:
+        return msgspec.json.encode(value) + b"\n"
+    except UnicodeEncodeError:  # Half of a surrogate pair, which a JSON escape can spell.
+        return to_json(value).encode(errors="replace") + b"\n"

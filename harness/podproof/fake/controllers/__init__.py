@@ -5,7 +5,7 @@ from podproof.fake.controllers.cron_jobs import CronJobLoop
 from podproof.fake.controllers.definitions import DefinitionController
 from podproof.fake.controllers.deployments import DeploymentLoop
 from podproof.fake.controllers.endpoints import EndpointLoop, selects_pods
-from podproof.fake.controllers.jobs import JobLoop
+from podproof.fake.controllers.jobs import JobLoop, concerns_jobs
 from podproof.fake.controllers.namespaces import NamespaceDefaults, NamespaceDeleter
 from podproof.fake.controllers.node_health import NodeHealth
 from podproof.fake.controllers.node_taints import NodeTaints
@@ -19,9 +19,14 @@ from podproof.fake.controllers.taint_eviction import TaintEviction
 from podproof.fake.controllers.volumes import VolumeLoop
 from podproof.fake.simulation.world import World
 from podproof.kube.resources import (
+    CRON_JOBS,
     DAEMON_SETS,
+    DEPLOYMENTS,
+    JOBS,
     PERSISTENT_VOLUME_CLAIMS,
     PERSISTENT_VOLUMES,
+    POD_DISRUPTION_BUDGETS,
+    PODS,
     REPLICA_SETS,
     REPLICATION_CONTROLLERS,
     RESOURCE_QUOTAS,
@@ -33,7 +38,7 @@ __all__ = ["ControllerManager"]
 
 
 class ControllerManager:
-    """Starts every loop. They live on in the world's informers and timers."""
+    """Starts the loops, most only once they have work. They live on in informers and timers."""
 
     def __init__(self, world: World) -> None:
         NamespaceDefaults(world)
@@ -42,20 +47,27 @@ class ControllerManager:
         self.node_health = NodeHealth(world)
         NodeTaints(world)
         TaintEviction(world)
-        BudgetLoop(world)
         OwnerCollector(world)
-        replica_sets = ReplicaLoop(world, REPLICA_SETS, "replicaset-controller")
-        DeploymentLoop(world, replica_sets.families)
+        start_with_first(world, BudgetLoop, POD_DISRUPTION_BUDGETS)
+        start_with_first(world, _run_replica_sets, DEPLOYMENTS, REPLICA_SETS)
+        start_with_first(world, _run_replication_controllers, REPLICATION_CONTROLLERS)
+        start_with_first(world, CronJobLoop, CRON_JOBS)
+        start_with_first(world, JobLoop, JOBS, PODS, that=concerns_jobs)
         start_with_first(world, StatefulSetLoop, STATEFUL_SETS)
         start_with_first(world, DaemonSetLoop, DAEMON_SETS)
         start_with_first(world, EndpointLoop, SERVICES, that=selects_pods)
         start_with_first(world, QuotaLoop, RESOURCE_QUOTAS)
         start_with_first(world, VolumeLoop, PERSISTENT_VOLUME_CLAIMS, PERSISTENT_VOLUMES)
-        JobLoop(world)
-        CronJobLoop(world)
-        ReplicaLoop(world, REPLICATION_CONTROLLERS, "replication-controller")
         self._pod_gc = PodGCLoop(world)
 
     def collect_terminated_pods(self, threshold: int) -> None:
         """Run one round of pod GC now, as if `--terminated-pod-gc-threshold` were `threshold`."""
         self._pod_gc.run_round(threshold)
+
+
+def _run_replica_sets(world: World) -> None:
+    DeploymentLoop(world, ReplicaLoop(world, REPLICA_SETS, "replicaset-controller").families)
+
+
+def _run_replication_controllers(world: World) -> None:
+    ReplicaLoop(world, REPLICATION_CONTROLLERS, "replication-controller")

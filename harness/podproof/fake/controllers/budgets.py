@@ -33,7 +33,7 @@ _UNMANAGED = (
 class BudgetLoop:
     def __init__(self, world: World) -> None:
         self._clock, self._server = world.clock, world.server
-        self._client = world.client("disruption-controller")
+        self._client = world.component("disruption-controller")
         self._recorder = world.recorder("controllermanager")
         informer = world.informer(POD_DISRUPTION_BUDGETS)
         self._budgets, self._pods = informer.objects, world.informer(PODS).objects
@@ -41,6 +41,8 @@ class BudgetLoop:
         self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)
         informer.on_change(lambda change: self._queue.add(key_of(change.object)))
         world.informer(PODS).on_change(self._pod_changed)
+        for key in self._budgets:
+            self._queue.add(key)
 
     def _pod_changed(self, change: Change) -> None:
         for key, budget in self._by_namespace[namespace_of(change.object)].items():

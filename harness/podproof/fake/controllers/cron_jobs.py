@@ -19,7 +19,7 @@ _SECONDS_LATE = 0.1  # As the real controller is, on purpose.
 class CronJobLoop:
     def __init__(self, world: World) -> None:
         self._clock = world.clock
-        self._client = world.client(_COMPONENT)
+        self._client = world.component(_COMPONENT)
         self._recorder = world.recorder(_COMPONENT)
         self._cron_jobs = world.informer(CRON_JOBS).objects
         self._jobs = Index(world.informer(JOBS), controller_terms)
@@ -27,6 +27,8 @@ class CronJobLoop:
         self._alarms: dict[str, Timer] = {}
         world.informer(CRON_JOBS).on_change(self._cron_job_changed)
         world.informer(JOBS).on_change(self._job_changed)
+        for key in self._cron_jobs:
+            self._queue.add(key)
 
     def _sync(self, key: str) -> None:
         if alarm := self._alarms.pop(key, None):

@@ -22,7 +22,7 @@ _KIND_NAMES = ("kind", "listKind")
 class DefinitionController:
     def __init__(self, world: World) -> None:
         self._clock = world.clock
-        self._client = world.client("apiextensions-apiserver")
+        self._client = world.component("apiextensions-apiserver")
         self._definitions: dict[str, Object] = {}
         self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)
         world.server.subscribe(None, self._changed)

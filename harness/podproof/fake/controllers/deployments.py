@@ -14,7 +14,7 @@ _COMPONENT = "deployment-controller"
 class DeploymentLoop:
     def __init__(self, world: World, replica_sets: Families) -> None:
         self._clock = world.clock
-        self._client = world.client(_COMPONENT)
+        self._client = world.component(_COMPONENT)
         self._recorder = world.recorder(_COMPONENT)
         self._replica_sets = replica_sets
         self._families = Families(world, DEPLOYMENTS, REPLICA_SETS, self._sync)

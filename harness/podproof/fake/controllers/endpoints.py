@@ -28,7 +28,7 @@ _MANAGER = {"endpoints.kubernetes.io/managed-by": "endpoint-controller"}
 
 class EndpointLoop:
     def __init__(self, world: World) -> None:
-        self._client = world.client("endpointslice-controller")
+        self._client = world.component("endpointslice-controller")
         services, pods = world.informer(SERVICES), world.informer(PODS)
         self._services, self._endpoints = services.objects, world.informer(ENDPOINTS).objects
         self._services_by_label = Index(services, lambda service: _selected_labels(service)[:1])

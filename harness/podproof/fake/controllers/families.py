@@ -13,10 +13,12 @@ from podproof.fake.reference.claiming import selector_of
 from podproof.fake.simulation.clock import Timer
 from podproof.fake.simulation.loops import WorkQueue
 from podproof.fake.simulation.world import World
+from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import (
     Object,
     controller_of,
     dig,
+    is_deleting,
     key_of,
     labels_of,
     namespace_of,
@@ -25,6 +27,8 @@ from podproof.kube.objects import (
 from podproof.kube.resources import Resource
 
 _Anchor: TypeAlias = tuple[str, ...]
+
+_MOST_PODS = 20_000
 
 
 class Families:
@@ -84,6 +88,8 @@ class Families:
             alarm.cancel()
         if (owner := self._owners.get(key)) is None:
             return
+        if _most_at_once(owner) > _MOST_PODS and not is_deleting(owner):
+            raise NotSimulated(f"a {owner['kind']} of more than {_MOST_PODS:,} pods at once")
         seconds = self._sync_owner(owner, self.candidates(owner))
         if seconds is not None:
             self._alarms[key] = self._clock.call_later(seconds, lambda: self._queue.add(key))
@@ -109,6 +115,13 @@ def controller_terms(obj: Object) -> list[tuple[str, str]]:
     """For an `Index` by the namespace and UID of the controller."""
     reference = controller_of(obj)
     return [(namespace_of(obj), reference["uid"])] if reference else []
+
+
+def _most_at_once(owner: Object) -> int:
+    spec = owner["spec"]
+    if "parallelism" in spec and not spec["suspend"]:
+        return int(min(spec["parallelism"], spec.get("completions", spec["parallelism"])))
+    return int(spec.get("replicas", 0))
 
 
 def _anchor_of(owner: Object) -> _Anchor:

@@ -24,11 +24,15 @@ from podproof.kube.resources import JOBS, PODS
 _COMPONENT = "job-controller"
 
 
+def concerns_jobs(obj: Object) -> bool:
+    return obj["kind"] == JOBS.kind or job_rules.is_tracked(obj)
+
+
 class JobLoop:
     def __init__(self, world: World) -> None:
         self._clock = world.clock
-        self._client = world.client(_COMPONENT)
-        self._expiry_client = world.client("ttl-after-finished-controller")
+        self._client = world.component(_COMPONENT)
+        self._expiry_client = world.component("ttl-after-finished-controller")
         self._recorder = world.recorder(_COMPONENT)
         self._pods = world.informer(PODS).objects
         self._back_offs: dict[str, BackOff] = {}
@@ -37,6 +41,8 @@ class JobLoop:
         self._strays: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._free)
         world.informer(JOBS).on_change(self._job_changed)
         world.informer(PODS).on_change(lambda change: self._queue_if_stray(change.object))
+        for pod in self._pods.values():
+            self._queue_if_stray(pod)
 
     def _sync(self, job: Object, candidates: list[Object]) -> float | None:
         if job_rules.final_condition(job):

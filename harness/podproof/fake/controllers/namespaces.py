@@ -61,8 +61,8 @@ class NamespaceDefaults:
     """Keeps the default service account and the root CA's ConfigMap in every active namespace."""
 
     def __init__(self, world: World) -> None:
-        self._account_client = world.client("service-account-controller")
-        self._root_ca_client = world.client("root-ca-cert-publisher")
+        self._account_client = world.component("service-account-controller")
+        self._root_ca_client = world.component("root-ca-cert-publisher")
         self._namespaces = world.informer(NAMESPACES)
         self._accounts = world.informer(SERVICE_ACCOUNTS)
         self._config_maps = world.informer(CONFIG_MAPS)
@@ -101,7 +101,7 @@ class NamespaceDeleter:
     def __init__(self, world: World) -> None:
         self._clock = world.clock
         self._server = world.server
-        self._client = world.client("namespace-controller")
+        self._client = world.component("namespace-controller")
         self._namespaces = world.informer(NAMESPACES)
         self._emptying: set[str] = set()
         self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)

@@ -21,7 +21,7 @@ _NEVER = {"reason": "NodeStatusNeverUpdated", "message": "Kubelet never posted n
 class NodeHealth:
     def __init__(self, world: World) -> None:
         self._world = world
-        self._client = world.client("node-controller")
+        self._client = world.component("node-controller")
         self._recorder = world.recorder("node-controller")
         self._alive: set[str] = set()
         self._timers: dict[str, Timer] = {}

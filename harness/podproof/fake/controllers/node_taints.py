@@ -21,7 +21,7 @@ _MANAGED = {_UNSCHEDULABLE, *product(_BY_READY_STATUS.values(), _EFFECTS)}
 class NodeTaints:
     def __init__(self, world: World) -> None:
         self._clock = world.clock
-        self._client = world.client("node-controller")
+        self._client = world.component("node-controller")
         self._nodes = world.informer(NODES)
         self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)
         self._nodes.on_change(lambda change: self._queue.add(name_of(change.object)))

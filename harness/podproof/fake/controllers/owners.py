@@ -35,7 +35,7 @@ class _Owner(Enum):
 
 class OwnerCollector:
     def __init__(self, world: World) -> None:
-        self._client = world.client("generic-garbage-collector")
+        self._client = world.component("generic-garbage-collector")
         self._queue: WorkQueue[_Address] = WorkQueue(world.clock, world.seconds, self._sync)
         self._server = world.server
         self._objects: dict[_Address, Object] = {}

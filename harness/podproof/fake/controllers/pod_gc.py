@@ -19,7 +19,7 @@ class PodGCLoop:
         self._by_node = Index(pods, lambda pod: [node_of(pod)])
         self._by_terminated = Index(pods, lambda pod: [pod_gc.is_terminated(pod)])
         self._by_deleting = Index(pods, lambda pod: [is_deleting(pod)])
-        self._gc = pod_gc.PodGC(world.clock, world.client("pod-garbage-collector"), self._nodes)
+        self._gc = pod_gc.PodGC(world.clock, world.component("pod-garbage-collector"), self._nodes)
         self._clock.call_later(pod_gc.ROUND_SECONDS, self._tick)
 
     def run_round(self, threshold: int) -> None:

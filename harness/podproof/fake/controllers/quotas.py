@@ -13,7 +13,7 @@ from podproof.kube.resources import RESOURCE_QUOTAS, Resource
 
 class QuotaLoop:
     def __init__(self, world: World) -> None:
-        self._server, self._client = world.server, world.client("resourcequota-controller")
+        self._server, self._client = world.server, world.component("resourcequota-controller")
         informer = world.informer(RESOURCE_QUOTAS)
         self._quotas = informer.objects
         self._by_namespace = Index(informer, lambda quota: [namespace_of(quota)])

@@ -16,7 +16,11 @@ class ReplicaLoop:
         owners = world.informer(resource)
         self._siblings = Index(owners, controller_terms)
         self._replicas = ReplicaSync(
-            resource, world.clock, world.client(component), world.recorder(component), self._crowds
+            resource,
+            world.clock,
+            world.component(component),
+            world.recorder(component),
+            self._crowds,
         )
         self.families = Families(world, resource, PODS, self._replicas.sync)
         owners.on_change(self._owner_changed)

@@ -28,7 +28,7 @@ from podproof.kube.resources import (
 class StatefulSetLoop:
     def __init__(self, world: World) -> None:
         self._clock = world.clock
-        self._client = world.client("statefulset-controller")
+        self._client = world.component("statefulset-controller")
         self._recorder = world.recorder("statefulset-controller")
         self._claims = world.informer(PERSISTENT_VOLUME_CLAIMS).objects
         self._steady: defaultdict[str, Steady[tuple[int, str]]] = defaultdict(Steady)
@@ -52,7 +52,7 @@ class DaemonSetLoop:
     def __init__(self, world: World) -> None:
         component = "daemonset-controller"
         self._daemons = DaemonSetSync(
-            world.clock, world.client(component), world.recorder(component), _fits
+            world.clock, world.component(component), world.recorder(component), _fits
         )
         self._owners, self._nodes = world.informer(DAEMON_SETS), world.informer(NODES)
         self._pods = Families(world, DAEMON_SETS, PODS, self._sync)

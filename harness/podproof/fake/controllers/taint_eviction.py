@@ -26,7 +26,7 @@ _NAME = "taint-eviction-controller"
 class TaintEviction:
     def __init__(self, world: World) -> None:
         self._clock = world.clock
-        self._client, self._recorder = world.client(_NAME), world.recorder(_NAME)
+        self._client, self._recorder = world.component(_NAME), world.recorder(_NAME)
         self._pods = world.informer(PODS).objects
         self._taints: dict[str, list[Object]] = {}
         self._tainted_since: dict[str, int] = {}

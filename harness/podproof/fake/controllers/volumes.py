@@ -20,7 +20,7 @@ _FREE = ""
 
 class VolumeLoop:
     def __init__(self, world: World) -> None:
-        self._clock, self._client = world.clock, world.client("persistent-volume-binder")
+        self._clock, self._client = world.clock, world.component("persistent-volume-binder")
         self._record = world.recorder("persistentvolume-controller").record
         claims, stock, pods = world.informer(CLAIMS), world.informer(VOLUMES), world.informer(PODS)
         self._claims, self._volumes = claims.objects, stock.objects

@@ -40,7 +40,7 @@ class Kubelet:
         disks: dict[str, Volume],
     ) -> None:
         name = f"podproof-node-{index}"
-        client = world.client("kubelet")
+        client = world.component("kubelet")
         recorder = EventRecorder(world.clock, client, "kubelet", name)
         self.host = Host(
             world,

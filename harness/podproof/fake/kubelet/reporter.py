@@ -1,10 +1,12 @@
 """Keeps the status that a kubelet has worked out for a pod, and writes it to the API."""
 
 from collections.abc import Callable
+from functools import partial
 
 from podproof.fake.kubelet.host import ECHO, Host
 from podproof.fake.kubelet.status import RESIZE_CONDITIONS, pod_status, revives_an_init
 from podproof.fake.reference import conditions
+from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object, namespace_of
 from podproof.kube.resources import PODS
 from podproof.kube.times import nanoseconds, timestamp
@@ -58,5 +60,14 @@ class Reporter:
             world, self._overwritten = self._host.world, self.as_heard()
             self._echo_at = world.clock.now + nanoseconds(world.seconds(ECHO))
             self.is_writing = True
-            self._host.client.update(PODS, namespace_of(pod), pod | {"status": status}, "status")
-            self.is_writing = False
+            try:
+                updated = pod | {"status": status}
+                self._host.client.update(PODS, namespace_of(pod), updated, "status")
+            except NotSimulated as refusal:  # Raised apart, so that the pod's worker lives on.
+                world.clock.call_later(0, partial(_raise, refusal))
+            finally:
+                self.is_writing = False
+
+
+def _raise(error: Exception) -> None:
+    raise error

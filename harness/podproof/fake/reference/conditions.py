@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from podproof.kube.objects import Object, condition, dig, transition_time
 from podproof.kube.pods import init_containers, is_sidecar, regular_containers, sidecars
@@ -105,8 +106,14 @@ def merge_conditions(pod: Object, owned: list[Object], now: str) -> list[Object]
         since = transition_time(pod, entry["type"], entry["status"], now)
         times = {"lastProbeTime": None, "lastTransitionTime": since}
         new = entry | times | {"observedGeneration": pod["metadata"].get("generation", 1)}
-        stamped.append(old if new == old else new)  # The old one need not be decoded again.
+        stamped.append(old if new == old else _shared(*new.items()))  # `old` is decoded already.
     return [*before.values(), *stamped]
+
+
+@lru_cache(maxsize=256)
+def _shared(*members: tuple[str, object]) -> Object:
+    """Thousands of pods have the same, and the action log keeps what was sent."""
+    return dict(members)
 
 
 def _any_regular_container_began(pod: Object, statuses: Statuses) -> bool:

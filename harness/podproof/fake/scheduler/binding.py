@@ -40,7 +40,7 @@ _NAME = "default-scheduler"
 class Scheduler:
     def __init__(self, world: World, usage: placement.Usage) -> None:
         self._world, self._usage = world, usage
-        self._client = world.client(_NAME)
+        self._client = world.component(_NAME)
         self._recorder = world.recorder(_NAME)
         self._pods, self._nodes = world.informer(PODS), world.informer(NODES)
         self._preemption = Preemption(world, usage, _NAME)

@@ -50,7 +50,7 @@ class _Supposing:
 class Preemption:
     def __init__(self, world: World, usage: placement.Usage, scheduler: str) -> None:
         self._clock, self._usage, self._scheduler = world.clock, usage, scheduler
-        self._client, self._recorder = world.client(scheduler), world.recorder(scheduler)
+        self._client, self._recorder = world.component(scheduler), world.recorder(scheduler)
         self._nodes = world.informer(NODES).objects
         self._budgets = world.informer(POD_DISRUPTION_BUDGETS).objects
         # By priority, so that a backlog with nobody below it costs nothing.

@@ -29,7 +29,7 @@ def path_of(volume: Object) -> str:
 
 class Storage:
     def __init__(self, world: World, scheduler: str) -> None:
-        self._client = world.client(scheduler)
+        self._client = world.component(scheduler)
         self._claims = world.informer(CLAIMS).objects
         self._volumes = world.informer(PERSISTENT_VOLUMES).objects
         self._classes = world.informer(STORAGE_CLASSES).objects

@@ -1,7 +1,6 @@
 """The standard streams of a container's first process, and the clients that attach to them."""
 
 from collections.abc import Callable
-from functools import partial
 
 from podproof.fake.shell.streams import Buffer, Descriptors
 
@@ -16,9 +15,12 @@ class Console:
 
     @property
     def descriptors(self) -> Descriptors:
-        return {0: self.input, 1: partial(self._print, 0), 2: partial(self._print, 1)}
+        return {0: self.input, 1: self._print, 2: self._complain}
 
-    def _print(self, stream: int, text: str) -> None:
+    def _complain(self, text: str) -> None:
+        self._print(text, 1)
+
+    def _print(self, text: str, stream: int = 0) -> None:
         self._log(text)
         for client in self.attached:
             client.unread[stream] += text

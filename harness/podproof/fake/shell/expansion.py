@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from podproof.fake.reference.numbers import natural
-from podproof.fake.shell import arithmetic
+from podproof.fake.shell import arithmetic, limits
 from podproof.fake.shell.parser import as_assignment
 from podproof.fake.shell.state import Capture, State
 from podproof.fake.shell.syntax import Arithmetic, Parameter, Substitution, Text, Word
@@ -17,6 +17,7 @@ _Piece = Text | None
 
 _WILDCARD = re.compile(r"[*?]|\[.+\]")
 _SPECIAL = re.compile(r"[*?\[~]")
+_PIECES_A_STEP = 8
 _BLANKS = re.compile(r"([ \t\n]+)")
 
 # The shell's own variables. Those that keep changing do so even after an assignment.
@@ -42,6 +43,7 @@ async def fields(words: Iterable[Word], state: State, capture: Capture) -> list[
             elif field:
                 result += _matching_paths(field, state) or ["".join(each.value for each in field)]
                 field = []
+        limits.check_words(len(result))
     return result
 
 
@@ -94,6 +96,7 @@ def _matching_paths(field: list[Text], state: State) -> list[str]:
 
 async def _pieces(word: Word, state: State, capture: Capture, split: bool) -> list[_Piece]:
     pieces: list[_Piece] = []
+    effort, length = state.process.table.effort, 0
     for part in word:
         expanded: list[_Piece]
         match part:
@@ -111,17 +114,22 @@ async def _pieces(word: Word, state: State, capture: Capture, split: bool) -> li
                 except ZeroDivisionError:
                     state.abort("divide by zero")
                 expanded = [Text(str(number), quoted)]
+        added = sum(len(piece.value) for piece in expanded if piece)
+        effort.handle(added)
+        limits.check_length(length := length + added)
         for piece in expanded:
             pieces += (
                 _split(piece.value, state) if split and piece and not piece.quoted else [piece]
             )
+        limits.check_words(len(pieces) // 2)
+    effort.spend(len(pieces) / _PIECES_A_STEP)
     return pieces
 
 
 def _split(value: str, state: State) -> list[_Piece]:
     if "IFS" in state.variables:
         raise NotSimulated("field splitting with IFS set")
-    runs = filter(None, _BLANKS.split(value))
+    runs = filter(None, _BLANKS.split(value, limits.MOST_WORDS + 1))
     return [None if _BLANKS.match(run) else Text(run, False) for run in runs]
 
 

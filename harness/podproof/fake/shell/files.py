@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from podproof.fake.shell import limits
 from podproof.fake.shell.access import EXECUTE, READ, ROOT, WRITE, Entry, User, failure
 from podproof.fake.shell.trees import ROOTS, Image, Mount, Tree, add_directories
 from podproof.kube.errors import NotSimulated
@@ -21,6 +22,7 @@ _SUPPLIED_BY_THE_NODE = re.compile(
 )
 _SUPPLIED_BY_EVERY_IMAGE = re.compile(r"/(bin|sbin|usr|lib(32|64)?|etc)(/|$)")
 _UMASK = 0o022
+_ENTRY_OVERHEAD, _CHECK_EVERY = 512, 4 * 2**20
 
 
 @lru_cache(maxsize=1024)
@@ -51,6 +53,7 @@ class FileSystem:
         self.image, self.user = image, user
         self._on_assumed_directory = on_assumed_directory
         self._read_only_root = read_only_root
+        self._unchecked = 0
         self._root = dict(ROOTS[image])
         self._mounts: dict[str, tuple[Mount, Tree | None]] = {}
         for mount in sorted(mounts, key=lambda mount: len(absolute(mount.path))):
@@ -152,12 +155,15 @@ class FileSystem:
         else:
             self.require(path, WRITE)
         tree, key, _ = self._locate(path)
-        tree[key] = replace(tree[key], text=(tree[key].text or "") + text if append else text)
+        text = (tree[key].text or "") + text if append else text
+        self._account(len(text))
+        tree[key] = replace(tree[key], text=text)
 
     def extend(self, path: str, text: str) -> None:
         """Write to a file that is open, and so needs no permission."""
         tree, key, _ = self._locate(path)
         if path != "/dev/null" and (entry := tree.get(key)) and entry.text is not None:
+            self._account(len(entry.text) + len(text))
             tree[key] = Entry(entry.text + text, entry.mode, entry.uid, entry.gid)
 
     def make_directory(self, path: str, mode: int = 0o777) -> None:
@@ -173,6 +179,7 @@ class FileSystem:
     def put(self, path: str, entry: Entry) -> None:
         """For a caller that has checked the user's right to."""
         tree, key, _ = self._locate(path)
+        self._account(len(entry.text or ""))
         tree[key] = entry
 
     def remove(self, path: str) -> None:
@@ -205,6 +212,16 @@ class FileSystem:
         """A program is assumed, which may have done anything where it can write."""
         for mount, _ in self._mounts.values():
             mount.volume.is_known &= mount.read_only
+
+    def _account(self, length: int) -> None:
+        """For a file that is to have this length. The files are added up only now and then."""
+        limits.check_length(length)
+        self._unchecked += length + _ENTRY_OVERHEAD
+        if self._unchecked > _CHECK_EVERY:
+            self._unchecked = 0
+            trees = {id(m.volume): m.volume.tree for m, _ in self._mounts.values()}.values()
+            entries = (entry for tree in (self._root, *trees) for entry in tree.values())
+            limits.check_files(sum(_ENTRY_OVERHEAD + len(entry.text or "") for entry in entries))
 
     def _create(self, path: str, text: str | None, mode: int) -> None:
         parent = self.require_parent(path)

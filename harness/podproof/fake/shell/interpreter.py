@@ -32,7 +32,7 @@ async def run_program(
     process: Process, argv: list[str], env: Mapping[str, str], caller: str | None
 ) -> int:
     """Run `argv` as the whole of what remains of `process`. `caller` is None for the runtime."""
-    process.table.count_repeat()
+    process.table.effort.repeat()
     try:
         argv = launch.resolve(process, argv, env, by_shell=caller is not None)
     except OSError as error:
@@ -84,11 +84,12 @@ class _Shell:
 
     async def _run(self, node: Statement, tested: bool, last: bool = False) -> int:
         state, process = self._state, self._state.process
+        process.table.effort.spend()
         state.status = await _HANDLERS[type(node)](self, node, tested, last)
         if process.exit_code is not None:  # It has sent itself a fatal signal.
             await until(lambda: False)
         while process.pending_signals and state.status_before_trap is None:
-            process.table.count_repeat()
+            process.table.effort.repeat()
             await self._trap(process.traps.get(process.pending_signals.pop(0), ""))
         failed = state.status and not tested and isinstance(node, _CHECKED_BY_ERREXIT)
         if failed and "e" in state.options:
@@ -183,7 +184,7 @@ class _Shell:
 
     async def _while(self, node: syntax.While, tested: bool, last: bool) -> int:
         async def advance() -> bool:
-            self._state.process.table.count_repeat()
+            self._state.process.table.effort.repeat()
             return (await self._run(node.condition, tested=True) == 0) != node.until
 
         return await self._loop(advance, node.body, tested)

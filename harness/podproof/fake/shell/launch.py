@@ -54,7 +54,7 @@ def resolve(process: Process, argv: list[str], env: Mapping[str, str], by_shell:
     if path and (text := files.read(path)) is not None:
         named = [command if "/" in command else path, *argv[1:]]
         if text.startswith("#!") and (words := text[2:].partition("\n")[0].split(maxsplit=1)):
-            process.table.count_repeat()
+            process.table.effort.repeat()
             interpreter = [process.path(words[0]), *(word.strip() for word in words[1:])]
             return resolve(process, [*interpreter, *named], env, by_shell=False)
         if not by_shell:

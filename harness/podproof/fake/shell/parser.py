@@ -1,219 +1,193 @@
-"""Turns a script into a tree, with tree-sitter's bash grammar."""
+"""Turns a script's tokens into a tree, by the grammar of the POSIX shell."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, lru_cache
-
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from functools import lru_cache
 
 from podproof.fake.shell import syntax
 from podproof.fake.shell.lexer import NAME, Lexer, Token
-from podproof.fake.shell.outline import CLOSERS, KEYWORDS, outline
-from podproof.fake.shell.syntax import Block, Command, ShellSyntaxError, Statement, Text
-from podproof.kube.errors import NotSimulated
+from podproof.fake.shell.syntax import Block, Command, ShellSyntaxError, Statement, Text, Word
+
+_END = Token("")
+_CLOSERS = {"", ")", ";;", "}", "do", "done", "elif", "else", "esac", "fi", "in", "then"}
+_ARGUMENTS = ((syntax.Parameter("@", quoted=True),),)
 
 
 @lru_cache(maxsize=1024)
 def parse(script: str) -> Block:
-    lexer = Lexer(script)
+    """A shell runs the whole lines that come before a syntax error."""
+    lexer, problem = Lexer(script), None
     try:
         lexer.scan()
-        return _Converter(lexer.tokens).program()
     except ShellSyntaxError as error:
-        return Block((*_sound_lines(lexer.tokens), syntax.Malformed(str(error))))
+        problem = error
+        while lexer.tokens and lexer.tokens[-1].text != "\n":
+            lexer.tokens.pop()
+    parser, statements = _Parser(lexer.tokens), list[Statement]()
+    try:
+        while line := parser.line():
+            statements += line
+    except ShellSyntaxError as error:
+        problem = problem or error
+    return Block((*statements, *([syntax.Malformed(str(problem))] if problem else [])))
 
 
-def _sound_lines(tokens: list[Token]) -> tuple[Statement, ...]:
-    for end in reversed(range(len(tokens))):
-        if tokens[end].text == "\n":
-            try:
-                return _Converter(tokens[:end]).program().statements
-            except ShellSyntaxError:
-                continue
-    return ()
-
-
-@cache
-def _grammar() -> Language:
-    return Language(tree_sitter_bash.language())
-
-
-class _Converter:
-    def __init__(self, tokens: list[Token]) -> None:
-        self._text = ""
-        self._token_at: dict[int, Token] = {}
-        for piece, token in outline(tokens):
-            if token:
-                self._token_at[len(self._text)] = token
-            self._text += piece + " "
-
-    def program(self) -> Block:
-        root = Parser(_grammar()).parse(f"{self._text}\n".encode()).root_node
-        if root.has_error:
-            raise ShellSyntaxError("unexpected or missing keyword or operator")
-        return self._block(root.children, may_be_empty=True)
-
-    def _tokens(self, node: Node) -> list[Token]:
-        offsets = range(node.start_byte, node.end_byte)
-        return [self._token_at[offset] for offset in offsets if offset in self._token_at]
-
-    def _words(self, node: Node, field: str) -> tuple[syntax.Word, ...]:
-        children = node.children_by_field_name(field)
-        return tuple(token.word for child in children for token in self._tokens(child))
-
-    def _block(self, nodes: list[Node], may_be_empty: bool = False) -> Block:
-        statements: list[Statement] = []
-        for node in nodes:
-            if node.is_named:
-                statements.append(self._statement(node))
-            elif node.type == "&":
-                statements[-1] = syntax.Background(statements[-1])
-            elif node.type == ";;":
-                raise ShellSyntaxError('unexpected ";;"')
-        if not statements and not may_be_empty:
-            raise ShellSyntaxError("expected a command")
-        return Block(tuple(statements))
-
-    def _statement(self, node: Node) -> Statement:
-        convert = getattr(self, f"_{node.type}", None)
-        if convert is None:
-            text = " ".join(token.text for token in self._tokens(node))
-            raise NotSimulated(f"the shell syntax `{text}`")
-        statement: Statement = convert(node)
-        return statement
-
-    def _command(self, node: Node) -> Statement:
-        tokens = self._tokens(node)
-        if tokens[0].text in CLOSERS:
-            raise ShellSyntaxError(f'unexpected "{tokens[0].text}"')
-        return _extend(Command(), tokens)
-
-    def _redirected_statement(self, node: Node) -> Statement:
-        body = node.child_by_field_name("body")
-        if body is None:
-            return self._command(node)
-        return _extend(self._statement(body), self._tokens(node)[len(self._tokens(body)) :])
-
-    def _list(self, node: Node) -> Statement:
-        left, operator, right = node.children
-        return _join(self._statement(left), operator.type, self._statement(right))
-
-    def _pipeline(self, node: Node) -> Statement:
-        pipeline, *stages = map(self._statement, node.named_children)
-        for stage in stages:
-            pipeline = _pipe(pipeline, stage)
-        return pipeline
-
-    def _negated_command(self, node: Node) -> Statement:
-        if self._tokens(node)[1].text in KEYWORDS:
-            raise NotSimulated("`!` before a compound command", "put the command in parentheses")
-        return syntax.Not(self._statement(node.children[1]))
-
-    def _subshell(self, node: Node) -> Statement:
-        return syntax.Subshell(self._block(node.children))
-
-    def _compound_statement(self, node: Node) -> Statement:
-        return self._block(node.children)
-
-    _do_group = _compound_statement
-
-    def _if_statement(self, node: Node) -> Statement:
-        clauses = [child for child in node.children if child.type.endswith("_clause")]
-        branches = [self._branch([child for child in node.children if child not in clauses])]
-        otherwise = Block(())
-        for clause in clauses:
-            if clause.type == "elif_clause":
-                branches.append(self._branch(clause.children))
-            else:
-                otherwise = self._block(clause.children)
-        return syntax.If(tuple(branches), otherwise)
-
-    def _branch(self, nodes: list[Node]) -> tuple[Statement, Statement]:
-        then = [node.type for node in nodes].index("then")
-        return self._block(nodes[:then]), self._block(nodes[then:])
-
-    def _while_statement(self, node: Node) -> Statement:
-        keyword, *condition, body = node.children
-        return syntax.While(self._block(condition), self._statement(body), keyword.type == "until")
-
-    def _for_statement(self, node: Node) -> Statement:
-        _, variable, following, *_ = self._tokens(node)
-        arguments = ((syntax.Parameter("@", quoted=True),),)
-        words = self._words(node, "value") if following.text == "in" else arguments
-        return syntax.For(variable.text, words, self._statement(node.children[-1]))
-
-    def _case_statement(self, node: Node) -> Statement:
-        arms = []
-        for arm in node.named_children[1:]:
-            start = [child.type for child in arm.children].index(")")
-            body = [child for child in arm.children[start:] if child.type != ";;"]
-            arms.append((self._words(arm, "value"), self._block(body, may_be_empty=True)))
-        return syntax.Case(self._tokens(node)[1].word, tuple(arms))
-
-    def _function_definition(self, node: Node) -> Statement:
-        name, body, *redirects = node.named_children
-        tokens = [token for redirect in redirects for token in self._tokens(redirect)]
-        statement = _extend(self._statement(body), tokens) if tokens else self._statement(body)
-        return syntax.Function(self._tokens(name)[0].text, statement)
-
-
-# The grammar hangs a redirection on the whole list before it, which also upsets the precedence of
-# what follows. These three put each piece where a shell would.
-
-
-def _join(left: Statement, operator: str, right: Statement) -> Statement:
-    if isinstance(right, syntax.AndOr):
-        return replace(right, left=_join(left, operator, right.left))
-    return syntax.AndOr(left, operator, right)
-
-
-def _pipe(left: Statement, right: Statement) -> Statement:
-    if isinstance(right, syntax.AndOr):
-        return replace(right, left=_pipe(left, right.left))
-    if isinstance(left, syntax.AndOr):
-        return replace(left, right=_pipe(left.right, right))
-    if isinstance(left, syntax.Not):
-        return syntax.Not(_pipe(left.body, right))
-    return syntax.Pipeline((*_stages(left), *_stages(right)))
-
-
-def _stages(statement: Statement) -> tuple[Statement, ...]:
-    return statement.stages if isinstance(statement, syntax.Pipeline) else (statement,)
-
-
-def _extend(statement: Statement, tokens: list[Token]) -> Statement:
-    """Add words and redirections to the last command of `statement`."""
-    match statement:
-        case syntax.AndOr(right=right):
-            return replace(statement, right=_extend(right, tokens))
-        case syntax.Not(body):
-            return syntax.Not(_extend(body, tokens))
-        case syntax.Pipeline(stages):
-            return syntax.Pipeline((*stages[:-1], _extend(stages[-1], tokens)))
-        case Command():
-            for token in tokens:
-                statement = _with_token(statement, token)
-            return statement
-    redirects = tuple(token.redirect for token in tokens if token.redirect)
-    if len(redirects) < len(tokens):
-        raise ShellSyntaxError("unexpected word")
-    return syntax.Redirected(statement, redirects)
-
-
-def _with_token(command: Command, token: Token) -> Command:
-    if token.redirect:
-        return replace(command, redirects=(*command.redirects, token.redirect))
-    if not token.word:
-        raise ShellSyntaxError(f'unexpected "{token.text}"')
-    if not command.words and (assignment := as_assignment(token.word)):
-        return replace(command, assignments=(*command.assignments, assignment))
-    return replace(command, words=(*command.words, token.word))
-
-
-def as_assignment(word: syntax.Word) -> tuple[str, syntax.Word] | None:
+def as_assignment(word: Word) -> tuple[str, Word] | None:
     first = word[0]
     if isinstance(first, Text) and not first.quoted:
         name, equals, value = first.value.partition("=")
         if equals and NAME.fullmatch(name):
             return name, (Text(value, False), *word[1:])
     return None
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token]) -> None:
+        self._rest = [_END, _END, *reversed(tokens)]
+
+    def line(self) -> list[Statement]:
+        """The next that has commands, or none at the end."""
+        self._skip_newlines()
+        statements = []
+        while self._next is not _END and not self._take("\n"):
+            statements.append(self._terminated(self._and_or()))
+        return statements
+
+    @property
+    def _next(self) -> Token:
+        return self._rest[-1]
+
+    def _take(self, *texts: str) -> str:
+        return self._rest.pop().text if self._next.text in texts else ""
+
+    def _expect(self, text: str) -> None:
+        if not self._take(text):
+            raise self._unexpected()
+
+    def _unexpected(self) -> ShellSyntaxError:
+        words = {"": "end of file", "\n": "newline"}
+        return ShellSyntaxError("unexpected " + words.get(self._next.text, f'"{self._next.text}"'))
+
+    def _skip_newlines(self) -> None:
+        while self._take("\n"):
+            pass
+
+    def _word(self) -> Token:
+        if not self._next.word:
+            raise self._unexpected()
+        return self._rest.pop()
+
+    def _terminated(self, statement: Statement) -> Statement:
+        if self._take("&"):
+            return syntax.Background(statement)
+        if not self._take(";") and self._next.text != "\n" and self._next.text not in _CLOSERS:
+            raise self._unexpected()
+        return statement
+
+    def _block(self, closer: str = "", may_be_empty: bool = False) -> Block:
+        statements = []
+        self._skip_newlines()
+        while self._next.text not in _CLOSERS:
+            statements.append(self._terminated(self._and_or()))
+            self._skip_newlines()
+        if not statements and not may_be_empty:
+            raise self._unexpected()
+        if closer:
+            self._expect(closer)
+        return Block(tuple(statements))
+
+    def _and_or(self) -> Statement:
+        statement = self._pipeline()
+        while operator := self._take("&&", "||"):
+            self._skip_newlines()
+            statement = syntax.AndOr(statement, operator, self._pipeline())
+        return statement
+
+    def _pipeline(self) -> Statement:
+        is_negated, stages = self._take("!"), [self._command()]
+        while self._take("|"):
+            self._skip_newlines()
+            stages.append(self._command())
+        pipeline = syntax.Pipeline(tuple(stages)) if stages[1:] else stages[0]
+        return syntax.Not(pipeline) if is_negated else pipeline
+
+    def _command(self) -> Statement:
+        if self._next.text in _CLOSERS or self._next.text == "!":
+            raise self._unexpected()
+        if not (opener := self._take(*_COMPOUNDS)):
+            is_function = self._take("function") or (self._next.word and self._rest[-2].text == "(")
+            return self._function() if is_function else self._simple_command()
+        body, redirects = _COMPOUNDS[opener](self), []
+        while redirect := self._next.redirect:
+            redirects.append(redirect)
+            self._rest.pop()
+        return syntax.Redirected(body, tuple(redirects)) if redirects else body
+
+    def _simple_command(self) -> Command:
+        command = Command()
+        while (token := self._next).word or token.redirect:
+            if token.redirect:
+                command = replace(command, redirects=(*command.redirects, token.redirect))
+            elif not command.words and (assignment := as_assignment(token.word)):
+                command = replace(command, assignments=(*command.assignments, assignment))
+            else:
+                command = replace(command, words=(*command.words, token.word))
+            self._rest.pop()
+        if command == Command():
+            raise self._unexpected()
+        return command
+
+    def _function(self) -> Statement:
+        name = self._word().text
+        if self._take("("):
+            self._expect(")")
+        self._skip_newlines()
+        return syntax.Function(name, self._command())
+
+    def _if(self) -> Statement:
+        branches = [(self._block("then"), self._block())]
+        while self._take("elif"):
+            branches.append((self._block("then"), self._block()))
+        otherwise = self._block() if self._take("else") else Block(())
+        self._expect("fi")
+        return syntax.If(tuple(branches), otherwise)
+
+    def _for(self) -> Statement:
+        if not NAME.fullmatch(variable := self._word().text):
+            raise ShellSyntaxError("bad for loop variable")
+        self._skip_newlines()
+        words: list[Word] = [] if (has_list := self._take("in")) else list(_ARGUMENTS)
+        while has_list and self._next.word:
+            words.append(self._word().word)
+        self._take(";")
+        self._skip_newlines()
+        self._expect("do")
+        return syntax.For(variable, tuple(words), self._block("done"))
+
+    def _case(self) -> Statement:
+        subject, arms = self._word().word, []
+        self._skip_newlines()
+        self._expect("in")
+        self._skip_newlines()
+        while not self._take("esac"):
+            self._take("(")
+            patterns = [self._word().word]
+            while self._take("|"):
+                patterns.append(self._word().word)
+            self._expect(")")
+            arms.append((tuple(patterns), self._block(may_be_empty=True)))
+            if self._next.text != "esac":
+                self._expect(";;")
+                self._skip_newlines()
+        return syntax.Case(subject, tuple(arms))
+
+
+_COMPOUNDS: dict[str, Callable[[_Parser], Statement]] = {
+    "(": lambda parser: syntax.Subshell(parser._block(")")),
+    "{": lambda parser: parser._block("}"),
+    "case": _Parser._case,
+    "for": _Parser._for,
+    "if": _Parser._if,
+    "until": lambda parser: syntax.While(parser._block("do"), parser._block("done"), True),
+    "while": lambda parser: syntax.While(parser._block("do"), parser._block("done"), False),
+}

@@ -14,6 +14,7 @@ from types import coroutine
 from typing import Any
 
 from podproof.fake.shell.files import FileSystem, absolute
+from podproof.fake.shell.limits import Effort, check_length
 from podproof.fake.shell.sockets import Ports
 from podproof.fake.shell.streams import Buffer, Descriptors, OpenFile, Pipe, Stream
 from podproof.fake.simulation.clock import Clock, Timer
@@ -22,7 +23,6 @@ from podproof.kube.times import nanoseconds
 
 SIGNALS = {"HUP": 1, "INT": 2, "QUIT": 3, "KILL": 9, "USR1": 10, "USR2": 12, "TERM": 15}
 KILL, TERM = SIGNALS["KILL"], SIGNALS["TERM"]
-_MOST_REPEATS_IN_AN_INSTANT = 10_000
 _MOST_PROCESSES = 200
 _LONGEST_SLEEP_SECONDS = 2**63
 _BROKEN_PIPE = 141
@@ -142,6 +142,7 @@ class Process:
         if isinstance(stream, Pipe) and not self.table.is_open(stream.buffer):
             raise Exit(_BROKEN_PIPE)
         if text:
+            self.table.effort.handle(len(text))
             stream(text)
 
     def complain(self, message: str) -> None:
@@ -164,11 +165,13 @@ class Process:
             raise NotSimulated("reading from a descriptor that was opened for writing")
         await until(lambda: stream.text or not self.table.is_open(Pipe(stream)))
         text, stream.text = stream.text, ""
+        self.table.effort.handle(len(text))
         return text
 
     async def read_all(self, stream: Stream) -> str:
         text = ""
         while more := await self.read(stream):
+            check_length(len(text) + len(more))
             text += more
         return text
 
@@ -227,8 +230,7 @@ class ProcessTable:
         self.on_refusal: Callable[[NotSimulated], None] | None = None
         self.held_outside: list[Stream] = []
         """The ends of pipes that a client of exec has."""
-        self._instant = self.clock.now
-        self._repeats = 0
+        self.effort = Effort(self.clock)
 
     def spawn(self, main: Main, descriptors: Descriptors, cwd: str) -> Process:
         if len(self.running) >= _MOST_PROCESSES:
@@ -261,11 +263,3 @@ class ProcessTable:
             for process in self.running.values()
             for descriptors in (process.descriptors, *process.saved_descriptors)
         )
-
-    def count_repeat(self) -> None:
-        """Called for each turn of anything that could go on for ever."""
-        if self._instant != self.clock.now:
-            self._instant, self._repeats = self.clock.now, 0
-        self._repeats += 1
-        if self._repeats > _MOST_REPEATS_IN_AN_INSTANT:
-            raise NotSimulated("a shell loop that never sleeps", "add a sleep to the loop")

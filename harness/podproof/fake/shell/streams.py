@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from podproof.fake.shell.files import FileSystem
+from podproof.fake.shell.limits import check_length
 
 
 @dataclass(eq=False)
@@ -22,6 +23,7 @@ class Pipe:
     buffer: Buffer
 
     def __call__(self, text: str) -> None:
+        check_length(len(self.buffer.text) + len(text))
         self.buffer.text += text
 
 

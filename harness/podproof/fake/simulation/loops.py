@@ -38,7 +38,10 @@ class Informer:
 
 
 class WorkQueue(Generic[_Key]):
-    """Calls `sync(key)` once for any number of adds, and again with back-off if the API refuses."""
+    """Calls `sync(key)` once for any number of adds, and again with back-off if the API refuses.
+
+    What no component should meet is raised as NotSimulated by its client, and is not retried.
+    """
 
     def __init__(
         self, clock: Clock, latency: Callable[[], float], sync: Callable[[_Key], None]

@@ -8,8 +8,10 @@ from podproof.fake.apiserver import ApiServer
 from podproof.fake.simulation.clock import DEFAULT_START, Clock
 from podproof.fake.simulation.events import EventRecorder
 from podproof.fake.simulation.loops import Informer
-from podproof.kube.client import Client
-from podproof.kube.resources import Resource
+from podproof.kube.client import Call, Client
+from podproof.kube.errors import ApiError, NotSimulated
+from podproof.kube.objects import Object
+from podproof.kube.resources import JOBS, PERSISTENT_VOLUME_CLAIMS, PODS, REPLICA_SETS, Resource
 
 _Item = TypeVar("_Item")
 
@@ -26,6 +28,13 @@ class Latency:
 
 REACTION = Latency(0.01, 0.002, 0.1)
 """From a write until a controller acts on it."""
+
+
+def _may_be_the_users_fault(call: Call) -> bool:
+    """An object made from a template may be invalid, and a patch of owners has a precondition."""
+    made = (JOBS, PERSISTENT_VOLUME_CLAIMS, PODS, REPLICA_SETS)
+    is_from_a_template = call.method == "POST" and call.resource in made and not call.subresource
+    return is_from_a_template or call.method == "GET" or isinstance(call.body, bytes)
 
 
 class World:
@@ -48,8 +57,23 @@ class World:
         """Its results are the stored objects themselves: never change them."""
         return self.server.client(actor)
 
+    def component(self, actor: str) -> Client:
+        """As `client`, but a refusal that can only be the fake's own fault is not an ApiError."""
+        client = self.client(actor)
+
+        def send(call: Call) -> Object:
+            try:
+                return client.send(call)
+            except ApiError as error:
+                if error.code not in (400, 422, 500) or _may_be_the_users_fault(call):
+                    raise
+                what = f"what follows when the API refuses a write of {actor}'s ({error})"
+                raise NotSimulated(what) from None
+
+        return Client(send)
+
     def recorder(self, component: str, host: str = "") -> EventRecorder:
-        return EventRecorder(self.clock, self.client(component), component, host)
+        return EventRecorder(self.clock, self.component(component), component, host)
 
     def informer(self, resource: Resource) -> Informer:
         if resource not in self._informers:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from celpy.adapter import json_to_cel
 
-from podproof.fake.apiserver.custom import patterns
+from podproof.fake import patterns
 from podproof.kube.quantities import amount
 
 

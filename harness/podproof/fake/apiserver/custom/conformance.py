@@ -7,7 +7,7 @@ where Kubernetes departs from the standard.
 from fractions import Fraction
 from typing import Any
 
-from podproof.fake.apiserver.custom import patterns
+from podproof.fake import patterns
 from podproof.fake.apiserver.custom.formats import has_format
 from podproof.fake.apiserver.custom.shaping import EMBEDDED, member_schema
 from podproof.fake.apiserver.validation import problems

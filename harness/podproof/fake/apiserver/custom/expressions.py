@@ -26,6 +26,8 @@ _RESERVED = """
     as break const continue else false for function if import in let loop namespace null package
     return true var void while
 """
+_MACROS = ("all", "exists", "exists_one", "filter", "map")
+_MOST_TURNS = 50_000
 _ESCAPES = {"__": "__underscores__", ".": "__dot__", "-": "__dash__", "/": "__slash__"}
 _OPTIONAL_SYNTAX = re.compile(r"[.\[{,]\s*\?")
 _QUALIFIED_CALL = re.compile(r"(?<![\w.])sets\.(?=(contains|equivalent|intersects)\()")
@@ -59,6 +61,8 @@ def evaluate(schema: Object, value: Any, old: Any, is_optional: bool, expression
         variables["oldSelf"] = celtypes.ListType(past) if is_optional else next(iter(past), None)
     try:
         if program := _program(expression):
+            if _longest([value, old]) ** _loop_depth(program.ast) > _MOST_TURNS:
+                raise statuses.not_simulated(f"a CEL rule that may loop over {_MOST_TURNS:,} times")
             return program.evaluate(variables)
     except (CELEvalError, TypeError, ValueError) as error:
         if missing := _MISSING_KEY.search(str(error.args)):
@@ -80,6 +84,20 @@ def _program(expression: str) -> celpy.Runner | None:
     except CELParseError:
         return None
     return _environment().program(tree, FUNCTIONS)
+
+
+def _loop_depth(tree: Any) -> int:
+    """How deeply macros such as `all` nest."""
+    depths = [_loop_depth(child) for child in getattr(tree, "children", ())]
+    if getattr(tree, "data", "") == "member_dot_arg" and tree.children[1] in _MACROS:
+        depths[-1] += 1
+    return max(depths, default=0)
+
+
+def _longest(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 1
+    return max([len(value), *map(_longest, value.values() if isinstance(value, dict) else value)])
 
 
 def _typed(value: Any, schema: Object) -> Any:

@@ -6,7 +6,7 @@ A tree is never changed, so versions of an object share what they can.
 import json
 from collections.abc import Iterator
 
-from podproof.kube.objects import Object
+from podproof.kube.objects import Object, without
 
 Path = tuple[str, ...]
 MEMBER: Object = {}
@@ -29,6 +29,11 @@ def _share(tree: Object) -> Object:
     return _shared.setdefault((*tree, *map(id, tree.values())), tree)
 
 
+def shared_entry(entry: Object) -> Object:
+    """Of a manager. Those that it writes within one second are mostly the same."""
+    return _shared.setdefault((*without(entry, "fieldsV1").items(), id(entry["fieldsV1"])), entry)
+
+
 def _of(children: Object) -> Object | None:
     return MEMBER if children.keys() == {"."} else node(children, False)
 
@@ -38,7 +43,9 @@ def union(one: Object | None, other: Object | None) -> Object | None:
         return other if one is None else one
     if not (one and other):
         return node(one or other, True)
-    return _share(one | {step: union(one.get(step), inner) for step, inner in other.items()})
+    joined = {step: union(one.get(step), inner) for step, inner in other.items()}
+    is_known = all(inner is one.get(step) for step, inner in joined.items())
+    return one if is_known else _share(one | joined)
 
 
 def minus(tree: Object | None, taken: Object | None) -> Object | None:

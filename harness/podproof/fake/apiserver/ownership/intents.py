@@ -11,7 +11,8 @@ from podproof.fake.apiserver.ownership import fields
 from podproof.fake.apiserver.ownership.shapes import Shape, shape_of
 from podproof.fake.apiserver.schema import ListOf, MapOf, Struct, Type, resolve
 from podproof.fake.apiserver.strategy import Strategy
-from podproof.fake.apiserver.wire import to_json, to_line
+from podproof.fake.apiserver.wire import to_json
+from podproof.kube import go_yaml
 from podproof.kube.client import Call
 from podproof.kube.objects import Object, dig
 
@@ -24,13 +25,6 @@ _EXPECTED: dict[object, tuple[str, tuple[type, ...]]] = {
     **dict.fromkeys(("IntOrString", "Quantity"), ("any scalar", (str, int, float, bool))),
     **dict.fromkeys(("Time", "MicroTime"), ("any scalar", (str, int, float, bool))),
 }
-
-
-class _GoLoader(yaml.SafeLoader):
-    """A date is text."""
-
-
-_GoLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def read(strategy: Strategy, call: Call) -> Object:
@@ -97,9 +91,7 @@ def _parse(body: Any) -> Object:
         try:
             value = syntax.parse(body or b"null")
         except ValueError:
-            if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(body)):
-                raise statuses.not_simulated("YAML aliases in an apply", "send JSON") from None
-            value = syntax.parse(to_line(yaml.load(body, _GoLoader)))
+            value = next(go_yaml.documents(body), (0, None))[1]
     except (yaml.YAMLError, ValueError, TypeError) as error:
         raise statuses.bad_request(f"error decoding YAML: {error}") from None
     if not isinstance(value, dict | None):

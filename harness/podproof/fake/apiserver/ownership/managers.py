@@ -47,7 +47,7 @@ def after_update(
     own = entry_for(strategy, state.manager, "Update", subresource)
     earlier = next((entry["fieldsV1"] for entry in entries if is_same(entry, own)), None)
     own |= {"time": timestamp(state.now()), "fieldsV1": fields.union(earlier, changed)}
-    return _capped(replacing(entries, own))
+    return _capped(replacing(entries, fields.shared_entry(own)))
 
 
 def differences(

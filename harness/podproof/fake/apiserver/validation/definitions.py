@@ -1,7 +1,8 @@
 """Rules for CustomResourceDefinitions, and for the structural schemas in them."""
 
+from podproof.fake import patterns
 from podproof.fake.apiserver import catalogue, statuses
-from podproof.fake.apiserver.custom import conformance, patterns, rules, shaping
+from podproof.fake.apiserver.custom import conformance, rules, shaping
 from podproof.fake.apiserver.validation import names, problems
 from podproof.fake.apiserver.validation.problems import Problems
 from podproof.kube.objects import Object, condition_is_true, dig, name_of

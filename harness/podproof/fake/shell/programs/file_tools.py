@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
+from typing import Any
 
+from podproof.fake import patterns
 from podproof.fake.shell.options import options
 from podproof.fake.shell.processes import Process
 from podproof.fake.shell.streams import Buffer, Stream
@@ -80,7 +82,7 @@ async def cat(process: Process, arguments: list[str], env: Mapping[str, str]) ->
     for name in options("cat", arguments)[1] or ["-"]:
         if source := open_file(process, name, f"cat: can't open '{name}'"):
             while text := await process.read(source):
-                process.table.count_repeat()
+                process.table.effort.repeat()
                 process.write(text)
         else:
             status = 1
@@ -114,7 +116,11 @@ async def grep(process: Process, arguments: list[str], env: Mapping[str, str]) -
     while not (found and "q" in flags):
         text = await process.read(source)
         *lines, unfinished = (unfinished + (text or "\n" * bool(unfinished))).split("\n")
-        found += [f"{line}\n" for line in lines if bool(matches(line)) != ("v" in flags)]
+        found += [
+            f"{line}\n"
+            for line in lines
+            if bool(matches(patterns.encodable(line))) != ("v" in flags)
+        ]
         if not text:
             break
     if "q" not in flags:
@@ -122,19 +128,19 @@ async def grep(process: Process, arguments: list[str], env: Mapping[str, str]) -
     return int(not found)
 
 
-def _regular_expression(pattern: str, flags: dict[str, str]) -> re.Pattern[str]:
+def _regular_expression(pattern: str, flags: dict[str, str]) -> Any:
     refusal = NotSimulated(f"the grep pattern `{pattern}`")
     if "\n" in pattern:
         raise refusal
     if "F" in flags:
-        pattern = re.escape(pattern)
+        pattern = re.sub(r"[^\w\s\x80-\U0010ffff]", r"\\\g<0>", pattern)
     elif re.search(r"\\[^.*\[\]^$/]|\[:|\(\?", pattern):
         raise refusal
     elif "E" not in flags:
         pattern = re.sub(r"[+?|(){}]", r"\\\g<0>", pattern)
     try:
-        return re.compile(pattern, re.IGNORECASE if "i" in flags else 0)
-    except re.error:
+        return patterns.compiled("(?i)" * ("i" in flags) + pattern)
+    except ValueError:
         raise refusal from None
 
 

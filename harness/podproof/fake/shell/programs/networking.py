@@ -101,7 +101,7 @@ async def wget(process: Process, arguments: list[str], env: Mapping[str, str]) -
     name = flags.get("O") or posixpath.basename(_local(url).path) or "index.html"
     try:
         while (reply := await _get(process, _local(url), seconds)).code in REDIRECTS:
-            process.table.count_repeat()
+            process.table.effort.repeat()
             url = urljoin(url, reply.headers.get("location", ""))
         if reply.code >= 300:
             raise BadReply(f"server returned error: {reply.status_line}")

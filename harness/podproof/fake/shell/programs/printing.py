@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from podproof.fake.shell.limits import check_length
 from podproof.fake.shell.processes import Process
 from podproof.kube.errors import NotSimulated
 
@@ -37,6 +38,7 @@ async def printf(process: Process, arguments: list[str], env: Mapping[str, str])
     template, *values = arguments
     while True:
         unused = len(values)
+        check_length(sum(map(int, re.findall(r"%-?([0-9]{1,6})", template))))
         process.write("".join(_format(piece, values) for piece in _DIRECTIVE.split(template)))
         if len(values) in (0, unused):
             return 0

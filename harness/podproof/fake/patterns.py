@@ -1,4 +1,4 @@
-"""Go's regular expressions. RE2 has the same syntax, and takes linear time."""
+"""Regular expressions that users write. RE2 has Go's syntax, and takes linear time."""
 
 from functools import lru_cache
 from typing import Any
@@ -12,14 +12,14 @@ def compiled(pattern: str) -> Any:
     options = re2.Options()
     options.log_errors = False
     try:
-        return re2.compile(_encodable(pattern), options)
+        return re2.compile(encodable(pattern), options)
     except re2.error as error:
         raise ValueError(error.args[0].decode(errors="replace")) from None
 
 
 def matches(pattern: str, text: str) -> bool:
-    return not pattern or compiled(pattern).search(_encodable(text)) is not None
+    return not pattern or compiled(pattern).search(encodable(text)) is not None
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()

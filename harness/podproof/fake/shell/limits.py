@@ -1,0 +1,60 @@
+"""How much a container's scripts may do and hold, so that none hangs a test or fills its memory."""
+
+from podproof.fake.simulation.clock import Clock
+from podproof.kube.errors import NotSimulated
+
+_MEBIBYTE = 2**20
+_LONGEST_TEXT, _MOST_IN_FILES = 16 * _MEBIBYTE, 64 * _MEBIBYTE
+MOST_WORDS = 200_000
+_MOST_REPEATS_IN_AN_INSTANT = 10_000
+_MOST_STEPS_AT_ONCE, _STEPS_A_SECOND = 200_000, 5_000
+_CHARACTERS_A_STEP = 512
+
+
+def check_length(length: int) -> None:
+    if length > _LONGEST_TEXT:
+        raise NotSimulated("a word, a file or a pipe of more than 16 MiB", "use less text")
+
+
+def check_words(count: int) -> None:
+    if count > MOST_WORDS:
+        raise NotSimulated(f"a command of more than {MOST_WORDS:,} words", "use fewer")
+
+
+def check_files(total: int) -> None:
+    if total > _MOST_IN_FILES:
+        raise NotSimulated("more than 64 MiB of files in a container", "write less")
+
+
+class Effort:
+    """Commands and the text that they handle draw on an allowance, which virtual time refills."""
+
+    __slots__ = ("_clock", "_instant", "_left", "_repeats")
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock, self._instant = clock, clock.now
+        self._left: float = _MOST_STEPS_AT_ONCE
+        self._repeats = 0
+
+    def spend(self, steps: float = 1) -> None:
+        if self._instant != self._clock.now:
+            earned = self._clock.since(self._instant) * _STEPS_A_SECOND
+            self._left = min(self._left + earned, _MOST_STEPS_AT_ONCE)
+            self._instant, self._repeats = self._clock.now, 0
+        self._left -= steps
+        if self._left < 0:
+            most = (
+                f"{_MOST_STEPS_AT_ONCE:,} steps at once, or {_STEPS_A_SECOND:,} a second for long"
+            )
+            raise NotSimulated(f"a script that takes more than {most}", "add a longer sleep")
+
+    def handle(self, length: int) -> None:
+        check_length(length)
+        self.spend(length / _CHARACTERS_A_STEP)
+
+    def repeat(self) -> None:
+        """Called for each turn of anything that could go on for ever."""
+        self.spend()
+        self._repeats += 1
+        if self._repeats > _MOST_REPEATS_IN_AN_INSTANT:
+            raise NotSimulated("a shell loop that never sleeps", "add a sleep to the loop")

@@ -1,0 +1,87 @@
+"""Input that would hang the fake or fill its memory. Each runs in a process with a cap on both."""
+
+import subprocess
+import sys
+
+import pytest
+
+from podproof import FakeCluster, NotSimulated
+from podproof.conditions import finished
+from podproof.fake.kubelet import reporter
+from podproof_fixtures.pods import container, pod
+
+CAPPED = """
+import resource
+resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+
+from podproof import ApiError, FakeCluster, NotSimulated
+from podproof_fixtures.controllers import *
+from podproof_fixtures.pods import *
+from podproof_suites.workloads.widgets import Widgets, version
+
+def custom(schema, value):
+    widgets = Widgets(cluster, version(spec=schema))
+    widgets.create(widgets.manifest(spec=value))
+
+with FakeCluster() as cluster:
+    try:
+        {}
+        cluster.sleep(600)
+    except (ApiError, NotSimulated) as error:
+        print(error)
+"""
+NESTED = {"rule": "self.all(a, self.all(b, self.all(c, true)))"}
+NUMBERS = {"type": "array", "items": {"type": "integer"}, "x-kubernetes-validations": [NESTED]}
+
+
+def script(text):
+    return f"cluster.apply(pod('a', container(script={text!r})))"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
+@pytest.mark.parametrize(
+    ("work", "words"),
+    [
+        ("custom({'type': 'string', 'pattern': '^(a+)+$'}, 'a' * 99 + '!')", "should match"),
+        (f"custom({NUMBERS}, list(range(999)))", "loop over 50,000 times"),
+        (script("a=x; while true; do a=$a$a; sleep 1; done"), "more than 16 MiB"),
+        (script("set -- a; while true; do set -- $@ $@; sleep 9; done"), "200,000"),
+        (
+            script("cd /tmp; echo a > a; while true; do cat a a > b; mv b a; sleep 9; done"),
+            "16 MiB",
+        ),
+        (script("for i in $(seq 500); do printf %999999s a > /tmp/$i; sleep 1; done"), "64 MiB"),
+        (script("while true; do printf %999999s a; sleep 1; done | sleep 999"), "16 MiB"),
+        (script("a=$(seq 999); for i in $a; do for j in $a; do :; done; done"), "200,000 steps"),
+        (
+            script("while true; do for i in $(seq 9000); do :; done; sleep 1; done"),
+            "5,000 a second",
+        ),
+        (script("while true; do sleep 0.000001; done"), "5,000 a second"),
+        (script("f() { f; f; }; f"), "recurses"),
+        (script(f"echo {'a' * 99}! | grep -E '^(a+)+$' || eval"), "builtin `eval`"),
+        ("cluster.apply(deployment('a', 10**6))", "more than 20,000 pods"),
+        ("cluster.apply(stateful_set('a', 10**6))", "more than 20,000 pods"),
+        ("cluster.apply(job(parallelism=10**6))", "more than 20,000 pods"),
+    ],
+    ids=lambda value: value[-40:],
+)
+def test_it_is_refused_by_its_limit(work, words):
+    result = subprocess.run(
+        [sys.executable, "-c", CAPPED.format(work)], capture_output=True, text=True
+    )
+
+    assert (result.returncode, result.stderr) == (0, "")
+    assert words in result.stdout
+
+
+def test_a_status_that_the_api_refuses_is_told_of_and_wedges_nothing(monkeypatch):
+    with FakeCluster() as cluster:
+        with monkeypatch.context() as broken:
+            broken.setattr(reporter.Reporter, "addresses", lambda _: {"podIP": "no address"})
+            work = cluster.apply(pod("a", container(script="sleep 5"), restartPolicy="Never"))
+            with pytest.raises(NotSimulated, match=r"refuses a write of kubelet.*no address"):
+                cluster.sleep(60)
+
+        assert cluster.wait_for(work, finished)["status"]["phase"] == "Succeeded"
