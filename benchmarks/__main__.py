@@ -5,7 +5,7 @@ import sys
 from itertools import chain
 from pathlib import Path
 
-from benchmarks import requests, runs, scale
+from benchmarks import growth, requests, runs, scale, serving
 
 
 def main() -> int:
@@ -17,6 +17,8 @@ def main() -> int:
         runs.requests_on_kind(image) if image else (),
         requests.against_the_client_alone(),
         scale.a_large_deployment(),
+        growth.at_ten_times_the_size(),
+        serving.idle_watches(),
         scale.a_quiet_hour(),
         requests.over_a_long_life(),
         runs.an_unrelated_project(),

@@ -3,12 +3,13 @@
 import gc
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import cycle
 from typing import Any
 
 from kubernetes import client
 
-from benchmarks.row import Row, best_of_turns, in_ms, seconds_for
+from benchmarks.row import Row, best_of_turns, in_ms, seconds_for, typical_ratio
 from podproof import FakeCluster
 from podproof.fake.apiserver import Request, Response
 from podproof.fake.edge.transport import fake_api_client
@@ -50,20 +51,17 @@ class _Replay:
 
 def against_the_client_alone() -> Iterator[Row]:
     with FakeCluster() as cluster:
-        works = pod_cycle(cluster.api_client, cluster.namespace), _Replay(cluster).cycle
-        fake, replay, new = best_of_turns(10, 30, *works, lambda: FakeCluster().close())
+        fake = partial(seconds_for, pod_cycle(cluster.api_client, cluster.namespace), 10)
+        ratio = typical_ratio(100, fake, partial(seconds_for, _Replay(cluster).cycle, 10))
+        new = typical_ratio(30, partial(seconds_for, lambda: FakeCluster().close(), 5), fake)
+        cycle_time = in_ms(min(fake() for _ in range(10)))
     yield Row(
         "A pod cycle on the fake, against the client replaying its replies",
-        "at most 2×",
-        f"{fake / replay:.2f}× ({in_ms(fake)}, {in_ms(replay)})",
-        fake <= 2 * replay,
+        "at most 1.75×",
+        f"{ratio:.2f}× ({cycle_time})",
+        ratio <= 1.75,
     )
-    yield Row(
-        "A new, ready fake cluster",
-        "at most 3 cycles",
-        f"{new / fake:.2f} cycles ({in_ms(new)})",
-        new <= 3 * fake,
-    )
+    yield Row("A new, ready fake cluster", "at most 3 cycles", f"{new:.1f} cycles", new <= 3)
 
 
 def against_a_real_server(api_client: Any, namespace: str) -> Iterator[Row]:
@@ -79,17 +77,19 @@ def against_a_real_server(api_client: Any, namespace: str) -> Iterator[Row]:
 
 
 def over_a_long_life() -> Iterator[Row]:
-    seconds, blocks = [], []
-    with FakeCluster() as cluster:
-        run = pod_cycle(cluster.api_client, cluster.namespace)
-        for _ in range(10):
-            seconds.append(seconds_for(run, 1000))
+    """An old cluster takes turns with a young one, since the machine's own speed drifts."""
+    blocks = []
+    with FakeCluster() as old, FakeCluster() as young:
+        on_old, on_young = (pod_cycle(each.api_client, each.namespace) for each in (old, young))
+        for _ in range(2):
+            seconds_for(on_old, 5000)
             gc.collect()
             blocks.append(sys.getallocatedblocks())
-    slowdown, growth = seconds[-1] / seconds[0] - 1, blocks[-1] / blocks[4] - 1
+        ratio = typical_ratio(100, *(partial(seconds_for, work, 5) for work in (on_old, on_young)))
+    growth = blocks[1] / blocks[0] - 1
     yield Row(
-        "10,000 cycles on one cluster",
-        "last thousand within 20% of the first; memory bounded",
-        f"{slowdown:+.0%}; {growth:+.1%} memory over the second half",
-        slowdown <= 0.2 and growth <= 0.01,
+        "A cycle after 10,000 on one cluster, against one on a young cluster",
+        "within 20%; memory bounded",
+        f"{ratio - 1:+.0%}; {growth:+.1%} memory over the second half",
+        ratio <= 1.2 and growth <= 0.01,
     )

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import median
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,16 @@ def best_of_turns(turns: int, times: int, *works: Callable[[], object]) -> list[
     """Takes turns, so that whatever else the machine is doing slows each of them alike."""
     rounds = [[seconds_for(work, times) for work in works] for _ in range(turns)]
     return [min(column) for column in zip(*rounds, strict=True)]
+
+
+def typical_ratio(turns: int, one: Callable[[], float], other: Callable[[], float]) -> float:
+    """The median over turns, each of which measures one, the other twice, and the one again."""
+
+    def turn() -> float:
+        first, second, third, fourth = one(), other(), other(), one()
+        return (first + fourth) / (second + third)
+
+    return median(turn() for _ in range(turns))
 
 
 def in_ms(seconds: float) -> str:

@@ -7,33 +7,37 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import requests
-from benchmarks.row import Row, best_of_turns
+from benchmarks.row import Row, seconds_for, typical_ratio
 from podproof.backends.real.kind import KindBackend
 from podproof.reporting import json_report
 from podproof.reporting.results import Report
 from podproof.settings import Options
+
+_KNOWN = f"--known-failures={Path(__file__).parent.parent / 'known-failures.yaml'}"
 
 
 def an_unrelated_project() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         Path(folder, "test_one.py").write_text("def test_one():\n    assert 1 + 1 == 2\n")
 
-        def pytest(*flags: str) -> None:
+        def pytest(*flags: str) -> float:
             command = [sys.executable, "-m", "pytest", *flags]
-            subprocess.run(command, cwd=folder, check=True, capture_output=True)
+            return seconds_for(
+                lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)
+            )
 
-        loaded, blocked = best_of_turns(15, 1, pytest, lambda: pytest("-p", "no:podproof.plugin"))
+        ratio = typical_ratio(40, pytest, lambda: pytest("-p", "no:podproof.plugin"))
     yield Row(
         "An unrelated pytest run of one test, with the plugin against without",
         "at most 5% slower",
-        f"{loaded / blocked - 1:+.1%} ({loaded:.2f} s, {blocked:.2f} s)",
-        loaded <= 1.05 * blocked,
+        f"{ratio - 1:+.0%}",
+        ratio <= 1.05,
     )
 
 
 def the_suites_on_kind(image: str, reports: Path) -> Iterator[Row]:
     fake = _run(reports / "fake")
-    kind = _run(reports / "kind", "--backend=kind", f"--kind-image={image}")
+    kind = _run(reports / "kind", "--backend=kind", f"--kind-image={image}", _KNOWN)
     on_fake, on_kind = (
         sum(case.seconds for case in report.cases if case.level == "cluster")
         for report in (fake, kind)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import mean
 
 from benchmarks.row import Row, in_ms, seconds_for
 from podproof import FakeCluster
@@ -47,13 +48,17 @@ def _up_and_down(pods: int) -> tuple[float, int]:
 def a_large_deployment() -> Iterator[Row]:
     # Each in a new process, whose peak memory is its own.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        before, (large, memory), after = pool.map(_up_and_down, (500, 5000, 500))
-    small, kilobytes = (before[0] + after[0]) / 2, memory / 5000 / 1000
+        runs = list(pool.map(_up_and_down, (500, 500, 500, 5000, 500, 500, 500)))
+    large, memory = runs.pop(3)
+    small, kilobytes = mean(seconds for seconds, _ in runs), memory / 5000 / 1000
     yield Row(
         "A Deployment to Ready and deleted, 5,000 pods against 500",
-        "at most 12×, and 50 KB a pod",
-        f"{large / small:.1f}× ({large:.1f} s, {small:.1f} s), {kilobytes:.0f} KB",
-        large <= 12 * small and kilobytes <= 50,
+        "at most 12×",
+        f"{large / small:.1f}× ({large:.1f} s, {small:.1f} s)",
+        large <= 12 * small,
+    )
+    yield Row(
+        "Peak memory meanwhile, a pod", "at most 50 KB", f"{kilobytes:.0f} KB", kilobytes <= 50
     )
 
 

@@ -10,7 +10,7 @@ from typing import assert_type
 
 from kubernetes.client import ApiClient
 
-from podproof import Action, Cluster, FakeCluster, Faults, Moment, Timeline, conditions
+from podproof import Action, Cluster, FakeCluster, Faults, Moment, Timeline, as_pod, conditions
 from podproof.cases import cluster_case
 from podproof_fixtures.controllers import deployment
 
@@ -26,6 +26,9 @@ def test_web(cluster: Cluster, cluster_faults: Faults) -> None:
     assert_type(cluster.timeline(pod), Timeline)
     assert_type(cluster.timeline(pod)["created"], Moment)
     assert_type(FakeCluster().actions[0], Action)
+    status = as_pod(pod)["status"]["containerStatuses"][0]
+    assert_type(status["state"]["terminated"]["exitCode"], int)
+    status["restart_count"]  # type: ignore[typeddict-item]
     cluster.wait_for_pods(conditions.ready)  # type: ignore[arg-type]
 """
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from podproof.cluster import Cluster
     from podproof.cluster.timeline.moments import Moment
     from podproof.cluster.timeline.timeline import Timeline
+    from podproof.kube.bodies import Pod, as_pod
     from podproof.kube.errors import ApiError, NotSimulated
 
 __all__ = [
@@ -22,7 +23,9 @@ __all__ = [
     "Faults",
     "Moment",
     "NotSimulated",
+    "Pod",
     "Timeline",
+    "as_pod",
 ]
 
 _HOMES = {
@@ -34,6 +37,8 @@ _HOMES = {
     "Moment": "cluster.timeline.moments",
     "NotSimulated": "kube.errors",
     "Timeline": "cluster.timeline.timeline",
+    "Pod": "kube.bodies",
+    "as_pod": "kube.bodies",
 }
 
 if not TYPE_CHECKING:

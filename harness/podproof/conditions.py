@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from podproof.kube import pods
+from podproof.kube.bodies import ContainerStatus
 from podproof.kube.objects import Object, condition, dig, is_deleting
 
 __all__ = [
@@ -70,7 +71,7 @@ def waiting(reason: str, container: str = "app") -> Condition[Object]:
 def exited(container: str = "app", code: int | None = None) -> Condition[Object]:
     """Its latest run that has ended counts, even if the next has begun."""
 
-    def holds(status: Object) -> bool:
+    def holds(status: ContainerStatus) -> bool:
         ending = dig(status, "state", "terminated") or dig(status, "lastState", "terminated")
         return bool(ending) and code in (None, ending["exitCode"])
 
@@ -110,7 +111,9 @@ def _words_of(each: Callable[[Object], object]) -> str:
     return each.words if isinstance(each, Condition) else "meet the condition"
 
 
-def _of_container(name: str, words: str, holds: Callable[[Object], object]) -> Condition[Object]:
+def _of_container(
+    name: str, words: str, holds: Callable[[ContainerStatus], object]
+) -> Condition[Object]:
     def of_pod(pod: Object) -> object:
         names = [container["name"] for container in pods.every_container(pod)]
         if name not in names:

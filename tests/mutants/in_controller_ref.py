@@ -10,6 +10,7 @@ from podproof.kube.resources import PODS
 
 def offer_every_pod(monkeypatch, namespace=namespace_of):
     """The simulation's indexes would otherwise keep from a faulty claimer what it must refuse."""
+    monkeypatch.setattr("podproof.fake.reference.replicas.within_reach", lambda owner, pods: pods)
 
     @wrap(monkeypatch, ReplicaSync, "sync")
     def _(sync, replicas, owner, candidates):

@@ -122,7 +122,9 @@ def deletion_takes_the_older_pod(monkeypatch):
 
 @fault(ORDER)
 def a_controller_deletes_one_pod_too_many(monkeypatch):
-    monkeypatch.setattr(ReplicaSync, "_victims", lambda _, owner, pods, count: pods[: count + 1])
+    @wrap(monkeypatch, ReplicaSync, "_victims")
+    def _(victims, sync, owner, standings, count):
+        return victims(sync, owner, standings, count + 1)
 
 
 @fault("controller_utils/active/deletion-cost")

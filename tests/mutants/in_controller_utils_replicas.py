@@ -60,9 +60,12 @@ def deletion_ignores_crowding(monkeypatch):
 
 @fault(RANKS)
 def crowding_outranks_cost(monkeypatch):
-    @wrap(monkeypatch, deletion_order, "_standing")
-    def _(standing, pod, cost=0, rank=0):
-        return standing(pod, -rank, -cost)
+    @wrap(monkeypatch, deletion_order, "first_to_go")
+    def _(first_to_go, standings, crowds, *rest):
+        ranked = [
+            s._replace(worth=(*s.worth[:-1], -crowds[s.node], s.worth[-1])) for s in standings
+        ]
+        return first_to_go(ranked, crowds, *rest)
 
 
 @fault(READY_TIME)

@@ -78,14 +78,14 @@ def conditions_name_no_containers(monkeypatch):
 @fault("lifecycle/status/rejected-pod-keeps-its-class")
 def a_rejected_pod_loses_its_class(monkeypatch):
     @wrap(monkeypatch, FakeDriver, "watch")
-    def _(watch, driver, resource, namespace, handler):
+    def _(watch, driver, resource, namespace, handler, *name):
         # On the way out, since today's API server would put the class back.
         def deliver(change, obj):
             is_failed = dig(obj, "status", "phase") == "Failed"
             lost = {"status": without(obj["status"], "qosClass")} if is_failed else {}
             handler(change, obj | lost)
 
-        return watch(driver, resource, namespace, deliver)
+        return watch(driver, resource, namespace, deliver, *name)
 
 
 @fault("lifecycle/status/agrees-with-its-node", "lifecycle/node/words-of-a-healthy-one")

@@ -41,7 +41,7 @@ def every_taint_is_tolerated(monkeypatch):
 
 @fault("lifecycle/scheduling/recovers-*")
 def an_unschedulable_pod_is_never_retried(monkeypatch):
-    monkeypatch.setattr(Scheduler, "_retry_unschedulable", lambda _: None)
+    monkeypatch.setattr(Scheduler, "_retry", lambda *_: None)
 
 
 @fault("lifecycle/scheduling/init-requests-do-not-add-up")

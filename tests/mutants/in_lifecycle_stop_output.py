@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from mutants.fault import fault, wrap
 from podproof.fake.apiserver.kinds import logs
-from podproof.fake.control_plane import Simulation
 from podproof.fake.kubelet import instance, log, status, worker
 from podproof.fake.kubelet.instance import Instance
+from podproof.fake.kubelet.streaming import Streaming
 from podproof.fake.kubelet.volumes import PodVolumes
 from podproof.fake.shell import Container, FileSystem, Mount, Volume
 
@@ -70,12 +70,12 @@ def standard_error_is_lost(monkeypatch):
 def hooks_print_to_the_log(monkeypatch):
     @wrap(monkeypatch, Container, "_spawn")
     def _(spawn, container, argv, descriptors):
-        return spawn(container, argv, descriptors | dict.fromkeys((1, 2), container._output))
+        return spawn(container, argv, descriptors | dict.fromkeys((1, 2), container.console._print))
 
 
 @fault("lifecycle/logs/per-container", "lifecycle/logs/previous-run")
 def a_pod_has_one_log(monkeypatch):
-    @wrap(monkeypatch, Simulation, "_read_log")
+    @wrap(monkeypatch, Streaming, "read_log")
     def _(read_log, simulation, pod, container, previous):
         return read_log(simulation, pod, pod["spec"]["containers"][0]["name"], False)
 

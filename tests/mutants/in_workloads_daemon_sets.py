@@ -74,7 +74,16 @@ def broken_pods_leave_the_allowance_whole(monkeypatch):
         return Steps(delete=steps.delete + [pod for pod in more if pod not in steps.delete])
 
 
-@fails("surge-starts-the-new-pod-first", "broken-pod-surges-at-once")
+@fails("broken-pod-surges-at-once")
+def a_broken_daemon_waits_for_its_turn(monkeypatch):
+    @wrap(monkeypatch, Fleet, "rolling_update")
+    def _(rolling_update, fleet):
+        with monkeypatch.context() as meanwhile:
+            meanwhile.setattr(Fleet, "_is_available", lambda fleet, pod: True)
+            return rolling_update(fleet)
+
+
+@fails("surge-starts-the-new-pod-first")
 def every_daemon_is_taken_to_be_available(monkeypatch):
     monkeypatch.setattr(Fleet, "_is_available", lambda fleet, pod: True)
 

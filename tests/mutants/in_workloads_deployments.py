@@ -101,7 +101,7 @@ def scaling_is_not_announced(monkeypatch):
 def only_the_first_ready_pod_sets_a_timer(monkeypatch):
     @wrap(monkeypatch, replica_status, "seconds_to_next_available")
     def _(seconds_to_next_available, owner, pods, now, later):
-        has_one = replica_status.calculate_status(owner, pods, None, now).get("availableReplicas")
+        has_one = len(pods) < owner["spec"]["replicas"]
         return None if has_one else seconds_to_next_available(owner, pods, now, later)
 
 

@@ -132,15 +132,15 @@ def replacement_always_waits(monkeypatch):
 @fault("workloads/job/replacement-can-wait-for-the-end")
 def a_terminating_pod_leaves_its_place_free(monkeypatch):
     @wrap(monkeypatch, JobSync, "_manage")
-    def _(manage, sync, active, awaited):
-        manage(sync, active, [])
+    def _(manage, sync, active, indexes, awaited):
+        manage(sync, active, indexes, [])
 
 
 @fault("workloads/job/active-is-right-during-back-off")
 def no_pod_is_active_during_back_off(monkeypatch):
     @wrap(monkeypatch, JobSync, "_manage")
-    def _(manage, sync, active, awaited):
-        manage(sync, active, awaited)
+    def _(manage, sync, active, indexes, awaited):
+        manage(sync, active, indexes, awaited)
         if sync.back_off.seconds_left(sync._now):
             sync._status["active"] = 0
 

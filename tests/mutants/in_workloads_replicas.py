@@ -14,6 +14,7 @@ from podproof.fake.reference import (
 )
 from podproof.fake.reference.claiming import ReplicaSetClaimer
 from podproof.fake.reference.deployments import DeploymentSync
+from podproof.fake.reference.replicas import ReplicaSync
 from podproof.fake.simulation.events import EventRecorder
 from podproof.kube.objects import dig, without
 from podproof.kube.times import parse_timestamp
@@ -72,7 +73,7 @@ def every_init_container_counts_as_a_sidecar(monkeypatch):
 
 @replica_set_fault("crowded-node-goes-first")
 def crowding_is_ignored(monkeypatch):
-    monkeypatch.setattr(deletion_order, "crowding", lambda related: Counter())
+    monkeypatch.setattr(ReplicaSync, "crowding", lambda *_: Counter())
 
 
 @deployment_fault("adopts-and-releases", "words-of-a-new-replica-set")

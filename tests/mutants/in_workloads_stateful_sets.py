@@ -9,7 +9,7 @@ from podproof.fake.reference.history import History, template_in
 from podproof.fake.reference.ordinals import Roster
 from podproof.fake.reference.stateful_sets import StatefulSetSync
 from podproof.fake.reference.volume_claims import VolumeClaims
-from podproof.fake.scheduler import held_back, storage
+from podproof.fake.scheduler import storage
 from podproof.kube.objects import is_deleting, name_of
 from podproof.kube.pods import phase_of
 from podproof.kube.resources import CONTROLLER_REVISIONS, STATEFUL_SETS
@@ -181,9 +181,8 @@ def all_pods_share_the_first_claims(monkeypatch):
 
 @fails("each-pod-has-its-claims")
 def the_scheduler_overlooks_claims(monkeypatch):
-    monkeypatch.setattr(storage, "claim_objection", lambda world, pod: "")
-    monkeypatch.setattr(held_back, "refuse_what_the_kubelet_would", lambda pod: None)
-    monkeypatch.setattr(PodVolumes, "_files", lambda volumes, spec: {})
+    monkeypatch.setattr(storage.volumes, "claims_of", lambda pod: [])
+    monkeypatch.setattr(PodVolumes, "are_all_there", lambda volumes: False)
 
 
 @fails("claims-outlive-pods-and-set", "claims-go-when-scaled", "claims-go-when-deleted")

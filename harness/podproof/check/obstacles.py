@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from podproof.check.rules import Answer, broken, unknown
 from podproof.cluster.timeline.stalls import disruption_of, stall_of
+from podproof.kube.bodies import ContainerStatus
 from podproof.kube.objects import Object, condition, condition_is_true, dig, name_of, uid_of
 from podproof.kube.pods import container_statuses, init_containers, is_sidecar, node_of
 
@@ -45,7 +46,7 @@ def obstacle_of(pod: Object, events: Sequence[Object]) -> Answer:
     return broken(f"pod {name_of(pod)} is not Ready: {cause}", "see its events")
 
 
-def crash_of(name: str, status: Object, events: Sequence[Object]) -> Answer | None:
+def crash_of(name: str, status: ContainerStatus, events: Sequence[Object]) -> Answer | None:
     """How the container's latest run ended, if it was not meant to."""
     if stopped := stopped_by_a_probe(name, events):
         return stopped
@@ -94,7 +95,7 @@ def _unscheduled(pod: Object, events: Sequence[Object]) -> Answer:
 
 
 def _of_container(
-    name: str, status: Object, is_init: bool, events: Sequence[Object]
+    name: str, status: ContainerStatus, is_init: bool, events: Sequence[Object]
 ) -> Answer | None:
     waiting = dig(status, "state", "waiting", default={})
     if fix := _BY_WAITING_REASON.get(waiting.get("reason")):

@@ -3,6 +3,7 @@
 from podproof.check.rules import Answer, broken, held, unknown
 from podproof.check.starting import AS_A_SIDECAR
 from podproof.check.workload import History, main_container
+from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, is_deleting
 from podproof.kube.pods import container_statuses, regular_containers, sidecars
 from podproof.kube.times import SECOND, parse_timestamp
@@ -69,7 +70,7 @@ def sidecars_outlive(history: History) -> Answer:
     return held(f"none exited more than a second before {main}{caveat}")
 
 
-def _beginning(history: History) -> tuple[int, list[Object]]:
+def _beginning(history: History) -> tuple[int, list[Container]]:
     """The second at which the pod began to stop, and the containers that had to."""
     pod = next((v.pod for v in history if is_deleting(v.pod)), None)
     if pod is None:  # A Job's, whose sidecars are stopped once the rest has ended.
@@ -92,7 +93,7 @@ def _exits(pod: Object) -> dict[str, tuple[int, int]]:
     }
 
 
-def _has_hook(container: Object) -> bool:
+def _has_hook(container: Container) -> bool:
     return bool(dig(container, "lifecycle", "preStop"))
 
 

@@ -136,7 +136,7 @@ def _status(kind: Kind, pod: Object, when: str, resized: Collection[str] = ()) -
         # Whether a node still has the run before a dead one depends on when it last tidied up.
         is_dead = dig(status, "state", "terminated", "startedAt")
         for field in ("state",) if is_dead else ("state", "lastState"):
-            state = next(iter(status.get(field, ())), "")
+            state = next(iter(dig(status, field, default=())), "")
             details = (dig(status, field, state, key) for key in ("exitCode", "reason"))
             yield fact(name, field, state, *details)
         for field in ("restartCount", "ready", "started"):

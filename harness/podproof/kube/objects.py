@@ -1,9 +1,14 @@
 """Kubernetes objects as plain JSON dicts, and the questions that every layer asks of them."""
 
+from collections.abc import Mapping
 from sys import intern
 from typing import Any, TypeAlias, TypeVar
 
+from podproof.kube.bodies import Condition
+
 Object: TypeAlias = dict[str, Any]
+Readable: TypeAlias = Mapping[str, Any]
+"""An `Object`, or one of the typed `bodies`."""
 
 _Json = TypeVar("_Json")
 
@@ -27,7 +32,7 @@ def dig(value: Any, *path: str, default: Any = None) -> Any:
     return value
 
 
-def without(obj: Object, *keys: str) -> Object:
+def without(obj: Readable, *keys: str) -> Object:
     return {key: value for key, value in obj.items() if key not in keys}
 
 
@@ -42,34 +47,34 @@ def same_json(one: Any, other: Any) -> bool:
     return isinstance(one, bool) == isinstance(other, bool)
 
 
-def name_of(obj: Object) -> str:
+def name_of(obj: Readable) -> str:
     return str(obj["metadata"].get("name") or "")
 
 
-def namespace_of(obj: Object) -> str:
+def namespace_of(obj: Readable) -> str:
     return str(obj["metadata"].get("namespace") or "")
 
 
-def uid_of(obj: Object) -> str:
+def uid_of(obj: Readable) -> str:
     return str(obj["metadata"].get("uid") or "")
 
 
-def key_of(obj: Object) -> str:
+def key_of(obj: Readable) -> str:
     """`namespace/name`, or the bare name of a cluster-wide object."""
     namespace, name = obj["metadata"].get("namespace"), obj["metadata"].get("name") or ""
     # Interned, as a dozen indexes hold the key of each pod.
     return intern(f"{namespace}/{name}") if namespace else str(name)
 
 
-def labels_of(obj: Object) -> dict[str, str]:
+def labels_of(obj: Readable) -> dict[str, str]:
     return obj["metadata"].get("labels") or {}
 
 
-def is_deleting(obj: Object) -> bool:
+def is_deleting(obj: Readable) -> bool:
     return obj["metadata"].get("deletionTimestamp") is not None
 
 
-def controller_of(obj: Object) -> Object | None:
+def controller_of(obj: Readable) -> Object | None:
     """The owner reference that has `controller: true`."""
     owners: list[Object] = obj["metadata"].get("ownerReferences") or []
     for owner in owners:
@@ -78,19 +83,19 @@ def controller_of(obj: Object) -> Object | None:
     return None
 
 
-def condition(obj: Object, kind: str) -> Object | None:
-    conditions: list[Object] = dig(obj, "status", "conditions", default=[])
+def condition(obj: Readable, kind: str) -> Condition | None:
+    conditions: list[Condition] = dig(obj, "status", "conditions", default=[])
     for entry in conditions:
         if entry.get("type") == kind:
             return entry
     return None
 
 
-def condition_is_true(obj: Object, kind: str) -> bool:
+def condition_is_true(obj: Readable, kind: str) -> bool:
     return dig(condition(obj, kind), "status") == "True"  # type: ignore[no-any-return]
 
 
-def transition_time(obj: Object, kind: str, status: str, now: str) -> str:
+def transition_time(obj: Readable, kind: str, status: str, now: str) -> str:
     """The `lastTransitionTime` of a condition that is being written: it moves only on a flip."""
     old = condition(obj, kind) or {}
     return (old.get("lastTransitionTime") if old.get("status") == status else None) or now

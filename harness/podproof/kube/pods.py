@@ -1,69 +1,70 @@
 """Questions about a pod."""
 
-from podproof.kube.objects import Object, condition_is_true, dig
+from podproof.kube.bodies import Container, ContainerStatus
+from podproof.kube.objects import Readable, condition_is_true, dig
 
 FINAL_PHASES = frozenset({"Succeeded", "Failed"})
 
 
-def phase_of(pod: Object) -> str:
+def phase_of(pod: Readable) -> str:
     return str((pod.get("status") or {}).get("phase") or "")
 
 
-def node_of(pod: Object) -> str:
+def node_of(pod: Readable) -> str:
     return str((pod.get("spec") or {}).get("nodeName") or "")
 
 
-def is_finished(pod: Object) -> bool:
+def is_finished(pod: Readable) -> bool:
     return phase_of(pod) in FINAL_PHASES
 
 
-def is_ready(pod: Object) -> bool:
+def is_ready(pod: Readable) -> bool:
     return condition_is_true(pod, "Ready")
 
 
-def init_containers(pod: Object) -> list[Object]:
+def init_containers(pod: Readable) -> list[Container]:
     """Every init container, sidecars included, in declared order."""
     return list(dig(pod, "spec", "initContainers", default=()))
 
 
-def regular_containers(pod: Object) -> list[Object]:
+def regular_containers(pod: Readable) -> list[Container]:
     return list(dig(pod, "spec", "containers", default=()))
 
 
-def ephemeral_containers(pod: Object) -> list[Object]:
+def ephemeral_containers(pod: Readable) -> list[Container]:
     return list(dig(pod, "spec", "ephemeralContainers", default=()))
 
 
-def all_containers(pod: Object) -> list[Object]:
+def all_containers(pod: Readable) -> list[Container]:
     """Those that the pod was created with, so no ephemeral ones."""
     return init_containers(pod) + regular_containers(pod)
 
 
-def every_container(pod: Object) -> list[Object]:
+def every_container(pod: Readable) -> list[Container]:
     return all_containers(pod) + ephemeral_containers(pod)
 
 
-def is_sidecar(init_container: Object) -> bool:
+def is_sidecar(init_container: Readable) -> bool:
     return init_container.get("restartPolicy") == "Always"
 
 
-def sidecars(pod: Object) -> list[Object]:
+def sidecars(pod: Readable) -> list[Container]:
     return [container for container in init_containers(pod) if is_sidecar(container)]
 
 
-def container_statuses(pod: Object) -> dict[str, Object]:
+def container_statuses(pod: Readable) -> dict[str, ContainerStatus]:
     """The status of every init and regular container that has one, by name."""
     status = pod.get("status") or {}
     entries = (status.get("initContainerStatuses") or []) + (status.get("containerStatuses") or [])
     return {entry["name"]: entry for entry in entries}
 
 
-def ephemeral_statuses(pod: Object) -> dict[str, Object]:
+def ephemeral_statuses(pod: Readable) -> dict[str, ContainerStatus]:
     entries = dig(pod, "status", "ephemeralContainerStatuses", default=())
     return {entry["name"]: entry for entry in entries}
 
 
-def has_stopped(pod: Object) -> bool:
+def has_stopped(pod: Readable) -> bool:
     """A real kubelet can publish the final phase ahead of its containers' last statuses."""
     states = (status.get("state", {}) for status in container_statuses(pod).values())
     return is_finished(pod) and not any("running" in state for state in states)

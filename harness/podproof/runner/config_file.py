@@ -104,10 +104,7 @@ def _converted(flag: Flag, node: yaml.Node, text: str, path: Path) -> Any:
 
 
 def _profile(key: str, node: yaml.Node, path: Path) -> Object:
-    try:
-        _keep_as_text(node, False, [])
-    except RecursionError:
-        raise Mistake(node, f"{key} contains itself; remove the alias") from None
+    _keep_as_text(node, False, [])
     if key == "namespace_metadata":
         _check_metadata(node)
     elif key == "container":

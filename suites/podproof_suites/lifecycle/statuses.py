@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from podproof.cluster import Cluster
+from podproof.kube.bodies import ContainerStatus
 from podproof.kube.objects import Object, dig
 from podproof.kube.pods import container_statuses
 from podproof.kube.times import SECOND, parse_timestamp
 
 
-def status(pod: Object, name: str = "app") -> Object:
+def status(pod: Object, name: str = "app") -> ContainerStatus:
     return container_statuses(pod).get(name, {})
 
 

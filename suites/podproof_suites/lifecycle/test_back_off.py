@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from podproof.cases import cluster_case, unsupported
+from podproof.conditions import restarted, waiting
 from podproof.errors import Inconclusive
 from podproof.kube.objects import dig, uid_of
 from podproof.kube.pods import has_stopped, is_ready, phase_of
@@ -12,7 +13,7 @@ from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import REPORT, count, first_run, note, noted, until
 from podproof_suites.lifecycle.scripted import cue, scripted_pod
 from podproof_suites.lifecycle.statuses import ever, report, restarts, status, waiting_reason
-from podproof_suites.lifecycle.waits import wait_for_back_off, wait_for_reason, wait_for_restart
+from podproof_suites.lifecycle.waits import wait_for_back_off
 from podproof_suites.support.words import assert_reads
 
 
@@ -32,7 +33,7 @@ def wait_for_crash_loop(cluster, pod, name):
         return seen
     wait_for_back_off(cluster, pod, name, restarts(seen, name))
     cue(cluster, pod, "again")
-    return wait_for_reason(cluster, pod, "CrashLoopBackOff", name)
+    return cluster.wait_for(pod, waiting("CrashLoopBackOff", name))
 
 
 def is_looping(pod, name="app"):
@@ -51,7 +52,7 @@ def test_the_first_restart_is_not_delayed(cluster):
     """A container's first crash is followed by a restart with no back-off."""
     created = cluster.apply(scripted_pod(container("app", first_run("exit 1", then=SERVE))))
 
-    wait_for_restart(cluster, created)
+    cluster.wait_for(created, restarted())
 
     assert not was_backed_off(cluster, created)
 
@@ -65,7 +66,7 @@ def test_a_neighbours_crashes_do_not_count(cluster):
     app = container("app", first_run(f"{until(noted('crash-2'))}; exit 1", then=SERVE))
     created = cluster.apply(scripted_pod(crasher, app))
 
-    wait_for_restart(cluster, created)
+    cluster.wait_for(created, restarted())
 
     assert not was_backed_off(cluster, created)
 

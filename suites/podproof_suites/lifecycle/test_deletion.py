@@ -1,6 +1,7 @@
 """When a deleted pod leaves the API: after its containers, by force, or with nothing to stop."""
 
 from podproof.cases import Bug, cluster_case
+from podproof.conditions import waiting
 from podproof.errors import Inconclusive
 from podproof.kube.objects import dig, uid_of
 from podproof_fixtures.pods import container, pod
@@ -15,7 +16,6 @@ from podproof_suites.lifecycle.waits import (
     run_to_end,
     stop,
     wait_for_back_off,
-    wait_for_reason,
     wait_until_running,
 )
 from podproof_suites.support.promises import thread
@@ -179,7 +179,7 @@ def test_only_containers_that_were_due_count_as_killed(cluster):
     created = {name: cluster.apply(manifest) for name, manifest in pods.items()}
 
     ends = {
-        name: stop(cluster, wait_for_reason(cluster, each, "ErrImageNeverPull", name))
+        name: stop(cluster, cluster.wait_for(each, waiting("ErrImageNeverPull", name)))
         for name, each in created.items()
     }
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from podproof import conditions
 from podproof.cases import Case, cluster_case, on_cluster
 from podproof.kube.objects import Object, dig, uid_of, without
 from podproof.kube.pods import has_stopped, node_of, phase_of
@@ -14,7 +15,6 @@ from podproof_suites.lifecycle.statuses import report, restarts, status, waiting
 from podproof_suites.lifecycle.waits import (
     run_once,
     run_to_end,
-    wait_for_reason,
     wait_until_running,
 )
 from podproof_suites.support.promises import docs
@@ -287,6 +287,6 @@ def test_a_missing_source_does_not_hold_back_other_containers(cluster):
     blocked = container("blocked", env=colour_from("secretKeyRef"))
     created = cluster.apply(scripted_pod(blocked, container()))
 
-    wait_for_reason(cluster, created, "CreateContainerConfigError", "blocked")
+    cluster.wait_for(created, conditions.waiting("CreateContainerConfigError", "blocked"))
 
     assert phase_of(wait_until_running(cluster, created, "app")) == "Pending"

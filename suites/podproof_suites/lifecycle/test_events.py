@@ -4,6 +4,7 @@ A kubelet publishes only so many events about one pod, so a case spreads its fau
 """
 
 from podproof.cases import cluster_case
+from podproof.conditions import waiting
 from podproof.kube.objects import Object, dig, uid_of
 from podproof.kube.pods import all_containers, has_stopped, node_of
 from podproof.kube.times import SECOND, parse_timestamp
@@ -15,7 +16,6 @@ from podproof_suites.lifecycle.sources import SOURCE, config_map, secret
 from podproof_suites.lifecycle.statuses import ever, status, waiting_reason
 from podproof_suites.lifecycle.waits import (
     wait_for_events,
-    wait_for_reason,
     wait_until_running,
 )
 from podproof_suites.support.objects import named
@@ -234,4 +234,4 @@ def test_a_missing_volume_is_explained(cluster):
         warning = f'Warning FailedMount: MountVolume.SetUp failed for volume "config" : {complaint}'
         assert_announces(cluster, created, "kubelet", warning)
         wait_for_events(cluster, created, "FailedMount", complaint, total=2)
-        wait_for_reason(cluster, created, "ContainerCreating")
+        cluster.wait_for(created, waiting("ContainerCreating"))

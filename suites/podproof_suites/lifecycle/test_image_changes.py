@@ -1,6 +1,8 @@
 """Changing the image of an init container or a sidecar."""
 
+from podproof import conditions
 from podproof.cases import cluster_case
+from podproof.conditions import waiting
 from podproof.features import Feature
 from podproof.kube.pods import phase_of
 from podproof_fixtures.pods import IMAGE, container, sidecar
@@ -10,7 +12,7 @@ from podproof_suites.lifecycle.images import malformed_image, set_image
 from podproof_suites.lifecycle.notes import first_run, until
 from podproof_suites.lifecycle.scripted import CUED, cue, scripted_pod
 from podproof_suites.lifecycle.statuses import ending, is_running, restarts
-from podproof_suites.lifecycle.waits import wait_for_readiness, wait_for_reason, wait_for_restart
+from podproof_suites.lifecycle.waits import wait_for_readiness
 
 
 @cluster_case(
@@ -28,7 +30,7 @@ def test_changing_a_sidecars_image_restarts_it(cluster):
     cluster.wait_for(running, lambda seen: not is_running(seen, "proxy"), "stop proxy")
     set_image(cluster, running, "proxy", IMAGE, init=True)
 
-    restarted = wait_for_restart(cluster, running, "proxy")
+    restarted = cluster.wait_for(running, conditions.restarted("proxy"))
     assert [restarts(restarted, name) for name in ("init", "proxy", "app")] == [0, 1, 0]
 
 
@@ -42,7 +44,7 @@ def test_changing_a_finished_init_containers_image_does_nothing(cluster):
     set_image(cluster, running, "init", malformed_image(cluster), init=True)
     cue(cluster, running)
 
-    restarted = wait_for_restart(cluster, running)
+    restarted = cluster.wait_for(running, conditions.restarted())
     assert (restarts(restarted, "init"), phase_of(restarted)) == (0, "Running")
     assert ending(restarted, "init")["exitCode"] == 0
 
@@ -52,7 +54,7 @@ def test_an_init_containers_image_can_be_corrected(cluster):
     """Even under Never, a pod goes on once the image of its stuck init container is corrected."""
     init = container("init", "true", image=malformed_image(cluster), imagePullPolicy="IfNotPresent")
     created = cluster.apply(scripted_pod(container(), init=[init], restartPolicy="Never"))
-    wait_for_reason(cluster, created, "InvalidImageName", "init")
+    cluster.wait_for(created, waiting("InvalidImageName", "init"))
 
     set_image(cluster, created, "init", IMAGE, init=True)
 

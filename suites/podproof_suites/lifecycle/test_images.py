@@ -4,6 +4,7 @@ A cluster is only known to have the workload image, so a change goes to a name t
 and then back.
 """
 
+from podproof import conditions
 from podproof.cases import cluster_case
 from podproof.kube.objects import dig
 from podproof.kube.pods import phase_of
@@ -15,8 +16,6 @@ from podproof_suites.lifecycle.scripted import CUED, DWELL, cue, scripted_pod
 from podproof_suites.lifecycle.statuses import ever, is_running, restarts, status, waiting_reason
 from podproof_suites.lifecycle.waits import (
     wait_for_readiness,
-    wait_for_reason,
-    wait_for_restart,
     wait_until_running,
 )
 
@@ -34,7 +33,7 @@ def test_a_failed_pull_is_retried_with_back_off(cluster):
     app = container(image=absent_image(cluster))
     created = cluster.apply(scripted_pod(app, restartPolicy="Never"))
 
-    waiting = wait_for_reason(cluster, created, "ImagePullBackOff")
+    waiting = cluster.wait_for(created, conditions.waiting("ImagePullBackOff"))
 
     assert (phase_of(waiting), restarts(waiting)) == ("Pending", 0)
 
@@ -50,7 +49,7 @@ def test_an_absent_image_is_not_pulled_under_never(cluster):
     app = container(image=absent_image(cluster), imagePullPolicy="Never")
     created = cluster.apply(scripted_pod(app))
 
-    assert phase_of(wait_for_reason(cluster, created, "ErrImageNeverPull")) == "Pending"
+    assert phase_of(cluster.wait_for(created, conditions.waiting("ErrImageNeverPull"))) == "Pending"
 
 
 @cluster_case("lifecycle/image/malformed-name-can-be-corrected", source=cite.IMAGE_TESTS, seconds=8)
@@ -58,7 +57,7 @@ def test_a_pod_runs_once_its_image_is_corrected(cluster):
     """A malformed image name gives InvalidImageName, and correcting it is not a restart."""
     app = container(image=malformed_image(cluster), imagePullPolicy="IfNotPresent")
     created = cluster.apply(scripted_pod(app))
-    wait_for_reason(cluster, created, "InvalidImageName")
+    cluster.wait_for(created, conditions.waiting("InvalidImageName"))
 
     set_image(cluster, created, "app", IMAGE)
 
@@ -75,7 +74,7 @@ def test_an_init_container_without_an_image_holds_back_the_rest(cluster):
     init = container("init", image=absent_image(cluster), imagePullPolicy="Never")
     created = cluster.apply(scripted_pod(container(), init=[init], restartPolicy="Never"))
 
-    waiting = wait_for_reason(cluster, created, "ErrImageNeverPull", "init")
+    waiting = cluster.wait_for(created, conditions.waiting("ErrImageNeverPull", "init"))
     cue(cluster, created)  # Any change of the pod makes the kubelet decide anew.
     cluster.sleep(DWELL)
 
@@ -94,7 +93,7 @@ def test_changing_an_image_restarts_that_container(cluster):
     cluster.wait_for(running, lambda seen: not is_running(seen), "stop app")
     set_image(cluster, running, "app", IMAGE)
 
-    restarted = wait_for_restart(cluster, running)
+    restarted = cluster.wait_for(running, conditions.restarted())
     assert [restarts(restarted, name) for name in ("app", "neighbour")] == [1, 0]
 
 

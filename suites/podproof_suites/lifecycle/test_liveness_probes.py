@@ -1,5 +1,6 @@
 """A liveness probe decides when the kubelet kills a container."""
 
+from podproof import conditions
 from podproof.cases import cluster_case
 from podproof.features import Feature
 from podproof.kube.pods import is_finished, is_ready, phase_of
@@ -10,7 +11,7 @@ from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import REPORT, count, note, noted, until
 from podproof_suites.lifecycle.scripted import LONG_GRACE, probe, scripted_pod
 from podproof_suites.lifecycle.statuses import ending, ever, report, restarts
-from podproof_suites.lifecycle.waits import run_once, wait_for_restart, wait_until_running
+from podproof_suites.lifecycle.waits import run_once, wait_until_running
 
 CLOSED_PORT = 8080
 
@@ -140,7 +141,7 @@ def test_an_unhealthy_sidecar_is_restarted(cluster):
     app = container("app", f"{note('app')}; {exits_on_sigterm(1)}")
     created = cluster.apply(scripted_pod(app, init=[proxy], restartPolicy="Never"))
 
-    wait_for_restart(cluster, created, "proxy")
+    cluster.wait_for(created, conditions.restarted("proxy"))
 
     assert restarts(wait_until_running(cluster, created, "app")) == 0
 

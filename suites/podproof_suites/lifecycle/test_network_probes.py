@@ -2,6 +2,7 @@
 
 import re
 
+from podproof import conditions
 from podproof.cases import cluster_case
 from podproof.kube.pods import container_statuses, is_ready
 from podproof_fixtures.pods import container
@@ -32,7 +33,6 @@ from podproof_suites.lifecycle.statuses import ever, report, restarts, status
 from podproof_suites.lifecycle.waits import (
     run_once,
     wait_for_readiness,
-    wait_for_restart,
     wait_until_running,
 )
 from podproof_suites.support.promises import docs
@@ -136,7 +136,7 @@ def test_a_tcp_probe_passes_while_the_port_is_open(cluster):
     assert not ever(cluster, running, restarts), "an open port failed the probe"
     cue(cluster, running, "off")
 
-    assert restarts(wait_for_restart(cluster, running)) == 1
+    assert restarts(cluster.wait_for(running, conditions.restarted())) == 1
 
 
 @cluster_case(

@@ -6,6 +6,7 @@ Cases share a restart and wait for one another, so each holds its pod's state wi
 from dataclasses import dataclass
 
 from podproof.cases import Bug, Case, cluster_case, on_cluster
+from podproof.conditions import restarted
 from podproof.features import Feature
 from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped, is_ready, node_of, phase_of
@@ -23,7 +24,7 @@ from podproof_suites.lifecycle.scripted import (
     scripted_pod,
 )
 from podproof_suites.lifecycle.statuses import is_running, report, restarts, status
-from podproof_suites.lifecycle.waits import run_to_end, wait_for_restart, wait_until_running
+from podproof_suites.lifecycle.waits import run_to_end, wait_until_running
 from podproof_suites.support.promises import kep, thread, upstream_test
 from podproof_suites.support.traps import wait_for_log
 
@@ -115,7 +116,7 @@ def test_a_ready_pod_stays_ready(cluster):
     cluster.restart_kubelet(node_of(ready))
 
     cue(cluster, other)
-    wait_for_restart(cluster, other, "witness")
+    cluster.wait_for(other, restarted("witness"))
     since = cluster.timeline(ready).pods[versions_before:]
     assert all(map(is_ready, since)), "the pod turned unready, though no probe of it failed"
 
@@ -157,7 +158,7 @@ def test_a_container_is_still_restarted_afterwards(cluster):
     cluster.restart_kubelet(node_of(running))
 
     cue(cluster, running)
-    assert restarts(wait_for_restart(cluster, running), "proxy") == 0
+    assert restarts(cluster.wait_for(running, restarted()), "proxy") == 0
 
 
 @cluster_case(
@@ -216,7 +217,7 @@ def test_a_pod_starts_from_the_beginning(cluster):
 
     cluster.reboot_node(node_of(running))
 
-    assert restarts(wait_for_restart(cluster, running)) == 1
+    assert restarts(cluster.wait_for(running, restarted())) == 1
     order = wait_for_log(cluster, running, "end").split()[:-1]
     assert order == ["first", "proxy", "second", "app"] * 2
 
@@ -265,4 +266,4 @@ def test_a_reboot_keeps_to_the_restart_policy(cluster):
     for gone in (doomed, leaving):
         ended = cluster.wait_for(gone, has_stopped, "end")
         assert (phase_of(ended), restarts(ended)) == ("Failed", 0)
-    assert restarts(wait_for_restart(cluster, retried), "done") == 0
+    assert restarts(cluster.wait_for(retried, restarted()), "done") == 0

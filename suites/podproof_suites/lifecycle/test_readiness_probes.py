@@ -3,6 +3,7 @@
 from itertools import dropwhile, pairwise
 
 from podproof.cases import cluster_case
+from podproof.conditions import restarted
 from podproof.features import Feature
 from podproof.kube.objects import condition, dig
 from podproof_fixtures.pods import container, sidecar
@@ -10,7 +11,7 @@ from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import count, note, noted, until
 from podproof_suites.lifecycle.scripted import CUED, IS_UP, UP_UNTIL_CUED, cue, probe, scripted_pod
 from podproof_suites.lifecycle.statuses import status
-from podproof_suites.lifecycle.waits import wait_for_readiness, wait_for_restart, wait_until_running
+from podproof_suites.lifecycle.waits import wait_for_readiness, wait_until_running
 
 COUNTS = f"{count('probes')}; {note('probe-$n')}"
 UNTIL_CUED = probe(f"! {CUED}", failureThreshold=1)
@@ -119,7 +120,7 @@ def test_a_restarted_container_starts_unready(cluster):
 
     cue(cluster, ready)
 
-    assert not status(wait_for_restart(cluster, ready))["ready"]
+    assert not status(cluster.wait_for(ready, restarted()))["ready"]
 
 
 @cluster_case("lifecycle/readiness-probe/refused-http-request", source=cite.PROBES)

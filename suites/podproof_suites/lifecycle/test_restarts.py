@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import dropwhile
 
+from podproof import conditions
 from podproof.cases import Bug, Case, cluster_case, on_cluster
 from podproof.features import Feature
 from podproof.kube.objects import dig
@@ -13,7 +14,7 @@ from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import first_run
 from podproof_suites.lifecycle.scripted import WRITES_TO_ROOT, scripted_pod
 from podproof_suites.lifecycle.statuses import is_running, report, restarts, status
-from podproof_suites.lifecycle.waits import run_once, run_to_end, wait_for_restart
+from podproof_suites.lifecycle.waits import run_once, run_to_end
 from podproof_suites.support.promises import thread
 
 
@@ -98,7 +99,7 @@ def test_a_restart_leaves_the_rest_of_the_pod_alone(cluster):
     crashing = container("app", first_run("/bin/sleep 2; exit 1", then=SERVE))
     created = cluster.apply(scripted_pod(crashing, container("neighbour")))
 
-    restarted = wait_for_restart(cluster, created)
+    restarted = cluster.wait_for(created, conditions.restarted())
 
     versions = cluster.timeline(created).pods
     assert status(restarted, "neighbour")["restartCount"] == 0

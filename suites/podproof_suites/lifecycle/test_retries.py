@@ -1,5 +1,6 @@
 """What follows from how a kubelet retries a container. No source fixes any of it."""
 
+from podproof import conditions
 from podproof.cases import cluster_case
 from podproof.kube.objects import dig
 from podproof.kube.pods import phase_of
@@ -9,7 +10,7 @@ from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import has_trap, trapping
 from podproof_suites.lifecycle.scripted import probe, run, scripted_pod, sharing_pod
 from podproof_suites.lifecycle.statuses import restarts, status
-from podproof_suites.lifecycle.waits import run_to_end, wait_for_back_off, wait_for_reason
+from podproof_suites.lifecycle.waits import run_to_end, wait_for_back_off
 
 
 @cluster_case(
@@ -51,6 +52,8 @@ def test_a_failed_post_start_hook_shows_in_the_status(cluster):
     """A container whose postStart hook has failed waits in PostStartHookError."""
     app = container("app", lifecycle={"postStart": run("exit 1")})
 
-    waiting = wait_for_reason(cluster, cluster.apply(scripted_pod(app)), "PostStartHookError")
+    waiting = cluster.wait_for(
+        cluster.apply(scripted_pod(app)), conditions.waiting("PostStartHookError")
+    )
 
     assert "terminated" in status(waiting)["lastState"]

@@ -1,6 +1,7 @@
 """Sidecars in a pod whose start does not go smoothly."""
 
 from podproof.cases import Bug, cluster_case
+from podproof.conditions import restarted, waiting
 from podproof.features import Feature
 from podproof.kube.objects import Object, condition_is_true
 from podproof.kube.pods import has_stopped, phase_of
@@ -16,8 +17,6 @@ from podproof_suites.lifecycle.waits import (
     run_to_end,
     wait_for_back_off,
     wait_for_readiness,
-    wait_for_reason,
-    wait_for_restart,
     wait_until_running,
 )
 from podproof_suites.support.promises import thread
@@ -73,7 +72,7 @@ def test_a_sidecar_without_an_image_is_not_skipped(cluster):
     proxy = sidecar("proxy", image=absent_image(cluster), imagePullPolicy="Never")
     created = cluster.apply(scripted_pod(container(), init=[proxy], restartPolicy="Never"))
 
-    wait_for_reason(cluster, created, "ErrImageNeverPull", "proxy")
+    cluster.wait_for(created, waiting("ErrImageNeverPull", "proxy"))
     cue(cluster, created)  # Any change of the pod makes the kubelet decide anew.
     cluster.sleep(DWELL)
 
@@ -121,7 +120,7 @@ def test_a_terminated_sidecar_is_shown_running_again(cluster):
     app = container("app", f"{note('app')}; {SERVE}")
     manifest = scripted_pod(app, init=[sidecar("proxy", script)], restartPolicy="Never")
 
-    back = wait_for_restart(cluster, cluster.apply(manifest), "proxy", times=2)
+    back = cluster.wait_for(cluster.apply(manifest), restarted("proxy", times=2))
 
     assert (restarts(back, "proxy"), restarts(back)) == (2, 0)
 

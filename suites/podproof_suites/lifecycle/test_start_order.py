@@ -1,5 +1,6 @@
 """What each container waits for before it starts."""
 
+from podproof import conditions
 from podproof.cases import cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import condition, condition_is_true, dig
@@ -13,7 +14,6 @@ from podproof_suites.lifecycle.statuses import is_running, report, status, waiti
 from podproof_suites.lifecycle.waits import (
     run_once,
     wait_for_readiness,
-    wait_for_restart,
     wait_until_running,
 )
 
@@ -171,7 +171,7 @@ def test_a_sidecars_crash_does_not_undo_initialization(cluster):
     running = cluster.start(scripted_pod(container(), init=[proxy, container("init", "true")]))
 
     cue(cluster, running)
-    restarted = wait_for_restart(cluster, running, "proxy")
+    restarted = cluster.wait_for(running, conditions.restarted("proxy"))
 
     timeline = cluster.timeline(running)
     assert not any(map(timeline["Initialized=True"].precedes, timeline.all("Initialized=False")))

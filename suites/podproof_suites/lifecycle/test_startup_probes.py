@@ -2,6 +2,7 @@
 
 from itertools import dropwhile
 
+from podproof import conditions
 from podproof.cases import Bug, cluster_case
 from podproof.features import Feature
 from podproof.kube.pods import is_ready, phase_of
@@ -23,7 +24,6 @@ from podproof_suites.lifecycle.statuses import ever, report, restarts, status
 from podproof_suites.lifecycle.waits import (
     run_once,
     wait_for_readiness,
-    wait_for_restart,
     wait_until_running,
 )
 from podproof_suites.support.promises import thread
@@ -96,7 +96,7 @@ def test_a_restarted_container_must_start_up_again(cluster):
     ready = cluster.start(scripted_pod(app))
 
     cue(cluster, ready)
-    restarted = wait_for_restart(cluster, ready)
+    restarted = cluster.wait_for(ready, conditions.restarted())
 
     assert not status(restarted).get("started")
     assert not is_ready(restarted)
@@ -117,7 +117,7 @@ def test_a_container_restarted_by_its_liveness_probe_must_start_up_again(cluster
     ready = cluster.start(scripted_pod(app, grace=LONG_GRACE))
 
     cue(cluster, ready)
-    wait_for_restart(cluster, ready)
+    cluster.wait_for(ready, conditions.restarted())
     cluster.sleep(DWELL)
 
     def skipped_startup(pod):

@@ -3,7 +3,6 @@
 from typing import Any
 
 from podproof.cluster import Cluster
-from podproof.conditions import restarted, waiting
 from podproof.kube.objects import Object
 from podproof.kube.pods import has_stopped, is_ready
 from podproof_suites.lifecycle.scripted import LONG_GRACE, scripted_pod
@@ -36,11 +35,6 @@ def wait_until_running(cluster: Cluster, pod: Object, *names: str) -> Object:
     )
 
 
-def wait_for_restart(cluster: Cluster, pod: Object, name: str = "app", times: int = 1) -> Object:
-    __tracebackhide__ = True
-    return cluster.wait_for(pod, restarted(name, times))
-
-
 def wait_for_back_off(cluster: Cluster, pod: Object, name: str = "app", times: int = 1) -> Object:
     """Until the container is down again after so many restarts. Its next one is then delayed."""
     __tracebackhide__ = True
@@ -49,11 +43,6 @@ def wait_for_back_off(cluster: Cluster, pod: Object, name: str = "app", times: i
         lambda seen: restarts(seen, name) >= times and not is_running(seen, name),
         f"show {name} down, with a restart count of {times}",
     )
-
-
-def wait_for_reason(cluster: Cluster, pod: Object, reason: str, name: str = "app") -> Object:
-    __tracebackhide__ = True
-    return cluster.wait_for(pod, waiting(reason, name))
 
 
 def wait_for_readiness(cluster: Cluster, pod: Object, ready: bool) -> Object:

@@ -1,10 +1,12 @@
 """Small objects for the cases that are about the API itself."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from podproof.kube.objects import Object, name_of
+from podproof.kube.objects import Object, Readable, name_of
 from podproof_fixtures.pods import pod
+
+_Named = TypeVar("_Named", bound=Readable)
 
 OURS = "podproof.dev/suite=api"
 """Selects what `config_map` builds, and none of a namespace's other ConfigMaps."""
@@ -36,7 +38,7 @@ def parked(name: str = "a", *containers: Object, **options: Any) -> Object:
     return pod(name, *containers, **options)
 
 
-def named(entries: Iterable[Object], name: str) -> Object:
+def named(entries: Iterable[_Named], name: str) -> _Named:
     """One of a list of containers or volumes, to which admission may have added."""
     __tracebackhide__ = True
     found = [entry for entry in entries if entry["name"] == name]

@@ -6,7 +6,7 @@ In a pattern `*` is any text, and `<a|b>` is either wording, for releases that d
 import re
 
 from podproof.cluster import Cluster
-from podproof.kube.objects import Object, condition, dig
+from podproof.kube.objects import Object, Readable, condition, dig
 
 _SYNTAX = {"*": ".*", "<": "(?:", "|": "|", ">": ")"}
 
@@ -48,7 +48,7 @@ def _origin(event: Object) -> tuple[str, str]:
     return dig(event, "source", "component"), event["involvedObject"].get("fieldPath", "")
 
 
-def line_of(entry: Object) -> str:
+def line_of(entry: Readable) -> str:
     """A condition, or an event, as its pattern sees it."""
     first = entry.get("status") or entry.get("type", "")
     heading = f"{first} {entry.get('reason', '')}".strip()

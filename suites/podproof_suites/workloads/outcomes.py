@@ -5,16 +5,13 @@ the final condition did not wait for the pods to stop.
 """
 
 from podproof.cluster import Cluster
+from podproof.conditions import finished
 from podproof.kube.objects import Object, condition, condition_is_true, dig
 
 
 def wait_for_end(cluster: Cluster, work: Object, outcome: str, reason: str = "") -> Object:
     __tracebackhide__ = True
-
-    def has_ended(seen: Object) -> bool:
-        return condition_is_true(seen, "Complete") or condition_is_true(seen, "Failed")
-
-    ended = cluster.wait_for(work, has_ended, "end")
+    ended = cluster.wait_for(work, finished)
     assert condition_is_true(ended, outcome), f"not {outcome}: {ended['status']}"
     if reason:
         assert dig(condition(ended, outcome), "reason") == reason
@@ -31,10 +28,6 @@ def wait_for_counts(cluster: Cluster, work: Object, **counts: int) -> Object:
         return agrees and not status.get("uncountedTerminatedPods")
 
     return cluster.wait_for(work, reported, f"report {counts}")
-
-
-def pods_now(cluster: Cluster) -> list[Object]:
-    return cluster.wait_for_pods(lambda pods: True)
 
 
 def assert_undecided(work: Object) -> None:

@@ -11,7 +11,7 @@ from podproof_suites.support.promises import docs, thread
 from podproof_suites.support.replicas import inert_pod
 from podproof_suites.support.sources import EVENT_WORDS, JOB_API, job_docs
 from podproof_suites.support.words import assert_announces, assert_conditions
-from podproof_suites.workloads.outcomes import pods_now, wait_for_counts, wait_for_end
+from podproof_suites.workloads.outcomes import wait_for_counts, wait_for_end
 from podproof_suites.workloads.rollouts import make_ready
 from podproof_suites.workloads.workers import INDEX
 
@@ -47,7 +47,7 @@ def test_a_job_completes_after_enough_successes(cluster):
 
     assert (status.get("succeeded"), status.get("active", 0)) == (2, 0)
     assert "" < status.get("startTime", "") <= status.get("completionTime", "")
-    assert [phase_of(worker) for worker in pods_now(cluster)] == ["Succeeded"] * 2
+    assert [phase_of(worker) for worker in cluster.list("Pod")] == ["Succeeded"] * 2
 
 
 @cluster_case(
@@ -59,7 +59,7 @@ def test_a_job_keeps_to_its_parallelism(cluster):
     """No more than `parallelism` pods run, and lowering it removes the surplus."""
     work = cluster.apply(job(template=inert_pod("work"), completions=3, parallelism=2))
     wait_for_counts(cluster, work, active=2)
-    assert len(pods_now(cluster)) == 2
+    assert len(cluster.list("Pod")) == 2
 
     cluster.patch(work, {"spec": {"parallelism": 1}})
 
@@ -93,7 +93,7 @@ def test_each_pod_of_an_indexed_job_has_its_own_index(cluster):
 
     assert wait_for_end(cluster, work, "Complete")["status"].get("completedIndexes") == "0-2"
 
-    workers = sorted(pods_now(cluster), key=name_of)
+    workers = sorted(cluster.list("Pod"), key=name_of)
     assert [cluster.logs(worker, "app") for worker in workers] == ["0\n", "1\n", "2\n"]
     for index, worker in enumerate(workers):
         assert name_of(worker).startswith(f"work-{index}-")
@@ -118,7 +118,7 @@ def test_a_job_completes_although_its_sidecar_never_would(cluster):
     wait_for_end(cluster, work, "Complete")
 
     cluster.wait_for(
-        only(pods_now(cluster)),
+        only(cluster.list("Pod")),
         lambda seen: dig(container_statuses(seen), "proxy", "state", "terminated", "exitCode"),
         "have its sidecar killed",
     )
@@ -136,7 +136,7 @@ def test_a_suspended_job_has_no_pods(cluster):
     work = cluster.apply(job(template=inert_pod("work"), suspend=True))
     seen = cluster.wait_for(work, lambda seen: condition(seen, "Suspended"), "be Suspended")
     assert "startTime" not in seen["status"]
-    assert pods_now(cluster) == []
+    assert cluster.list("Pod") == []
 
     cluster.patch(work, {"spec": {"suspend": False}})
     resumed = wait_for_counts(cluster, work, active=1)

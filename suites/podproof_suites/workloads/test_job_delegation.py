@@ -8,7 +8,7 @@ from podproof_suites.support.promises import kep, upstream_test
 from podproof_suites.support.refusals import refused
 from podproof_suites.support.replicas import inert_pod
 from podproof_suites.support.sources import JOB_API, job_docs
-from podproof_suites.workloads.outcomes import pods_now, wait_for_counts
+from podproof_suites.workloads.outcomes import wait_for_counts
 from podproof_suites.workloads.workers import gated_job, indexed, live_workers
 
 _SINCE_MANAGED_BY = ">=1.32"
@@ -45,7 +45,7 @@ def test_the_built_in_controller_keeps_to_its_own_jobs(cluster):
     wait_for_counts(cluster, ours, active=1)
     cluster.sleep(1)  # Its workers may finish out of order.
 
-    assert [dig(controller_of(worker), "name") for worker in pods_now(cluster)] == ["ours"]
+    assert [dig(controller_of(worker), "name") for worker in cluster.list("Pod")] == ["ours"]
     assert not dig(cluster.get(theirs), "status")
 
 

@@ -8,7 +8,7 @@ from podproof_fixtures.pods import HOLD, container, pod
 from podproof_suites.support.objects import JOB_TRACKING, only
 from podproof_suites.support.replicas import inert_pod
 from podproof_suites.support.sources import job_docs
-from podproof_suites.workloads.outcomes import pods_now, wait_for_counts, wait_for_end
+from podproof_suites.workloads.outcomes import wait_for_counts, wait_for_end
 
 _TTL = job_docs("ttl-mechanism-for-finished-jobs")
 
@@ -56,7 +56,7 @@ def test_a_finished_job_expires(cluster):
     """A Job is deleted ttlSecondsAfterFinished after it ends, and its pods go with it."""
     work = cluster.apply(job(ttlSecondsAfterFinished=3600))
     wait_for_end(cluster, work, "Complete")
-    assert len(pods_now(cluster)) == 1
+    assert len(cluster.list("Pod")) == 1
 
     cluster.patch(work, {"spec": {"ttlSecondsAfterFinished": 1}})
 

@@ -13,7 +13,7 @@ from podproof_suites.support.objects import only
 from podproof_suites.support.promises import thread, upstream_test
 from podproof_suites.support.replicas import inert_pod
 from podproof_suites.support.sources import EVENT_WORDS, job_docs
-from podproof_suites.workloads.outcomes import pods_now, wait_for_counts, wait_for_end
+from podproof_suites.workloads.outcomes import wait_for_counts, wait_for_end
 from podproof_suites.workloads.workers import gated_job, live_workers, release
 
 _BACK_OFF = job_docs("pod-backoff-failure-policy")
@@ -28,7 +28,7 @@ def test_a_job_fails_with_one_failure_more_than_its_limit(cluster):
 
     assert status.get("failed") == 1
     assert "completionTime" not in status
-    assert [phase_of(worker) for worker in pods_now(cluster)] == ["Failed"]
+    assert [phase_of(worker) for worker in cluster.list("Pod")] == ["Failed"]
 
 
 @cluster_case("workloads/job/retry-waits-ten-seconds", source=_BACK_OFF, seconds=14)
@@ -132,7 +132,7 @@ def test_a_job_is_failed_only_once_its_pods_have_stopped(cluster):
 
     status = wait_for_end(cluster, work, "Failed")["status"]
     assert (status.get("ready", 0), status.get("terminating", 0)) == (0, 0)
-    assert all(map(is_finished, pods_now(cluster))), "the Job was Failed while its pod still ran"
+    assert all(map(is_finished, cluster.list("Pod"))), "the Job was Failed while its pod still ran"
 
 
 @cluster_case("workloads/job/events-tell-the-outcome", observed=EVENT_WORDS, seconds=4)

@@ -12,7 +12,6 @@ from podproof_suites.support.sources import JOB_API, job_docs
 from podproof_suites.support.traps import once_trapping
 from podproof_suites.workloads.outcomes import (
     assert_undecided,
-    pods_now,
     wait_for_counts,
     wait_for_end,
 )
@@ -39,7 +38,7 @@ def test_a_fatal_exit_code_ends_the_job(cluster):
 
     wait_for_end(cluster, work, "Failed", "PodFailurePolicy")
     cluster.wait_until_gone(bystander)
-    assert name_of(only(pods_now(cluster))) == name_of(culprit)
+    assert name_of(only(cluster.list("Pod"))) == name_of(culprit)
 
 
 @cluster_case("workloads/job/failure-policy-sees-init-containers", source=JOB_API, seconds=7)

@@ -11,7 +11,6 @@ from podproof_suites.support.sources import job_docs
 from podproof_suites.support.traps import once_trapping
 from podproof_suites.workloads.outcomes import (
     assert_undecided,
-    pods_now,
     wait_for_counts,
     wait_for_end,
 )
@@ -85,7 +84,7 @@ def test_fail_index_skips_the_retries(cluster):
     status = wait_for_end(cluster, work, "Failed", "FailedIndexes")["status"]
 
     assert (status.get("failedIndexes"), status.get("completedIndexes")) == ("0", "1")
-    assert sorted(map(index_of, pods_now(cluster))) == [0, 1]
+    assert sorted(map(index_of, cluster.list("Pod"))) == [0, 1]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,7 +159,7 @@ def test_success_criteria_are_met_before_the_job_is_complete(cluster):
     release(cluster, leader)
 
     ended = wait_for_end(cluster, work, "Complete")
-    assert all(map(is_finished, pods_now(cluster))), "the Job was Complete while a pod still ran"
+    assert all(map(is_finished, cluster.list("Pod"))), "the Job was Complete while a pod still ran"
     assert condition_is_true(ended, "SuccessCriteriaMet")
     assert [ended["status"].get(name, 0) for name in ("failed", "ready", "terminating")] == [0] * 3
 

@@ -12,7 +12,6 @@ from podproof_suites.support.sources import JOB_API, job_docs
 from podproof_suites.support.traps import once_trapping
 from podproof_suites.workloads.outcomes import (
     assert_undecided,
-    pods_now,
     wait_for_counts,
     wait_for_end,
 )
@@ -91,7 +90,7 @@ def test_a_container_that_fails_once_needs_no_new_pod(cluster):
     status = wait_for_end(cluster, work, "Complete")["status"]
 
     assert (status.get("succeeded"), status.get("failed", 0)) == (1, 0)
-    assert dig(container_statuses(only(pods_now(cluster))), "app", "restartCount") == 1
+    assert dig(container_statuses(only(cluster.list("Pod"))), "app", "restartCount") == 1
 
 
 @cluster_case("workloads/job/work-queue-drains", source=job_docs("parallel-jobs"), seconds=9)
@@ -101,7 +100,7 @@ def test_a_job_without_completions_needs_one_success(cluster):
     winner, straggler = live_workers(cluster, 2)
     release(cluster, winner)
     assert_undecided(wait_for_counts(cluster, work, succeeded=1))
-    assert len(pods_now(cluster)) == 2
+    assert len(cluster.list("Pod")) == 2
 
     cluster.delete(straggler)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import yaml
 
+from podproof.kube.bodies import ContainerStatus
 from podproof.kube.objects import Object, dig, is_deleting, name_of
 from podproof.kube.pods import container_statuses, is_ready
 
@@ -40,7 +41,7 @@ def summary_of(obj: Object) -> str:
     return ", ".join(parts) or "present"
 
 
-def _container_in_words(status: Object) -> str:
+def _container_in_words(status: ContainerStatus) -> str:
     words = "running"
     if ending := dig(status, "state", "terminated"):
         words = f"exited with {ending['exitCode']}"

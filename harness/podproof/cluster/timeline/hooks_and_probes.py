@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from podproof.cluster.timeline.moments import Moment, Version
+from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, uid_of
 from podproof.kube.pods import all_containers
 from podproof.kube.times import SECOND, parse_timestamp
@@ -44,7 +45,7 @@ def _told_by(events: Iterable[Object], pod: Object) -> Iterator[tuple[str, str, 
                 yield name, what, f"{count} times so far", last
 
 
-def _meaning(event: Object, container: Object) -> str:
+def _meaning(event: Object, container: Container) -> str:
     reason = event.get("reason", "")
     if reason == "Unhealthy" and (probe := _PROBE.search(event.get("message", ""))):
         return f"{probe[1].lower()}Probe failed"

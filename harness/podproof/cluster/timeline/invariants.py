@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from podproof.cluster.timeline.moments import Version
+from podproof.kube.bodies import Container, ContainerStatus
 from podproof.kube.objects import Object, condition_is_true, dig
 from podproof.kube.pods import (
     container_statuses,
@@ -50,21 +51,21 @@ def _between(before: Object, after: Object) -> Iterator[str]:
         if now < was:
             yield f"the restart count of {name} went back from {was} to {now}"
     times = _transition_times(after)
-    for kind, was in _transition_times(before).items():
-        if times.get(kind, was) < was:
-            yield f"the transition time of {kind} went back from {was} to {times[kind]}"
+    for kind, then in _transition_times(before).items():
+        if times.get(kind, then) < then:
+            yield f"the transition time of {kind} went back from {then} to {times[kind]}"
 
 
-def _has_let_others_start(init: Object, status: Object) -> bool:
+def _has_let_others_start(init: Container, status: ContainerStatus) -> bool:
     if is_sidecar(init):
         return _has_run(status)  # It may have crashed since.
     return bool(dig(status, "state", "terminated", "exitCode") == 0)
 
 
-def _has_run(status: Object) -> bool:
+def _has_run(status: ContainerStatus) -> bool:
     """A container that a deletion overtook is reported as terminated, but with no start."""
     states = [*status.get("state", {}).values(), *status.get("lastState", {}).values()]
-    return any(state.get("startedAt") for state in states)
+    return any(dig(state, "startedAt") for state in states)
 
 
 def _transition_times(pod: Object) -> dict[str, str]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from podproof.kube.objects import Object, dig
-from podproof.kube.pods import container_statuses, node_of, phase_of
+from podproof.kube.bodies import ContainerStatus
+from podproof.kube.objects import Object, Readable, dig
+from podproof.kube.pods import container_statuses, ephemeral_statuses, node_of, phase_of
 from podproof.kube.times import SECOND, parse_timestamp
 
 _SIGNAL_NOTE = re.compile(r"^SIGTERM at (\d+)$", re.MULTILINE)
@@ -98,15 +99,14 @@ def _container_facts(before: Object, pod: Object) -> Iterator[_Fact]:
             yield _Fact(f"{name} {'ready' if status.get('ready') else 'unready'}")
 
 
-def _statuses(pod: Object) -> dict[str, Object]:
-    ephemeral = dig(pod, "status", "ephemeralContainerStatuses", default=())
-    return container_statuses(pod) | {status["name"]: status for status in ephemeral}
+def _statuses(pod: Object) -> dict[str, ContainerStatus]:
+    return container_statuses(pod) | ephemeral_statuses(pod)
 
 
-def _run_facts(name: str, status: Object) -> Iterator[tuple[str, _Fact]]:
+def _run_facts(name: str, status: ContainerStatus) -> Iterator[tuple[str, _Fact]]:
     """The starts and exits that a status tells of, each with the id of its run."""
     for state in (status.get("lastState", {}), status.get("state", {})):
-        run = state.get("terminated") or state.get("running") or {}
+        run: Readable = state.get("terminated") or state.get("running") or {}
         run_id = run.get("containerID") or status.get("containerID", "")
         if started := _second(run.get("startedAt")):
             yield run_id, _Fact(f"{name} started", "", started)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from podproof.cluster.timeline.hooks_and_probes import with_events
 from podproof.cluster.timeline.moments import Moment, Version, moments_of
+from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, name_of
 from podproof.kube.pods import (
     container_statuses,
@@ -53,7 +54,7 @@ def record_of(history: Sequence[Version], now: int, events: Sequence[Object] = (
     pod, statuses = last.pod, container_statuses(last.pod)
     graces = (dig(version.pod, "metadata", "deletionGracePeriodSeconds") for version in history)
 
-    def container(spec: Object, role: str) -> ContainerRecord:
+    def container(spec: Container, role: str) -> ContainerRecord:
         status = statuses.get(spec["name"], {})
         exit_code = dig(status, "state", "terminated", "exitCode")
         return ContainerRecord(spec["name"], role, exit_code, status.get("restartCount", 0))

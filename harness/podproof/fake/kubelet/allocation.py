@@ -3,6 +3,7 @@
 from podproof.fake.apiserver import Change
 from podproof.fake.kubelet.host import Host
 from podproof.fake.scheduler.placement import requests
+from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig
 from podproof.kube.pods import all_containers, is_finished
 from podproof.kube.quantities import amount
@@ -51,10 +52,10 @@ class Allocation:
         return None
 
 
-def needs_restart(running_with: Object, spec: Object) -> bool:
+def needs_restart(running_with: Container, spec: Container) -> bool:
     """Whether a container that was started with one spec must restart to get the other's size."""
 
-    def size(container: Object, name: str) -> list[object]:
+    def size(container: Container, name: str) -> list[object]:
         return [dig(container, "resources", side, name) for side in ("requests", "limits")]
 
     return any(

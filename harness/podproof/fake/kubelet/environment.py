@@ -8,6 +8,7 @@ from podproof.fake.kubelet.host import Host
 from podproof.fake.kubelet.sources import MissingSource, downward_value, read_data
 from podproof.fake.shell.busybox import SEARCH_PATH
 from podproof.fake.simulation.world import World
+from podproof.kube.bodies import Container
 from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object, name_of, namespace_of
 from podproof.kube.resources import CONFIG_MAPS, SECRETS
@@ -22,7 +23,7 @@ def expand(text: str, variables: Mapping[str, str]) -> str:
     )
 
 
-def declared_variables(host: Host, pod: Object, spec: Object) -> ChainMap[str, str]:
+def declared_variables(host: Host, pod: Object, spec: Container) -> ChainMap[str, str]:
     """The container's own variables, over the service links that it shares with others."""
     world = host.world
     variables = ChainMap({}, host.service_links.for_pod(pod))

@@ -17,6 +17,7 @@ from podproof.fake.kubelet.network import (
 from podproof.fake.shell import CannotRun, Container, Process
 from podproof.fake.shell.http_messages import Reply
 from podproof.fake.simulation.clock import Clock
+from podproof.kube import bodies
 from podproof.kube.objects import Object
 
 _EXEC_FAILED = (
@@ -29,7 +30,7 @@ _EXEC_FAILED = (
 class Handlers:
     clock: Clock
     pod: Object
-    spec: Object
+    spec: bodies.Container
     container: Container
     network: PodNetwork
     assume: Callable[[str], None]

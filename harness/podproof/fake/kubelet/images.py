@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from podproof.fake.kubelet.host import IMAGE_PULL, Host
 from podproof.fake.reference.restarts import longer_back_off
-from podproof.kube.objects import Object
+from podproof.kube.bodies import Container
 
 _COMPONENT = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 _REFERENCE = re.compile(
@@ -34,7 +34,7 @@ class ImagePuller:
         self._failures: dict[str, tuple[int, int]] = {}
         """For each image, when its pull last failed and the seconds until the next."""
 
-    async def problem_with(self, spec: Object) -> tuple[str, str] | None:
+    async def problem_with(self, spec: Container) -> tuple[str, str] | None:
         """One attempt to get the image. Returns the reason and the message, if it fails."""
         image, policy = spec["image"], spec.get("imagePullPolicy")
         is_present = not (_UNREACHABLE.match(image) or _ABSENT_TAG.search(image))

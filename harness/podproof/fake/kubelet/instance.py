@@ -26,6 +26,7 @@ from podproof.fake.shell import (
     Volume,
 )
 from podproof.fake.shell.console import Attachment
+from podproof.kube import bodies
 from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object
 from podproof.kube.times import timestamp
@@ -45,7 +46,7 @@ class Instance:
         self,
         host: Host,
         pod: Object,
-        spec: Object,
+        spec: bodies.Container,
         volumes: PodVolumes,
         network: PodNetwork,
         record: Callable[[str, str, str], None],
@@ -192,7 +193,7 @@ class Instance:
         return _last_bytes(message, _MESSAGE_BYTES)
 
 
-def _message_file(spec: Object) -> Mount:
+def _message_file(spec: bodies.Container) -> Mount:
     """The kubelet mounts it, so any user can write it, even on a read-only root."""
     volume = Volume({"message": ""}, Modes(0o666))
     return Mount(spec["terminationMessagePath"], volume, sub_path="message")

@@ -9,6 +9,7 @@ from podproof.fake.release import KUBERNETES_VERSION
 from podproof.fake.shell.http_messages import REDIRECTS, BadReply, Reply, parse_reply, request_text
 from podproof.fake.shell.sockets import FIRST_UNPRIVILEGED_PORT, Connection, Ports
 from podproof.fake.simulation.clock import Clock, Signal
+from podproof.kube.bodies import Container
 from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object, dig
 
@@ -39,12 +40,12 @@ class PodNetwork:
         self.ports = Ports(FIRST_UNPRIVILEGED_PORT if first is None else first)
         self._assumed: dict[str, tuple[set[int], Signal]] = {}
 
-    def assume_listener(self, container: Object, exited: Signal) -> None:
+    def assume_listener(self, container: Container, exited: Signal) -> None:
         declared = {port["containerPort"] for port in container.get("ports", ())}
         self._assumed[container["name"]] = declared, exited
         self.ports.has_assumed_program = True
 
-    def is_assumed_to_answer(self, container: Object, port: int) -> bool:
+    def is_assumed_to_answer(self, container: Container, port: int) -> bool:
         """An assumed program answers its own container's calls, and on the ports it declares."""
         return not self.ports.is_bound(port) and any(
             not exited.is_set and (name == container["name"] or port in declared)
@@ -52,7 +53,7 @@ class PodNetwork:
         )
 
 
-def port_number(container: Object, port: int | str) -> int:
+def port_number(container: Container, port: int | str) -> int:
     """A name is looked up in the container's own ports, and not in the pod's."""
     numbers = {entry.get("name"): entry["containerPort"] for entry in container.get("ports", ())}
     if isinstance(port, str) and port not in numbers:

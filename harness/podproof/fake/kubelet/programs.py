@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from podproof.fake.reference.restarts import should_restart
 from podproof.fake.shell import Image, UnknownProgram
+from podproof.kube.bodies import Container
 from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object
 
@@ -27,7 +28,7 @@ class _Given:
     image: str | None
     container: str | None
 
-    def fits(self, spec: Object) -> bool:
+    def fits(self, spec: Container) -> bool:
         images = (None, spec["image"], _repository(spec["image"]))
         return self.image in images and self.container in (None, spec["name"])
 
@@ -39,10 +40,10 @@ class Programs:
     def give(self, script: str, image: str | None, container: str | None) -> None:
         self._given.insert(0, _Given(script, image, container))
 
-    def has_script_for(self, spec: Object) -> bool:
+    def has_script_for(self, spec: Container) -> bool:
         return any(given.fits(spec) for given in self._given)
 
-    def stand_in(self, pod: Object, spec: Object, program: UnknownProgram) -> tuple[str, str]:
+    def stand_in(self, pod: Object, spec: Container, program: UnknownProgram) -> tuple[str, str]:
         """The script for a container's unknown program, and what it does in words."""
         name = _public(spec, program.name) or "a program that the pod's spec does not name"
         is_workload = program.is_last_word and not program.in_exec
@@ -61,20 +62,20 @@ class Programs:
         return TASK, f"{name} exits 0 after a second"
 
 
-def directory_assumption(spec: Object, path: str) -> str:
+def directory_assumption(spec: Container, path: str) -> str:
     if name := _public(spec, path):
         return f"the image has the directory {name}"
     return "the image has a directory that the pod's spec does not name"
 
 
-def image_of(spec: Object) -> Image:
+def image_of(spec: Container) -> Image:
     name = _repository(spec["image"]).rpartition("/")[2]
     if name == "busybox":
         return Image.BUSYBOX
     return Image.SYSTEM if name in _SYSTEM_IMAGES else Image.APPLICATION
 
 
-def _public(spec: Object, word: str) -> str | None:
+def _public(spec: Container, word: str) -> str | None:
     """Only words of the pod's spec are repeated: any others may be a Secret's data."""
     return shlex.quote(word) if word in repr((spec, command_line(spec))) else None
 
@@ -83,7 +84,7 @@ def _repository(image: str) -> str:
     return re.sub(r"(:[\w.-]+)?(@.*)?$", "", image)
 
 
-def command_line(spec: Object) -> list[str]:
+def command_line(spec: Container) -> list[str]:
     """An image's own entry point is unknown, so the image's name takes its place."""
     command, args = spec.get("command", []), spec.get("args", [])
     if command:

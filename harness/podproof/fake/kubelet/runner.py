@@ -13,6 +13,7 @@ from podproof.fake.kubelet.sources import MissingSource
 from podproof.fake.kubelet.volumes import PodVolumes
 from podproof.fake.reference import container_stop, restarts
 from podproof.fake.reference.sync_plan import CHANGED, RESIZED, Seen
+from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, name_of, namespace_of, uid_of
 from podproof.kube.pods import every_container, init_containers
 
@@ -61,7 +62,7 @@ class ContainerRunner:
         self.probers = {
             kind: Prober(self._clock, kind, probe, self._reported, self._on_result, self._record)
             for kind in KINDS
-            if (probe := self.spec.get(f"{kind}Probe"))
+            if (probe := dig(self.spec, f"{kind}Probe"))
         }
 
     @property
@@ -70,7 +71,7 @@ class ContainerRunner:
         return self.runs[-1] if self.runs else None
 
     @property
-    def spec(self) -> Object:
+    def spec(self) -> Container:
         """With the resources that it has been granted."""
         spec = next(
             spec for spec in every_container(self._owner.synced) if spec["name"] == self.name
@@ -125,10 +126,10 @@ class ContainerRunner:
         return True
 
     async def stop(self, pod: Object, instance: Instance, why: str, probe: str = "") -> None:
-        grace = container_stop.container_grace(pod, instance.spec.get(f"{probe}Probe"))
+        grace = container_stop.container_grace(pod, dig(instance.spec, f"{probe}Probe"))
         await self._host.stopper.stop(pod, instance, grace, message=why)
 
-    async def _start(self, pod: Object, spec: Object) -> None:
+    async def _start(self, pod: Object, spec: Container) -> None:
         self._mind_back_off(pod, spec)
         if problem := await self._puller.problem_with(spec):
             raise CannotStart(*problem)
@@ -149,7 +150,7 @@ class ContainerRunner:
     async def _run_post_start(self, instance: Instance, hook: Object) -> bool:
         return await instance.run_hook(hook, None)
 
-    def _create(self, pod: Object, spec: Object) -> Instance:
+    def _create(self, pod: Object, spec: Container) -> Instance:
         shared = self._owner.volumes, self._owner.network
         try:
             instance = Instance(self._host, pod, spec, *shared, self._record)
@@ -168,7 +169,7 @@ class ContainerRunner:
             self.runs.remove(run)
             self._owner.on_runtime_change()
 
-    def _mind_back_off(self, pod: Object, spec: Object) -> None:
+    def _mind_back_off(self, pod: Object, spec: Container) -> None:
         """It counts from the last exit that the sync knew of, so not from a stop that it made."""
         exited = [seen.instance for seen in self.shown if "terminated" in seen.state]
         if not exited:

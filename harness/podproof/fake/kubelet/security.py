@@ -5,6 +5,7 @@ from podproof.fake.kubelet.sources import MissingSource
 from podproof.fake.shell import Image, Modes
 from podproof.fake.shell.access import CAPABILITIES, User
 from podproof.fake.shell.busybox import ACCOUNTS, NO_ACCOUNT
+from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, name_of, namespace_of, uid_of
 
 
@@ -12,7 +13,7 @@ class WouldRunAsRoot(MissingSource):
     """Like a missing source, it holds the container in CreateContainerConfigError."""
 
 
-def context_of(pod: Object, spec: Object) -> Object:
+def context_of(pod: Object, spec: Container) -> Object:
     """The container's settings, over the pod's."""
     return {**pod["spec"].get("securityContext", {}), **spec.get("securityContext", {})}
 
@@ -29,7 +30,7 @@ def sandbox_problem(pod: Object) -> str:
     )
 
 
-def user_of(pod: Object, spec: Object) -> User:
+def user_of(pod: Object, spec: Container) -> User:
     context = context_of(pod, spec)
     uid = context.get("runAsUser", None if image_of(spec) is Image.APPLICATION else 0)
     if uid == 0 and context.get("runAsNonRoot"):
@@ -59,7 +60,7 @@ def _capabilities(context: Object) -> frozenset[str]:
     return (CAPABILITIES & added if "ALL" in dropped else CAPABILITIES) - dropped
 
 
-def home_of(spec: Object, user: User) -> str:
+def home_of(spec: Container, user: User) -> str:
     if user.uid and image_of(spec) is Image.BUSYBOX:
         return ACCOUNTS.get(user.uid, NO_ACCOUNT).home
     return "/" if user.uid else "/root"

@@ -7,6 +7,7 @@ from podproof.fake.kubelet.allocation import PENDING, Allocation
 from podproof.fake.kubelet.images import full_name
 from podproof.fake.kubelet.runner import ContainerRunner
 from podproof.fake.reference.conditions import merge_conditions
+from podproof.kube.bodies import Container, ContainerStatus
 from podproof.kube.objects import Object, dig, is_deleting
 from podproof.kube.pods import (
     all_containers,
@@ -135,7 +136,7 @@ def _shows_problems(pod: Object, runner: ContainerRunner) -> bool:
     return policy == "Always" and not runner.is_init
 
 
-def _is_reported_done(init: Object, status: Object) -> bool:
+def _is_reported_done(init: Container, status: ContainerStatus) -> bool:
     """Before the shutdown, that is: an init container may exit 0 on SIGTERM."""
     if is_sidecar(init):
         return bool(status.get("started"))

@@ -9,6 +9,7 @@ from podproof.fake.kubelet.security import volume_modes
 from podproof.fake.kubelet.sources import MissingSource, downward_value, read_data
 from podproof.fake.scheduler.storage import path_of
 from podproof.fake.shell import Mount, Volume
+from podproof.kube.bodies import Container
 from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object, dig, namespace_of
 from podproof.kube.pods import every_container
@@ -58,7 +59,7 @@ class PodVolumes:
                 with suppress(MissingSource):
                     volume.replace(self._files(self._specs[name]))
 
-    def mounts(self, container: Object, variables: Mapping[str, str]) -> list[Mount]:
+    def mounts(self, container: Container, variables: Mapping[str, str]) -> list[Mount]:
         return [
             Mount(
                 mount["mountPath"],

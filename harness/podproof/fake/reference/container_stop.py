@@ -5,6 +5,7 @@ from typing import Protocol
 
 from podproof.fake.reference.ports import Clock, Recorder
 from podproof.fake.reference.termination_order import TerminationOrder
+from podproof.kube import bodies
 from podproof.kube.objects import Object, dig
 from podproof.kube.times import SECOND
 
@@ -12,7 +13,7 @@ LEAST_SECONDS_BEFORE_KILL = 2
 
 
 class RunningContainer(Protocol):
-    spec: Object
+    spec: bodies.Container
 
     async def run_hook(self, hook: Object, timeout: float) -> bool:
         """False if the hook failed. One that is still running at the timeout has not."""

@@ -7,6 +7,7 @@ step forward renews. Each function returns a new status and leaves its arguments
 from collections.abc import Sequence
 
 from podproof.fake.reference import rollout
+from podproof.kube.bodies import Condition
 from podproof.kube.objects import Object, condition, dig, name_of
 from podproof.kube.times import SECOND, parse_timestamp, timestamp
 
@@ -104,7 +105,7 @@ def seconds_to_deadline(deployment: Object, status: Object, now: int) -> float |
     if "lastUpdateTime" not in progress or _reason(status) in (_COMPLETE, _TIMED_OUT, _PAUSED):
         return None
     allowed: int = deployment["spec"]["progressDeadlineSeconds"]
-    return max(0, allowed - (now - parse_timestamp(progress["lastUpdateTime"])) / SECOND)
+    return max(0, allowed - (now - parse_timestamp(dig(progress, "lastUpdateTime"))) / SECOND)
 
 
 def _has_deadline(deployment: Object) -> bool:
@@ -115,7 +116,7 @@ def _outdated(status: Object) -> int:
     return int(status.get("replicas", 0) - status.get("updatedReplicas", 0))
 
 
-def _find(status: Object, kind: str) -> Object:
+def _find(status: Object, kind: str) -> Condition:
     return condition({"status": status}, kind) or {}
 
 

@@ -246,8 +246,9 @@ class JobSync:
             entry = {"type": kind}
             self._status.setdefault("conditions", []).append(entry)
         if entry.get("status") != str(holds):
-            times = dict.fromkeys(("lastProbeTime", "lastTransitionTime"), timestamp(self._now))
-            entry |= {"status": str(holds), **times, "reason": reason, "message": message}
+            entry["status"] = str(holds)
+            entry["lastProbeTime"] = entry["lastTransitionTime"] = timestamp(self._now)
+            entry["reason"], entry["message"] = reason, message
 
     def _save(self) -> None:
         status = {k: v for k, v in self._status.items() if v or k not in _OMITTED_WHEN_EMPTY}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from enum import Enum, auto
 
+from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig
 from podproof.kube.pods import init_containers, is_sidecar, regular_containers, sidecars
 
@@ -32,7 +33,7 @@ def _state(status: Object | None) -> _State:
 def pod_phase(pod: Object, statuses: Mapping[str, Object], *, shut_down: bool = False) -> str:
     """`shut_down` means that the pod has been stopped for good, so nothing will restart."""
 
-    def states(containers: list[Object]) -> set[_State]:
+    def states(containers: list[Container]) -> set[_State]:
         return {_state(statuses.get(container["name"])) for container in containers}
 
     policy = pod["spec"].get("restartPolicy", "Always")

@@ -1,5 +1,6 @@
 """Whether and when the kubelet starts a container again."""
 
+from podproof.kube.bodies import Container
 from podproof.kube.objects import Object
 from podproof.kube.pods import ephemeral_containers, init_containers, is_sidecar
 from podproof.kube.times import SECOND
@@ -9,7 +10,7 @@ LONGEST_BACK_OFF = 300
 FORGIVEN_AFTER = 600
 
 
-def should_restart(pod: Object, container: Object, exit_code: int) -> bool:
+def should_restart(pod: Object, container: Container, exit_code: int) -> bool:
     policy = pod["spec"].get("restartPolicy", "Always")
     if any(spec["name"] == container["name"] for spec in ephemeral_containers(pod)):
         return False

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from podproof.fake.reference import restarts
+from podproof.kube.bodies import Container
 from podproof.kube.objects import Object
 from podproof.kube.pods import (
     ephemeral_containers,
@@ -62,17 +63,17 @@ def due_ephemerals(pod: Object, seen: Mapping[str, Seen]) -> list[str]:
     return [s["name"] for s in ephemeral_containers(pod) if is_due(pod, s, seen.get(s["name"]))]
 
 
-def lets_next_start(spec: Object, seen: Seen) -> bool:
+def lets_next_start(spec: Container, seen: Seen) -> bool:
     return seen.exit_code is None and seen.has_started if is_sidecar(spec) else seen.exit_code == 0
 
 
-def is_due(pod: Object, spec: Object, seen: Seen | None) -> bool:
+def is_due(pod: Object, spec: Container, seen: Seen | None) -> bool:
     if seen is None:
         return True
     return seen.exit_code is not None and restarts.should_restart(pod, spec, seen.exit_code)
 
 
-def stop_for(pod: Object, spec: Object, seen: Seen) -> tuple[Stop, bool] | None:
+def stop_for(pod: Object, spec: Container, seen: Seen) -> tuple[Stop, bool] | None:
     """For a running container, with whether it starts again at once, whatever its exit code."""
     name = spec["name"]
     if seen.change and not (seen.change == RESIZED and seen.failed_probe):
@@ -124,7 +125,7 @@ def _plan_inits(pod: Object, seen: Mapping[str, Seen], plan: Plan) -> bool:
     return furthest == len(inits) - 1
 
 
-def _plan_running_sidecar(pod: Object, spec: Object, seen: Seen, plan: Plan) -> None:
+def _plan_running_sidecar(pod: Object, spec: Container, seen: Seen, plan: Plan) -> None:
     """Until it has started, only its startup probe counts."""
     if seen.has_started or seen.failed_probe:
         if found := stop_for(pod, spec, seen if seen.has_started else replace(seen, change="")):

@@ -13,6 +13,7 @@ from podproof.fake.apiserver.pod_security.findings import (
     values,
 )
 from podproof.fake.apiserver.wire import to_json
+from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig
 from podproof.kube.pods import every_container
 
@@ -95,7 +96,7 @@ def _host_ports(pod: Object) -> str:
 
 
 def _probe_hosts(pod: Object) -> str:
-    def hosts(container: Object) -> set[str]:
+    def hosts(container: Container) -> set[str]:
         probes = [value for name, value in container.items() if name.endswith("Probe")]
         handlers = [*probes, *container.get("lifecycle", {}).values()]
         return {

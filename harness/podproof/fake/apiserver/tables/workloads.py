@@ -21,7 +21,9 @@ def _selector(workload: Object) -> str:
 
 
 def _of_containers(workload: Object, field: str) -> str:
-    return ",".join(c.get(field, "") for c in regular_containers(workload["spec"]["template"]))
+    return ",".join(
+        dig(c, field, default="") for c in regular_containers(workload["spec"]["template"])
+    )
 
 
 def _count(workload: Object, field: str) -> int:
