@@ -127,7 +127,7 @@ def test_an_indexed_job_retries_an_index_and_can_shrink(fake):
 
 
 def test_indexes_are_written_as_ranges():
-    assert job_indexes.as_text({7, 0, 1, 2, 4, 6}) == "0-2,4,6,7"
+    assert job_indexes.as_text(frozenset({7, 0, 1, 2, 4, 6})) == "0-2,4,6,7"
 
 
 def test_a_pod_is_counted_once_if_its_finalizer_resists(fake, monkeypatch):

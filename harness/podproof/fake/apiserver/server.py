@@ -177,6 +177,8 @@ class ApiServer:
         return routing.respond(code, result, warnings) if isinstance(result, dict) else result
 
     def _describe_self(self, path: list[str]) -> Response | None:
+        if len(path) > 3 and path[0] != "openapi":
+            return None
         if document := discovery.document(self._strategies.values(), path):
             return routing.respond(200, document)
         if path in (["healthz"], ["livez"], ["readyz"]):

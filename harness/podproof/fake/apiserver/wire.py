@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 from urllib.parse import unquote
 
@@ -13,7 +12,7 @@ from podproof.kube.client import JSON
 from podproof.kube.objects import Object
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Request:
     """`path` is as it was sent, still percent-encoded; `query` is decoded."""
 
@@ -23,17 +22,15 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
     body: bytes = b""
     actor: str = "client"
+    segments: list[str] = field(init=False)
+    _by_lower_case: dict[str, str] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.segments = [unquote(segment) for segment in self.path.split("/") if segment]
+        self._by_lower_case = {name.lower(): value for name, value in self.headers.items()}
 
     def header(self, name: str) -> str:
         return self._by_lower_case.get(name, "")
-
-    @cached_property
-    def _by_lower_case(self) -> dict[str, str]:
-        return {name.lower(): value for name, value in self.headers.items()}
-
-    @cached_property
-    def segments(self) -> list[str]:
-        return [unquote(segment) for segment in self.path.split("/") if segment]
 
 
 @dataclass(frozen=True, slots=True)

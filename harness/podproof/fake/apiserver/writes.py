@@ -11,7 +11,7 @@ from podproof.fake.apiserver.validation import metadata as metadata_rules
 from podproof.fake.apiserver.validation import problems
 from podproof.kube.client import APPLY_PATCH, Call
 from podproof.kube.objects import Object, is_deleting, name_of, same_json, uid_of, without
-from podproof.kube.resources import RESOURCE_QUOTAS, Resource
+from podproof.kube.resources import PODS, RESOURCE_QUOTAS, Resource
 from podproof.kube.times import timestamp
 
 _LONGEST_NAME_PREFIX = 58
@@ -118,7 +118,8 @@ def replace(
     if owns_status:
         found = chain(found, strategy.validate_status(new, old))
     else:
-        found = chain(found, strategy.validate(new), strategy.validate_update(new, old))
+        own = () if _is_only_relabelled(resource, new, old) else strategy.validate(new)
+        found = chain(found, own, strategy.validate_update(new, old))
     problems.check(resource, call.name, found)
     admission.review(state, resource, new, old)
     quotas = admission.hold_to_limits(state, resource, new, old)
@@ -130,6 +131,12 @@ def replace(
         state.store.remove(resource, old)
         return new
     return _commit(state, resource, new, quotas)
+
+
+def _is_only_relabelled(resource: Resource, new: Object, old: Object) -> bool:
+    """Of a pod's metadata, the rules for its spec read the annotations alone."""
+    notes = (each["metadata"].get("annotations") for each in (new, old))
+    return resource is PODS and new["spec"] == old["spec"] and eq(*notes)
 
 
 def _commit(state: State, resource: Resource, obj: Object, quotas: list[Object]) -> Object:

@@ -45,7 +45,7 @@ class OwnerCollector:
         world.server.subscribe(None, self._changed)
 
     def _changed(self, change: Change) -> None:
-        if change.resource == EVENTS:
+        if change.resource.kind == EVENTS.kind and change.resource.group in ("", "events.k8s.io"):
             return
         obj, previous = change.object, change.previous
         self._remember(change)

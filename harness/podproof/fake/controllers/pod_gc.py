@@ -3,7 +3,7 @@
 A round is shown only the pods that some pass could act on, so a quiet one reads no pod at all.
 """
 
-from podproof.fake.controllers.index import Index
+from podproof.fake.apiserver import Change
 from podproof.fake.reference import pod_gc
 from podproof.fake.simulation.world import World
 from podproof.kube.objects import Object, is_deleting
@@ -16,24 +16,32 @@ class PodGCLoop:
         pods = world.informer(PODS)
         self._clock = world.clock
         self._nodes = world.informer(NODES).objects
-        self._by_node = Index(pods, lambda pod: [node_of(pod)])
-        self._by_terminated = Index(pods, lambda pod: [pod_gc.is_terminated(pod)])
-        self._by_deleting = Index(pods, lambda pod: [is_deleting(pod)])
+        self._pods, self._is_stale = pods.objects, True
+        self._suspects: list[Object] = []
+        for informer in (pods, world.informer(NODES)):
+            informer.on_change(self._note_change)
         self._gc = pod_gc.PodGC(world.clock, world.component("pod-garbage-collector"), self._nodes)
         self._clock.call_later(pod_gc.ROUND_SECONDS, self._tick)
 
     def run_round(self, threshold: int) -> None:
-        self._gc.run_round(self._suspects(threshold), threshold)
+        self._gc.run_round(self._find_suspects(threshold), threshold)
+
+    def _note_change(self, change: Change) -> None:
+        self._is_stale = True
 
     def _tick(self) -> None:
         self._clock.call_later(pod_gc.ROUND_SECONDS, self._tick)
-        self.run_round(pod_gc.DEFAULT_THRESHOLD)
+        if self._is_stale:
+            self._suspects, self._is_stale = self._find_suspects(pod_gc.DEFAULT_THRESHOLD), False
+        self._gc.run_round(self._suspects, pod_gc.DEFAULT_THRESHOLD)
 
-    def _suspects(self, threshold: int) -> list[Object]:
-        suspects = dict(self._by_deleting[True])
-        if len(self._by_terminated[True]) > threshold:
-            suspects.update(self._by_terminated[True])
-        for node in self._by_node.terms():
-            if node and node not in self._nodes:
-                suspects.update(self._by_node[node])
-        return list(suspects.values())
+    def _find_suspects(self, threshold: int) -> list[Object]:
+        pods, homes = self._pods.values(), {"", *self._nodes}
+        has_too_many = len(pods) > threshold and sum(map(pod_gc.is_terminated, pods)) > threshold
+        return [
+            pod
+            for pod in pods
+            if is_deleting(pod)
+            or node_of(pod) not in homes
+            or (has_too_many and pod_gc.is_terminated(pod))
+        ]

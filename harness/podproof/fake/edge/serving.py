@@ -32,7 +32,7 @@ from podproof.kube.objects import Object
 
 _SELECT = inspect.unwrap(selectors.DefaultSelector.select)  # `cluster_time` may have wrapped it.
 _ADDRESS = "127.0.0.1"
-_TICK_SECONDS = 0.01
+_TICK_SECONDS, _QUIET_TICK_SECONDS, _QUIET_AFTER_SECONDS = 0.01, 0.04, 1
 _LONGEST_TICK_SECONDS = 1
 """A simulation that cannot keep up falls behind, or each tick would take longer than the last."""
 
@@ -72,6 +72,7 @@ class _Server:
         self._selector = _TellingSelector()
         self._unsent: dict[Stream, bytes | None] = {}
         """For each stream, what has been taken from it; None at its end."""
+        self._last_stir = 0.0
         self._bells: dict[Stream, asyncio.Event] = {}
         self._swept: tuple[int, float] = (-1, inf)
         """The activity that streams were last asked about, and when one is next due."""
@@ -99,7 +100,8 @@ class _Server:
         await web.SockSite(runner, listener, ssl_context=tls).start()
         last = time.monotonic()
         while not self.stopping.is_set():
-            await asyncio.sleep(_TICK_SECONDS)
+            is_quiet = last - self._last_stir > _QUIET_AFTER_SECONDS
+            await asyncio.sleep(_QUIET_TICK_SECONDS if is_quiet else _TICK_SECONDS)
             now = time.monotonic()
             self._time.tick(min(now - last, _LONGEST_TICK_SECONDS) * self._speed)
             last = now
@@ -117,6 +119,7 @@ class _Server:
                 if self._unsent[stream] != b"":
                     self._bells[stream].set()
             self._swept = self._time.activity(), self.next_wake() or inf
+            self._last_stir = time.monotonic()
 
     async def _handle(self, sent: web.BaseRequest) -> web.StreamResponse:
         scheme, _, token = sent.headers.get("Authorization", "").partition(" ")

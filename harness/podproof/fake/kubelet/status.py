@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import lru_cache
 
 from podproof.fake.kubelet.allocation import PENDING, Allocation
 from podproof.fake.kubelet.images import full_name
@@ -86,7 +87,7 @@ def container_status(pod: Object, runner: ContainerRunner) -> Object:
         status["ready"] = False
         del status["started"]
     if mounts := spec.get("volumeMounts"):
-        status["volumeMounts"] = [_mount_status(mount) for mount in mounts]
+        status["volumeMounts"] = [_mount_status(*mount.items()) for mount in mounts]
     return status
 
 
@@ -153,7 +154,9 @@ def _within_share(pod: Object, state: Object) -> Object:
     return {"terminated": state["terminated"] | {"message": shortened}}
 
 
-def _mount_status(mount: Object) -> Object:
+@lru_cache(maxsize=256)
+def _mount_status(*members: tuple[str, object]) -> Object:
+    mount = dict(members)
     status = {"name": mount["name"], "mountPath": mount["mountPath"]}
     if mount.get("readOnly"):
         status |= {"readOnly": True, "recursiveReadOnly": "Disabled"}

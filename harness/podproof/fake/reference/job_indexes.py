@@ -1,7 +1,8 @@
 """Indexed Jobs: each pod stands for one index, and the Job needs one success of each."""
 
 from collections.abc import Collection, Iterable
-from itertools import islice
+from functools import lru_cache
+from itertools import filterfalse, islice
 
 from podproof.fake.reference.numbers import natural
 from podproof.kube.objects import Object, clone, dig, name_of
@@ -25,39 +26,44 @@ def of_pods(job: Object, pods: Iterable[Object]) -> set[int]:
     return {index for pod in pods if (index := index_of(job, pod)) is not None}
 
 
-def completed(job: Object) -> set[int]:
+def completed(job: Object) -> frozenset[int]:
     return from_text(job, job["status"].get("completedIndexes", ""))
 
 
-def failed(job: Object) -> set[int]:
+def failed(job: Object) -> frozenset[int]:
     return from_text(job, job["status"].get("failedIndexes", ""))
 
 
-def finished(job: Object) -> set[int]:
+def finished(job: Object) -> frozenset[int]:
     return completed(job) | failed(job)
 
 
-def from_text(job: Object, text: str) -> set[int]:
+def from_text(job: Object, text: str) -> frozenset[int]:
+    return _below(job["spec"].get("completions", 0), text)
+
+
+@lru_cache(maxsize=8)
+def _below(completions: int, text: str) -> frozenset[int]:
     indexes: set[int] = set()
     for span in text.split(","):
         ends = [end for end in map(natural, span.split("-")) if end is not None]
         if ends:
-            indexes.update(range(ends[0], min(ends[-1] + 1, job["spec"]["completions"])))
-    return indexes
+            indexes.update(range(ends[0], min(ends[-1] + 1, completions)))
+    return frozenset(indexes)
 
 
-def as_text(indexes: Iterable[int]) -> str:
+@lru_cache(maxsize=8)
+def as_text(indexes: frozenset[int]) -> str:
     """Such as `0-2,4,6,7`: only a run of three or more becomes a range."""
-    members, parts = set(indexes), []
-    firsts = sorted(index for index in members if index - 1 not in members)
-    lasts = sorted(index for index in members if index + 1 not in members)
+    firsts = sorted(indexes.difference(map((1).__add__, indexes)))
+    lasts, parts = sorted(indexes.difference(map((-1).__add__, indexes))), []
     for first, last in zip(firsts, lasts, strict=True):
         parts += [f"{first}-{last}"] if last - first > 1 else list(map(str, range(first, last + 1)))
     return ",".join(parts)
 
 
 def first_free(job: Object, taken: Collection[int], count: int) -> list[int]:
-    free = (index for index in range(job["spec"]["completions"]) if index not in taken)
+    free = filterfalse(taken.__contains__, range(job["spec"]["completions"]))
     return list(islice(free, count))
 
 

@@ -32,7 +32,7 @@ def met_success_rule(job: Object) -> int | None:
     return next((number for number, rule in enumerate(rules) if _is_met(job, rule, done)), None)
 
 
-def _is_met(job: Object, rule: Object, done: set[int]) -> bool:
+def _is_met(job: Object, rule: Object, done: frozenset[int]) -> bool:
     if "succeededIndexes" not in rule:
         return bool(len(done) >= rule["succeededCount"])
     named = job_indexes.from_text(job, rule["succeededIndexes"])

@@ -132,7 +132,8 @@ class JobSync:
             self._set_condition(*fatal)
         if job_indexes.is_indexed(job):
             won = job_indexes.of_pods(job, filter(job_rules.has_succeeded, ended))
-            done = job_indexes.completed(job) | (won - job_indexes.failed(job))
+            done = job_indexes.completed(job)
+            done = done | (won - job_indexes.failed(job)) if won else done
             status["completedIndexes"], status["succeeded"] = job_indexes.as_text(done), len(done)
         if job_retries.are_per_index(job):
             last_tries = (pod for pod in failed if job_retries.is_the_last_try(job, pod))

@@ -54,6 +54,8 @@ class Scheduler:
 
     def _on_pod(self, change: Change) -> None:
         pod, before = change.object, change.previous or change.object
+        if pod["spec"].get("schedulerName") != _NAME and not node_of(pod):
+            return
         is_over = change.type == "DELETED" or is_finished(pod)
         is_new = change.previous is None
         if is_over or node_of(pod):

@@ -87,6 +87,8 @@ class Preemption:
 
     def _on_pod(self, change: Change) -> None:
         pod, key = change.object, key_of(change.object)
+        if not (node_of(pod) or "nominatedNodeName" in pod["status"] or key in self._nominees):
+            return
         self._bound[priority_of(pod)].pop(key, None)
         self._nominees.pop(key, None)
         if change.type == "DELETED" or is_finished(pod):

@@ -15,6 +15,19 @@ _MOST_SHARED = 4096
 _shared: dict[tuple[object, ...], Object] = {}
 
 
+class Same:
+    """Lets a tree be a cache's key. Equal trees are mostly one object."""
+
+    def __init__(self, tree: Object) -> None:
+        self.tree = tree
+
+    def __hash__(self) -> int:
+        return id(self.tree)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Same) and other.tree is self.tree
+
+
 def node(children: Object, is_member: bool) -> Object | None:
     """None for a set with nothing in it."""
     if not children:

@@ -1,7 +1,7 @@
 """Keeps `metadata.managedFields` in step with a write."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from podproof.fake.apiserver.ownership import fields, walks
@@ -62,8 +62,13 @@ def differences(
 
 
 def ownable(tree: Object | None, strategy: Strategy, subresource: str) -> Object | None:
-    tree = fields.minus(tree, _UNOWNED)
-    for path in _ignored(strategy, subresource):
+    return _ownable(fields.Same(tree), _ignored(strategy, subresource)) if tree else None
+
+
+@lru_cache(maxsize=256)
+def _ownable(same: fields.Same, ignored: tuple[Path, ...]) -> Object | None:
+    tree = fields.minus(same.tree, _UNOWNED)
+    for path in ignored:
         tree = fields.cut(tree, path)
     return tree or None
 

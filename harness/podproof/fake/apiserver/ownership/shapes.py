@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from podproof.fake.apiserver.custom.shaping import EMBEDDED, CustomType, member_schema
@@ -25,8 +25,15 @@ class Shape:
         if not self.keys:
             return f"v:{_json(item)}"
         given = item if isinstance(item, dict) else {}
+        if len(self.keys) == 1 and type(text := given.get(name := next(iter(self.keys)))) is str:
+            return _step_by_text(name, text)
         values = {key: given.get(key, default) for key, default in self.keys.items()}
         return f"k:{_json({key: value for key, value in values.items() if value is not None})}"
+
+
+@lru_cache(maxsize=1024)
+def _step_by_text(name: str, text: str) -> str:
+    return f"k:{_json({name: text})}"
 
 
 WHOLE = Shape()
