@@ -29,7 +29,7 @@ def read_text(path: Path) -> str:
     """Of a YAML file. PyYAML's reader heeds a byte-order mark, and ends the text with a NUL."""
     data = read_bytes(path)
     try:
-        return str(Reader(data).prefix(len(data))).strip("\0\ufeff")
+        return str(Reader(data).prefix(len(data))).strip("\0\ufeff").replace("\r\n", "\n")
     except ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
         fault = "it holds a control character" if error.encoding == "unicode" else "not valid text"

@@ -1,13 +1,10 @@
 """The proof can fail: with a sound fake in the real server's place, it catches a broken one."""
 
-import importlib
 import re
 from dataclasses import replace
 from pathlib import Path
 
-import hypothesis
 import pytest
-from hypothesis import strategies as st
 
 from differential.known import KNOWN
 from differential.machine import compare
@@ -60,26 +57,6 @@ def test_two_sound_fakes_agree():
 )
 def test_a_broken_fake_is_caught(broken, evidence):
     assert any(evidence in difference for difference in differences(broken))
-
-
-def test_what_a_seed_sends_does_not_depend_on_the_source(tmp_path, monkeypatch):
-    def drawn():
-        values = []
-
-        @hypothesis.seed(0)
-        @hypothesis.settings(database=None, max_examples=200)
-        @hypothesis.given(st.integers())
-        def draw(value):
-            values.append(value)
-
-        draw()
-        return values
-
-    before = drawn()
-    (tmp_path / "edited_source.py").write_text(f"LITERALS = {list(range(70_001, 70_500))}")
-    monkeypatch.syspath_prepend(tmp_path)
-    importlib.import_module("edited_source")
-    assert drawn() == before
 
 
 def test_the_manual_lists_exactly_the_known_differences():

@@ -136,7 +136,7 @@ def test_a_job_is_waited_for_and_its_log_read(kubectl):
                 "PORT(S)": "80/TCP",
             },
         ),
-        (manifest("rbac.authorization.k8s.io/v1", "Role"), {}),
+        (manifest("v1", "ServiceAccount"), {"SECRETS": "0"}),
     ],
     ids=lambda value: value.get("kind", ""),
 )

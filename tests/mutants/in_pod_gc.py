@@ -28,9 +28,9 @@ def show_every_pod(monkeypatch):
     """The fake shows a round only the pods that a correct pod GC could act on."""
 
     def every_pod(loop, threshold):
-        return [*loop._by_deleting[True].values(), *loop._by_deleting[False].values()]
+        return list(loop._pods.values())
 
-    monkeypatch.setattr(PodGCLoop, "_suspects", every_pod)
+    monkeypatch.setattr(PodGCLoop, "_find_suspects", every_pod)
 
 
 def order_by(monkeypatch, key):

@@ -18,13 +18,11 @@ from kubernetes.stream import stream
 from podproof import ApiError, FakeCluster, NotSimulated
 from podproof_fixtures.pods import container, pod
 
-SPREAD = [{"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "DoNotSchedule"}]
+def classes(api_client):
+    client.NodeV1Api(api_client).create_runtime_class({"handler": "a"})
 
-def templates(api_client):
-    client.CoreV1Api(api_client).list_namespaced_pod_template("default")
-
-def spread(cluster, name="web"):
-    cluster.start(pod(name, topologySpreadConstraints=SPREAD))
+def share_pids(cluster, name="web"):
+    cluster.start(pod(name, hostPID=True))
 
 def quietly(action, *arguments):
     with suppress(Exception):
@@ -39,53 +37,54 @@ def served(kubeconfig):
 """
 
 SWALLOWED = """
-def test_podtemplates_in_process(cluster):
-    quietly(templates, cluster.api_client)
+def test_runtimeclasses_in_process(cluster):
+    quietly(classes, cluster.api_client)
 
-def test_podtemplates_over_https(cluster_kubeconfig):
-    quietly(templates, served(cluster_kubeconfig))
+def test_runtimeclasses_over_https(cluster_kubeconfig):
+    quietly(classes, served(cluster_kubeconfig))
 
-def test_podtemplates_in_a_thread(cluster):
-    thread = threading.Thread(target=quietly, args=(templates, cluster.api_client))
+def test_runtimeclasses_in_a_thread(cluster):
+    thread = threading.Thread(target=quietly, args=(classes, cluster.api_client))
     thread.start()
     thread.join()
 
-def test_podtemplates_on_a_cluster_of_its_own():
+def test_runtimeclasses_on_a_cluster_of_its_own():
     with FakeCluster() as cluster:
-        quietly(templates, cluster.api_client)
+        quietly(classes, cluster.api_client)
 
-def test_podtemplates_after_one_that_was_caught(cluster):
+def test_runtimeclasses_after_one_that_was_caught(cluster):
     with pytest.raises(client.ApiException):
-        templates(cluster.api_client)
-    quietly(templates, cluster.api_client)
+        classes(cluster.api_client)
+    quietly(classes, cluster.api_client)
 
-def test_podtemplates_behind_another_error(cluster):
+def test_runtimeclasses_behind_another_error(cluster):
     with pytest.raises(ZeroDivisionError):
-        quietly(templates, cluster.api_client)
+        quietly(classes, cluster.api_client)
         1 / 0
 
-def test_podtemplates_behind_a_failure(cluster):
-    quietly(templates, cluster.api_client)
+def test_runtimeclasses_behind_a_failure(cluster):
+    quietly(classes, cluster.api_client)
     assert False
 
 @pytest.mark.podproof_expect_refusal("exec")
-def test_podtemplates_when_another_is_expected(cluster):
-    quietly(templates, cluster.api_client)
+def test_runtimeclasses_when_another_is_expected(cluster):
+    quietly(classes, cluster.api_client)
 
-def test_topologySpreadConstraints_from_a_component(cluster):
-    quietly(spread, cluster)
+def test_hostPID_from_a_component(cluster):
+    quietly(share_pids, cluster)
 
-def test_topologySpreadConstraints_while_served(cluster, cluster_kubeconfig):
-    quietly(spread, cluster)
+def test_hostPID_while_served(cluster, cluster_kubeconfig):
+    quietly(share_pids, cluster)
 
-def test_attach_by_websocket(cluster):
-    core = client.CoreV1Api(cluster.api_client)
-    quietly(stream, core.connect_get_namespaced_pod_attach, "web", "default")
+def test_terminal_by_websocket(cluster):
+    cluster.start(pod("web"))
+    attach = client.CoreV1Api(cluster.api_client).connect_get_namespaced_pod_attach
+    quietly(lambda: stream(attach, "web", cluster.namespace, stdin=True, tty=True))
 
-def test_ResourceQuota_met_by_a_controller(cluster):
+def test_scope_met_by_a_controller(cluster):
     named = {"metadata": {"name": "a"}}
-    cluster.apply({"apiVersion": "v1", "kind": "ResourceQuota", "spec": {"hard": {"pods": "1"}}}
-                  | named)
+    scoped = {"hard": {"pods": "1"}, "scopes": ["CrossNamespacePodAffinity"]}
+    cluster.apply({"apiVersion": "v1", "kind": "ResourceQuota", "spec": scoped} | named)
     spec = {"template": {"spec": pod(restartPolicy="Never")["spec"]}}
     cluster.apply({"apiVersion": "batch/v1", "kind": "Job", "spec": spec} | named)
     cluster.sleep(5)
@@ -93,26 +92,26 @@ def test_ResourceQuota_met_by_a_controller(cluster):
 @pytest.fixture
 def untidy(cluster):
     yield
-    quietly(templates, cluster.api_client)
+    quietly(classes, cluster.api_client)
 
-def test_podtemplates_in_a_teardown(untidy):
+def test_runtimeclasses_in_a_teardown(untidy):
     pass
 """
 
 EXPECTED = """
 def test_raises(cluster):
     with pytest.raises(client.ApiException):
-        with_retries(templates, cluster.api_client)
+        with_retries(classes, cluster.api_client)
     with pytest.raises(NotSimulated):
-        spread(cluster)
+        share_pids(cluster)
 
 def test_except(cluster):
     try:
-        with_retries(templates, cluster.api_client)
+        with_retries(classes, cluster.api_client)
     except client.ApiException:
         pass
     try:
-        spread(cluster)
+        share_pids(cluster)
     except NotSimulated:
         pass
     with suppress(ApiError):
@@ -123,36 +122,36 @@ SERVICE = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "six"},
 
 def test_over_https(cluster, cluster_kubeconfig):
     with suppress(client.ApiException):
-        templates(served(cluster_kubeconfig))
+        classes(served(cluster_kubeconfig))
     with suppress(NotSimulated):
-        spread(cluster)
+        share_pids(cluster)
 
 def test_through_the_dynamic_client(cluster, tmp_path):
     api = dynamic.DynamicClient(cluster.api_client, cache_file=str(tmp_path / "cache"))
     with suppress(client.ApiException):
-        api.request("get", "/api/v1/podtemplates")
+        api.request("get", "/api/v1/runtimeclasses")
 
 def test_raises_in_a_helper_and_wrapped(cluster):
     def wrapping():
         try:
-            templates(cluster.api_client)
+            classes(cluster.api_client)
         except Exception as error:
-            raise RuntimeError("no templates") from error
+            raise RuntimeError("no classes") from error
     (lambda: pytest.raises(RuntimeError, wrapping))()
 
 class TestOldStyle(unittest.TestCase):
     def test_assert_raises(self):
         with FakeCluster() as cluster:
-            self.assertRaises(client.ApiException, templates, cluster.api_client)
-            self.assertRaises(NotSimulated, spread, cluster)
+            self.assertRaises(client.ApiException, classes, cluster.api_client)
+            self.assertRaises(NotSimulated, share_pids, cluster)
 
-@pytest.mark.podproof_expect_refusal("podtemplates")
+@pytest.mark.podproof_expect_refusal("runtimeclasses")
 def test_marked(cluster):
-    quietly(templates, cluster.api_client)
+    quietly(classes, cluster.api_client)
 
 @pytest.mark.podproof_expect_refusal
 def test_marked_for_all(cluster, cluster_kubeconfig):
-    quietly(spread, cluster)
+    quietly(share_pids, cluster)
 
 def test_an_injected_501_is_no_refusal(cluster, cluster_faults):
     cluster_faults.fail("list", "pods", 501)
@@ -187,24 +186,24 @@ from podproof.cases import cluster_case
 
 @cluster_case("demo/swallows")
 def test_it(cluster):
-    quietly(templates, cluster.api_client)
+    quietly(classes, cluster.api_client)
     {ending}
 """
     pytester.makepyfile(HELPERS + case)
     result = pytester.runpytest_subprocess("-p", "podproof.runner.gate", "--podproof-report=out")
     (outcome,) = json_report.load(pytester.path / "out").cases
     assert (result.ret, outcome.outcome) == (3, "error")
-    assert "podtemplates" in outcome.message
+    assert "runtimeclasses" in outcome.message
 
 
 def test_outside_pytest_it_is_a_warning():
     program = """
 with FakeCluster() as cluster:
-    quietly(templates, cluster.api_client)
+    quietly(classes, cluster.api_client)
     with suppress(NotSimulated):
-        spread(cluster)
+        share_pids(cluster)
 """
     done = subprocess.run([sys.executable, "-c", HELPERS + program], capture_output=True, text=True)
     assert done.returncode == 0
-    assert "swallowed this refusal: podproof does not simulate the resource podtem" in done.stderr
-    assert "topologySpreadConstraints" not in done.stderr
+    assert "swallowed this refusal: podproof does not simulate the resource runtim" in done.stderr
+    assert "hostPID" not in done.stderr

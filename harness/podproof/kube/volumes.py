@@ -12,6 +12,8 @@ VOLUME_PROTECTION = "kubernetes.io/pv-protection"
 IS_DEFAULT = "storageclass.kubernetes.io/is-default-class"
 SELECTED_NODE = "volume.kubernetes.io/selected-node"
 NO_PROVISIONER = "kubernetes.io/no-provisioner"
+PROVISIONERS_OF_KIND = ("kubernetes.io/host-path", "rancher.io/local-path")
+_OLDER_CLASS = "volume.beta.kubernetes.io/storage-class"
 
 
 def claims_of(pod: Object) -> list[str]:
@@ -21,7 +23,14 @@ def claims_of(pod: Object) -> list[str]:
 
 
 def class_of(claim_or_volume: Object) -> str:
-    return str(claim_or_volume["spec"].get("storageClassName", ""))
+    older = dig(claim_or_volume, "metadata", "annotations", _OLDER_CLASS)
+    return str(claim_or_volume["spec"].get("storageClassName", "") if older is None else older)
+
+
+def names_a_class(claim: Object) -> bool:
+    """The empty name, too, keeps the default away."""
+    annotations = claim["metadata"].get("annotations", ())
+    return "storageClassName" in claim["spec"] or _OLDER_CLASS in annotations
 
 
 def default_class(classes: Iterable[Object]) -> str:

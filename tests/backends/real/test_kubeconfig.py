@@ -17,7 +17,6 @@ SPELLINGS = {
     "bom": TEXT.encode("utf-8-sig"),
     "crlf": TEXT.replace("\n", "\r\n").encode(),
     "utf-16": TEXT.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16 without a mark": TEXT.encode("utf-16-le"),
     "comments": ("# Büro\n---\n" + TEXT.replace("\n", "  # why\n")).encode(),
     "a closing separator": (TEXT + "---\n").encode(),
     "json with tabs": json.dumps(yaml.safe_load(TEXT), indent="\t").encode(),

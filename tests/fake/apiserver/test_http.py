@@ -14,7 +14,12 @@ from podproof.kube.resources import PODS
 @pytest.mark.parametrize(
     ("method", "path", "content_type", "feature"),
     [
-        ("GET", "/api/v1/componentstatuses", "", "the resource componentstatuses in v1"),
+        (
+            "POST",
+            "/apis/node.k8s.io/v1/runtimeclasses",
+            "",
+            "the resource runtimeclasses in node.k8s.io/v1",
+        ),
         ("GET", PODS.path("ns", "a", "proxy"), "", "pods/proxy"),
     ],
 )

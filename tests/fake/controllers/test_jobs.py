@@ -14,7 +14,7 @@ from podproof_fixtures.controllers import job
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.support.replicas import inert_pod
-from podproof_suites.workloads.outcomes import pods_now, wait_for_counts, wait_for_end
+from podproof_suites.workloads.outcomes import wait_for_counts, wait_for_end
 from podproof_suites.workloads.workers import gated_job, indexed, live_workers, on_exit
 
 SLOW_TO_STOP = pod("work", container(script=stops_after(20, exit_code=1)))
@@ -64,7 +64,7 @@ def test_the_delay_doubles_up_to_ten_minutes(fake):
     work = fake.apply(job("work", "exit 1", backoffLimit=8))
     fake.sleep(3600)
     assert kinds_of(fake.get(work)) == ["FailureTarget", "Failed"]
-    births = sorted(parse_timestamp(p["metadata"]["creationTimestamp"]) for p in pods_now(fake))
+    births = sorted(parse_timestamp(p["metadata"]["creationTimestamp"]) for p in fake.list("Pod"))
     gaps = [(later - earlier) / SECOND for earlier, later in pairwise(births)]
     assert gaps == pytest.approx([10, 20, 40, 80, 160, 320, 600, 600], abs=4)
 
@@ -85,7 +85,7 @@ def test_a_work_queue_drains_after_its_first_success(fake):
     assert "conditions" not in fake.get(work)["status"]
     end(fake, second, "Failed")
     assert kinds_of(fake.get(work)) == ["SuccessCriteriaMet", "Complete"]
-    assert len(pods_now(fake)) == 2
+    assert len(fake.list("Pod")) == 2
 
 
 def test_failed_waits_for_the_pods_to_stop(fake):
@@ -108,9 +108,9 @@ def test_resuming_restarts_the_deadline(fake):
 def test_the_replacement_policy_decides_whether_pods_overlap(fake, policy, pods):
     work = fake.apply(job(template=SLOW_TO_STOP, podReplacementPolicy=policy))
     wait_for_counts(fake, work, ready=1)
-    fake.delete(*pods_now(fake))
+    fake.delete(*fake.list("Pod"))
     fake.sleep(15)
-    assert len(pods_now(fake)) == pods
+    assert len(fake.list("Pod")) == pods
     wait_for_counts(fake, work, ready=1, failed=1, terminating=0)
 
 
@@ -122,7 +122,7 @@ def test_an_indexed_job_retries_an_index_and_can_shrink(fake):
     end(fake, workers[1], "Failed")
     fake.patch(work, {"spec": {"completions": 2, "parallelism": 2}})
     fake.sleep(15)
-    assert sorted(p["spec"]["hostname"] for p in pods_now(fake)) == ["work-0", "work-1", "work-1"]
+    assert sorted(p["spec"]["hostname"] for p in fake.list("Pod")) == ["work-0", "work-1", "work-1"]
     wait_for_counts(fake, work, active=1, succeeded=1, failed=1)
 
 
@@ -162,7 +162,7 @@ def test_a_sync_is_not_given_the_pods_that_are_already_counted(fake, monkeypatch
 
 def test_a_counted_pod_that_stops_matching_is_released(fake):
     wait_for_counts(fake, fake.apply(job(completions=50)), succeeded=1)
-    counted = next(filter(is_finished, pods_now(fake)))
+    counted = next(filter(is_finished, fake.list("Pod")))
     fake.patch(counted, {"metadata": {"labels": None}})
     fake.wait_for(counted, lambda seen: not controller_of(seen))
 
@@ -174,7 +174,7 @@ def test_an_index_is_a_plain_number(text):
 
 
 def annotations_of(fake, key):
-    workers = sorted(pods_now(fake), key=lambda p: p["metadata"]["creationTimestamp"])
+    workers = sorted(fake.list("Pod"), key=lambda p: p["metadata"]["creationTimestamp"])
     return [p["metadata"]["annotations"].get(f"batch.kubernetes.io/{key}") for p in workers]
 
 
@@ -182,7 +182,7 @@ def test_each_index_doubles_its_own_delay(fake):
     work = fake.apply(job("work", "exit 1", backoffLimitPerIndex=3, **indexed(2)))
     fake.sleep(90)
     assert wait_for_end(fake, work, "Failed", "FailedIndexes")["status"]["failed"] == 8
-    pods = [p for p in pods_now(fake) if p["spec"]["hostname"] == "work-1"]
+    pods = [p for p in fake.list("Pod") if p["spec"]["hostname"] == "work-1"]
     births = sorted(parse_timestamp(p["metadata"]["creationTimestamp"]) for p in pods)
     gaps = [(later - earlier) / SECOND for earlier, later in pairwise(births)]
     assert gaps == pytest.approx([10, 20, 40], abs=4)
@@ -221,7 +221,8 @@ def test_a_fatal_failure_is_named(fake):
         fake, fake.apply(job("work", "exit 42", podFailurePolicy=policy)), "Failed"
     )
     assert condition(ended, "Failed")["message"] == (
-        f"Container app for pod {fake.namespace}/{name_of(*pods_now(fake))} failed with exit code "
+        f"Container app for pod {fake.namespace}/{name_of(*fake.list('Pod'))} failed with "
+        "exit code "
         "42 matching FailJob rule at index 1"
     )
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from podproof import NotSimulated
+from podproof import NotSimulated, conditions
 from podproof.kube.pods import is_finished, phase_of
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import SERVE
@@ -12,7 +12,7 @@ from podproof_suites.lifecycle.notes import until
 from podproof_suites.lifecycle.scripted import probe, scripted_pod
 from podproof_suites.lifecycle.sources import SOURCE, config_map
 from podproof_suites.lifecycle.statuses import report, status, waiting_reason
-from podproof_suites.lifecycle.waits import run_once, wait_for_reason, wait_for_restart
+from podproof_suites.lifecycle.waits import run_once
 
 
 def gaps_between_runs(cluster, created):
@@ -70,7 +70,10 @@ def test_ten_minutes_of_running_clear_the_back_off(cluster):
 def test_repeated_liveness_kills_are_backed_off(cluster):
     created = cluster.apply(pod("pod", container(livenessProbe=probe("false"))))
 
-    assert status(wait_for_reason(cluster, created, "CrashLoopBackOff"))["restartCount"] == 2
+    assert (
+        status(cluster.wait_for(created, conditions.waiting("CrashLoopBackOff")))["restartCount"]
+        == 2
+    )
 
 
 def test_a_new_image_ends_the_back_off(cluster):
@@ -91,7 +94,10 @@ def test_a_new_image_restarts_a_running_container_under_any_policy(cluster, poli
 
     set_image(cluster, running, "busybox:next")
 
-    assert status(wait_for_restart(cluster, running))["image"] == "docker.io/library/busybox:next"
+    assert (
+        status(cluster.wait_for(running, conditions.restarted()))["image"]
+        == "docker.io/library/busybox:next"
+    )
 
 
 def test_a_new_image_restarts_a_sidecar(cluster):
@@ -99,7 +105,7 @@ def test_a_new_image_restarts_a_sidecar(cluster):
 
     set_image(cluster, running, "busybox:next", "initContainers", "proxy")
 
-    assert status(wait_for_restart(cluster, running, "proxy"))["restartCount"] == 0
+    assert status(cluster.wait_for(running, conditions.restarted("proxy")))["restartCount"] == 0
 
 
 def test_an_untagged_image_is_pulled_at_every_start(cluster):

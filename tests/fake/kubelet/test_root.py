@@ -2,15 +2,16 @@
 
 import pytest
 
+from podproof import conditions
 from podproof_fixtures.pods import container, pod
-from podproof_suites.lifecycle.waits import run_to_end, wait_for_reason
+from podproof_suites.lifecycle.waits import run_to_end
 
 
 def test_run_as_non_root_refuses_uid_0(cluster):
     app = container(securityContext={"runAsUser": 0})
     context = {"runAsNonRoot": True, "runAsUser": 1000}
     created = cluster.apply(pod("pod", app, securityContext=context))
-    wait_for_reason(cluster, created, "CreateContainerConfigError")
+    cluster.wait_for(created, conditions.waiting("CreateContainerConfigError"))
     assert "runAsUser breaks non-root policy" in str(cluster.timeline(created))
 
 

@@ -4,7 +4,7 @@ from podproof.fake.controllers.budgets import BudgetLoop
 from podproof.fake.controllers.cron_jobs import CronJobLoop
 from podproof.fake.controllers.definitions import DefinitionController
 from podproof.fake.controllers.deployments import DeploymentLoop
-from podproof.fake.controllers.endpoints import EndpointLoop, selects_pods
+from podproof.fake.controllers.endpoints import EndpointLoop
 from podproof.fake.controllers.jobs import JobLoop, concerns_jobs
 from podproof.fake.controllers.namespaces import NamespaceDefaults, NamespaceDeleter
 from podproof.fake.controllers.node_health import NodeHealth
@@ -18,6 +18,7 @@ from podproof.fake.controllers.sets import DaemonSetLoop, StatefulSetLoop
 from podproof.fake.controllers.taint_eviction import TaintEviction
 from podproof.fake.controllers.volumes import VolumeLoop
 from podproof.fake.simulation.world import World
+from podproof.kube.objects import key_of
 from podproof.kube.resources import (
     CRON_JOBS,
     DAEMON_SETS,
@@ -55,7 +56,9 @@ class ControllerManager:
         start_with_first(world, JobLoop, JOBS, PODS, that=concerns_jobs)
         start_with_first(world, StatefulSetLoop, STATEFUL_SETS)
         start_with_first(world, DaemonSetLoop, DAEMON_SETS)
-        start_with_first(world, EndpointLoop, SERVICES, that=selects_pods)
+        start_with_first(
+            world, EndpointLoop, SERVICES, that=lambda s: key_of(s) != "default/kubernetes"
+        )
         start_with_first(world, QuotaLoop, RESOURCE_QUOTAS)
         start_with_first(world, VolumeLoop, PERSISTENT_VOLUME_CLAIMS, PERSISTENT_VOLUMES)
         self._pod_gc = PodGCLoop(world)

@@ -52,7 +52,7 @@ class EndpointLoop:
     def _output_changed(self, change: Change) -> None:
         obj = change.object
         name = (controller_of(obj) or obj["metadata"])["name"]
-        if change.type == "DELETED":
+        if change.type == "DELETED" or controller_of(obj):
             self._queue.add(f"{namespace_of(obj)}/{name}")
 
     def _sync(self, key: str) -> None:
@@ -97,12 +97,12 @@ class EndpointLoop:
             self._client.update(resource, namespace_of(service), updated)
 
 
-def selects_pods(service: Object) -> bool:
+def _selects_pods(service: Object) -> bool:
     return "selector" in service["spec"] and service["spec"]["type"] != "ExternalName"
 
 
 def _selected_labels(service: Object) -> list[tuple[str, ...]]:
-    selector = service["spec"]["selector"] if selects_pods(service) else {}
+    selector = service["spec"]["selector"] if _selects_pods(service) else {}
     return [(namespace_of(service), *label) for label in selector.items()]
 
 

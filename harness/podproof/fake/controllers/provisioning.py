@@ -3,7 +3,7 @@
 from podproof.kube import volumes
 from podproof.kube.objects import Object, dig, name_of, uid_of
 
-SIMULATED = ("kubernetes.io/host-path", "rancher.io/local-path")
+SIMULATED = volumes.PROVISIONERS_OF_KIND
 ANNOTATIONS = [f"volume.{stage}kubernetes.io/storage-provisioner" for stage in ("beta.", "")]
 STANDARD_CLASS = {
     "metadata": {"name": "standard", "annotations": {volumes.IS_DEFAULT: "true"}},

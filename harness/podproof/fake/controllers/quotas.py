@@ -31,12 +31,12 @@ class QuotaLoop:
                 self._queue.add(key)
 
     def _sync(self, key: str) -> None:
-        if (quota := self._quotas.get(key)) is None or "hard" not in quota["spec"]:
+        if (quota := self._quotas.get(key)) is None:
             return
         used: dict[str, str] = {}
         for resource in self._server.resources:
             used |= usage.used(quota, resource, partial(self._list, resource, namespace_of(quota)))
-        status = {"hard": quota["spec"]["hard"]} | ({"used": used} if used else {})
+        status = {k: v for k, v in (("hard", quota["spec"].get("hard")), ("used", used)) if v}
         if status != quota["status"]:
             updated = quota | {"status": status}
             self._client.update(RESOURCE_QUOTAS, namespace_of(quota), updated, "status")

@@ -101,7 +101,7 @@ class VolumeLoop:
     def _provide_for(self, claim: Object) -> None:
         default, name = volumes.default_class(self._classes.values()), volumes.class_of(claim)
         storage_class = self._classes.get(name)
-        if default and "storageClassName" not in claim["spec"]:
+        if default and not volumes.names_a_class(claim):
             self._write(claim, {"spec": {"storageClassName": default}})
         elif obstacle := provisioning.obstacle(claim, storage_class):
             self._record(claim, *obstacle)

@@ -26,6 +26,7 @@ from podproof.kube.objects import (
 )
 from podproof.kube.pods import is_finished, node_of
 from podproof.kube.resources import (
+    NAMESPACES,
     NODES,
     PERSISTENT_VOLUME_CLAIMS,
     PERSISTENT_VOLUMES,
@@ -35,6 +36,7 @@ from podproof.kube.resources import (
 from podproof.kube.times import timestamp
 
 _NAME = "default-scheduler"
+_SURROUNDINGS = (NAMESPACES, NODES, PERSISTENT_VOLUME_CLAIMS, PERSISTENT_VOLUMES, STORAGE_CLASSES)
 
 
 class Scheduler:
@@ -49,12 +51,14 @@ class Scheduler:
         self._queued: defaultdict[int, dict[str | Group, None]] = defaultdict(dict)
         self._backlog = Backlog()
         self._pods.on_change(self._on_pod)
-        for resource in (NODES, PERSISTENT_VOLUME_CLAIMS, PERSISTENT_VOLUMES, STORAGE_CLASSES):
+        for resource in _SURROUNDINGS:
             world.informer(resource).on_change(lambda _: self._retry(self._backlog.groups()))
 
     def _on_pod(self, change: Change) -> None:
         pod, before = change.object, change.previous or change.object
-        if pod["spec"].get("schedulerName") != _NAME and not node_of(pod):
+        if not (
+            pod["spec"].get("schedulerName") == _NAME or node_of(pod) or _awaits_scheduling(pod)
+        ):
             return
         is_over = change.type == "DELETED" or is_finished(pod)
         is_new = change.previous is None
@@ -64,7 +68,9 @@ class Scheduler:
             self._enqueue(priority_of(pod), key_of(pod))
         kept = "" if node_of(before) else nominated_node(before)
         frees_kept_room = kept and (is_over or kept != (node_of(pod) or nominated_node(pod)))
-        if frees_kept_room or (is_over and node_of(pod) and not is_finished(change.previous or {})):
+        has_left = is_over and node_of(pod) and not is_finished(change.previous or {})
+        may_have_shrunk = node_of(pod) and pod["metadata"].get("generation", 1) > 1
+        if frees_kept_room or has_left or may_have_shrunk:
             self._retry(self._backlog.groups())
         elif node_of(pod) and (is_new or _as_neighbour(pod) != _as_neighbour(before)):
             self._retry(group for group in self._backlog.groups() if group.labels is not None)

@@ -43,7 +43,8 @@ class Storage:
             if claim is None or is_deleting(claim):
                 return f"{subject} {'is being deleted' if claim else 'not found'}"
             if claim["status"]["phase"] == "Pending":
-                if not volumes.waits_for_a_pod(self._classes.get(volumes.class_of(claim))):
+                may_wait = volumes.waits_for_a_pod(self._classes.get(volumes.class_of(claim)))
+                if not may_wait or "volumeName" in claim["spec"]:
                     return "pod has unbound immediate PersistentVolumeClaims"
             elif volume := self._volumes.get(name := claim["spec"].get("volumeName", "")):
                 path_of(volume)
@@ -64,7 +65,11 @@ class Storage:
         return []
 
     def reserve(self, pod: Object, node: Object) -> bool:
-        """Has its unbound claims served on this node. Returns whether there were any."""
+        """Has its unbound claims served on this node. Returns whether the pod must wait for that.
+
+        What the fake serves itself is there before a kubelet mounts it. So such a pod is bound at
+        once, which keeps others out of its place.
+        """
         plan = self._plan(pod, node) or []
         for claim, volume in plan:
             if volume is None:
@@ -73,7 +78,12 @@ class Storage:
             elif "claimRef" not in volume["spec"]:
                 patch = {"spec": {"claimRef": volumes.reference_to(claim)}}
                 self._client.patch(PERSISTENT_VOLUMES, "", name_of(volume), patch)
-        return bool(plan)
+        return not all(self._is_simulated(claim, volume) for claim, volume in plan)
+
+    def _is_simulated(self, claim: Object, volume: Object | None) -> bool:
+        if volume:
+            return not volume["spec"].keys().isdisjoint(("hostPath", "local"))
+        return self._classes[volumes.class_of(claim)]["provisioner"] in volumes.PROVISIONERS_OF_KIND
 
     def _plan(self, pod: Object, node: Object) -> list[tuple[Object, Object | None]] | None:
         """Each unbound claim with its volume, or with none if one is to be provisioned."""

@@ -12,8 +12,9 @@ def admit(store: Store, obj: Object) -> None:
     protection = volumes.CLAIM_PROTECTION if is_claim else volumes.VOLUME_PROTECTION
     if protection not in (finalizers := obj["metadata"].get("finalizers", [])):
         obj["metadata"]["finalizers"] = [*finalizers, protection]
-    if is_claim and (default := volumes.default_class(store.all(STORAGE_CLASSES))):
-        obj["spec"].setdefault("storageClassName", default)
+    wants_default = is_claim and not volumes.names_a_class(obj)
+    if wants_default and (default := volumes.default_class(store.all(STORAGE_CLASSES))):
+        obj["spec"]["storageClassName"] = default
 
 
 def review_growth(store: Store, new: Object, old: Object) -> None:

@@ -9,6 +9,7 @@ from podproof.kube.objects import Object, dig
 from podproof.kube.pods import is_finished
 from podproof.kube.quantities import of_pod, total
 from podproof.kube.resources import PERSISTENT_VOLUME_CLAIMS, PODS, SERVICES, Resource
+from podproof.kube.volumes import class_of
 
 _COUNTED_BY_BARE_NAME = ("configmaps", "replicationcontrollers", "resourcequotas", "secrets")
 _OF_A_CLASS = ".storageclass.storage.k8s.io/"
@@ -31,7 +32,7 @@ def usage(resource: Resource, obj: Object) -> dict[str, str]:
             resource.plural: "1",
             "requests.storage": obj["spec"]["resources"]["requests"]["storage"],
         }
-        prefix = obj["spec"].get("storageClassName", "") + _OF_A_CLASS
+        prefix = class_of(obj) + _OF_A_CLASS
         return counts | own | {prefix + name: text for name, text in own.items()}
     return counts
 

@@ -40,7 +40,6 @@ BUILT_IN = {
         plain.SERVICE_ACCOUNT,
         services.SERVICE,
         definitions.DEFINITION,
-        *absent.STRATEGIES,
         *autoscalers.STRATEGIES,
         *events.STRATEGIES,
         *reviews.STRATEGIES,
@@ -48,6 +47,7 @@ BUILT_IN = {
         *stored.STRATEGIES,
     )
 }
+BUILT_IN |= absent.besides(BUILT_IN)
 VIEWS: dict[str, Mapping[Resource, View]] = {
     "autoscalers": autoscalers.VIEWS,
     "events": events.VIEWS,

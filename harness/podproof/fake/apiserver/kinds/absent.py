@@ -1,16 +1,12 @@
-"""Kinds that a stock cluster has none of. They read as empty, and making one is refused."""
+"""The other stock kinds. They list as empty, and making one is refused."""
+
+from collections.abc import Container
 
 from podproof.fake.apiserver import catalogue
 from podproof.fake.apiserver.kinds.common import OBJECTS
 from podproof.fake.apiserver.strategy import Endpoint, Reply, State, Strategy
 from podproof.kube.client import Call
-
-_PLURALS = """
-    csidrivers csistoragecapacities deviceclasses mutatingwebhookconfigurations resourceclaims
-    resourceclaimtemplates resourceslices runtimeclasses validatingadmissionpolicies
-    validatingadmissionpolicybindings validatingwebhookconfigurations volumeattachments
-    volumeattributesclasses
-"""
+from podproof.kube.resources import Resource
 
 
 def _refuse(state: State, strategy: Strategy, call: Call) -> Reply:
@@ -18,8 +14,8 @@ def _refuse(state: State, strategy: Strategy, call: Call) -> Reply:
 
 
 _ENDPOINT = Endpoint({**OBJECTS.verbs, "create": _refuse, "patch": _refuse, "update": _refuse})
-STRATEGIES = [
-    Strategy(resource=resource, schema="any", endpoints={"": _ENDPOINT})
-    for resource in catalogue.stock_resources()
-    if resource.plural in _PLURALS.split()
-]
+
+
+def besides(served: Container[Resource]) -> dict[Resource, Strategy]:
+    others = (resource for resource in catalogue.stock_resources() if resource not in served)
+    return {r: Strategy(resource=r, schema="any", endpoints={"": _ENDPOINT}) for r in others}

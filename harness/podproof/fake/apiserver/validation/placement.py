@@ -76,14 +76,17 @@ def spread(path: str, constraints: list[Object]) -> Problems:
         yield from metadata.label_selector(f"{at}.labelSelector", entry.get("labelSelector", {}))
 
 
+def node_selector(path: str, selector: Object) -> Problems:
+    if not selector.get("nodeSelectorTerms"):
+        why = "must have at least one node selector term"
+        yield problems.required(f"{path}.nodeSelectorTerms", why)
+    for at, term in problems.each(path, selector, "nodeSelectorTerms"):
+        yield from _node_term(at, term, checks_values=True)
+
+
 def _node_affinity(path: str, spec: Object) -> Problems:
     if (required := spec.get(_REQUIRED)) is not None:
-        if not required.get("nodeSelectorTerms"):
-            why = "must have at least one node selector term"
-            yield problems.required(f"{path}.{_REQUIRED}.nodeSelectorTerms", why)
-        else:
-            for at, term in problems.each(f"{path}.{_REQUIRED}", required, "nodeSelectorTerms"):
-                yield from _node_term(at, term, checks_values=True)
+        yield from node_selector(f"{path}.{_REQUIRED}", required)
     for at, preference in problems.each(path, spec, _PREFERRED):
         yield from _weight(at, preference)
         yield from _node_term(f"{at}.preference", preference["preference"], checks_values=False)

@@ -1,8 +1,8 @@
-"""The names that a ResourceQuota can limit."""
+"""Rules for ResourceQuotas."""
 
 import re
 
-from podproof.fake.apiserver.validation import problems
+from podproof.fake.apiserver.validation import metadata, problems
 from podproof.fake.apiserver.validation.problems import Problems
 from podproof.kube.objects import Object
 
@@ -19,3 +19,6 @@ def validate(quota: Object) -> Problems:
             for ending in ("type or fully qualified", "for quota"):
                 why = f"must be a standard resource {ending}"
                 yield problems.invalid(f"spec.hard[{name}]", name, why)
+    scopes = quota["spec"].get("scopeSelector", {})
+    for at, scope in problems.each("spec.scopeSelector", scopes, "matchExpressions"):
+        yield from metadata.set_operator(at, scope["operator"], "values" in scope)

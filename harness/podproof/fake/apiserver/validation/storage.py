@@ -1,6 +1,6 @@
 """Rules for claims, volumes and storage classes: those on which binding depends."""
 
-from podproof.fake.apiserver.validation import problems
+from podproof.fake.apiserver.validation import metadata, placement, problems
 from podproof.fake.apiserver.validation.problems import Problems
 from podproof.kube import volumes
 from podproof.kube.objects import Object, dig, without
@@ -14,6 +14,7 @@ _NOT_A_SOURCE = """
 
 def claim(new: Object) -> Problems:
     yield from _modes(new["spec"], "at least 1 access mode is required")
+    yield from metadata.label_selector("spec.selector", new["spec"].get("selector", {}))
     if (size := dig(new, "spec", "resources", "requests", "storage")) is None:
         yield problems.required("spec.resources[storage]")
     elif volumes.requested(new) <= 0:
@@ -43,10 +44,19 @@ def volume(new: Object) -> Problems:
         yield problems.required("spec", "must specify a volume type")
     if "local" in spec and "nodeAffinity" not in spec:
         yield problems.required("spec.nodeAffinity", "Local volume requires node affinity")
+    if "nodeAffinity" in spec:
+        required = spec["nodeAffinity"].get("required", {})
+        yield from placement.node_selector("spec.nodeAffinity.required", required)
 
 
 def storage_class(new: Object) -> Problems:
-    return () if new["provisioner"] else [problems.required("provisioner")]
+    if not new["provisioner"]:
+        yield problems.required("provisioner")
+    for index, term in enumerate(new.get("allowedTopologies", ())):
+        for at, entry in problems.each(
+            f"allowedTopologies[{index}]", term, "matchLabelExpressions"
+        ):
+            yield from problems.needs("values")(at, entry)
 
 
 def storage_class_update(new: Object, old: Object) -> Problems:

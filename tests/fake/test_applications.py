@@ -1,0 +1,100 @@
+"""Corners of storage, endpoints, quotas and scheduling that need several nodes or bad input."""
+
+import pytest
+
+from podproof import ApiError, FakeCluster
+from podproof.conditions import in_phase, ready, rolled_out
+from podproof.kube.pods import node_of
+from podproof_fixtures.controllers import stateful_set
+from podproof_fixtures.pods import container, pod
+
+WISH = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
+OFFER = {
+    "accessModes": ["ReadWriteOnce"],
+    "capacity": {"storage": "1Mi"},
+    "hostPath": {"path": "/a"},
+}
+LATE = {"provisioner": "rancher.io/local-path", "volumeBindingMode": "WaitForFirstConsumer"}
+MISSPELT = {"matchExpressions": [{"key": "a", "operator": "in", "values": ["b"]}]}
+
+
+def manifest(kind, name="a", **fields):
+    api_version = "storage.k8s.io/v1" if kind == "StorageClass" else "v1"
+    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, **fields}
+
+
+def asking(cpu):
+    return container(resources={"requests": {"cpu": cpu}})
+
+
+@pytest.mark.parametrize("seed", [None, 1, 2])
+def test_pods_that_wait_for_their_claims_keep_their_places(seed):
+    claim = {"metadata": {"name": "data"}, "spec": WISH | {"storageClassName": "a"}}
+    options = {"podManagementPolicy": "Parallel", "volumeClaimTemplates": [claim]}
+    with FakeCluster(nodes=3, seed=seed) as cluster:
+        cluster.apply(manifest("StorageClass", **LATE))
+        db = cluster.apply(stateful_set("db", 3, template=pod("db", asking("40")), **options))
+
+        cluster.wait_for(db, rolled_out)
+
+        assert len(set(map(node_of, cluster.list("Pod")))) == 3
+
+
+def test_the_older_annotation_names_a_class(cluster):
+    cluster.apply(manifest("PersistentVolume", spec=OFFER | {"storageClassName": "manual"}))
+    claim = manifest("PersistentVolumeClaim", spec=WISH)
+    claim["metadata"]["annotations"] = {"volume.beta.kubernetes.io/storage-class": "manual"}
+
+    assert cluster.wait_for(cluster.apply(claim), in_phase("Bound"))["spec"]["volumeName"] == "a"
+
+
+@pytest.mark.parametrize(
+    "obj",
+    [
+        manifest("PersistentVolumeClaim", spec=WISH | {"selector": MISSPELT}),
+        manifest(
+            "PersistentVolume",
+            spec=OFFER | {"nodeAffinity": {"required": {"nodeSelectorTerms": [MISSPELT]}}},
+        ),
+        manifest(
+            "StorageClass", allowedTopologies=[{"matchLabelExpressions": [{"key": "a"}]}], **LATE
+        ),
+        manifest(
+            "ResourceQuota",
+            spec={"scopeSelector": {"matchExpressions": [{"scopeName": "PriorityClass"}]}},
+        ),
+    ],
+    ids=lambda obj: obj["kind"],
+)
+def test_a_malformed_selector_is_invalid(cluster, obj):
+    with pytest.raises(ApiError, match="is invalid"):
+        cluster.apply(obj)
+
+
+def test_a_pod_takes_the_room_that_a_resize_has_freed(cluster):
+    large, waiting = cluster.start(pod("a", asking("60"))), cluster.apply(pod("b", asking("10")))
+    cluster.sleep(1)
+
+    cluster.patch(large, {"spec": {"containers": [asking("1")]}}, "resize")
+
+    assert node_of(cluster.wait_for(waiting, ready))
+
+
+def test_an_edited_slice_is_put_right(cluster):
+    cluster.apply(manifest("Service", spec={"selector": {"a": "b"}, "ports": [{"port": 80}]}))
+    cluster.start(pod("a", metadata={"labels": {"a": "b"}}))
+    (listed,) = cluster.list("EndpointSlice")
+
+    assert "endpoints" not in cluster.patch(listed, {"endpoints": []})
+    assert cluster.wait_for(listed, lambda seen: "endpoints" in seen)
+
+
+def test_hand_written_endpoints_go_with_their_service(cluster):
+    service = cluster.apply(manifest("Service", spec={"ports": [{"port": 80}]}))
+    listed = cluster.apply(manifest("Endpoints"))
+    cluster.sleep(1)
+    assert cluster.get(listed)
+
+    cluster.delete(service)
+
+    cluster.wait_until_gone(listed)
