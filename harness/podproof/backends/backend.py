@@ -7,6 +7,7 @@ from typing import Protocol
 
 from podproof.cases import Case
 from podproof.cluster import Cluster
+from podproof.errors import SetupError
 from podproof.features import Feature
 from podproof.kube.objects import Object
 
@@ -67,3 +68,12 @@ class Backend(Protocol):
 
     def cluster(self, case: Case | None) -> AbstractContextManager[Cluster]:
         """A cluster for one test: a suite's case, or a user's own."""
+
+
+def problems_in_stopping(backend: Backend, say: Say) -> list[str]:
+    try:
+        backend.stop(say)
+    except SetupError as error:
+        say(f"the clean-up failed: {error}")
+        return ["the clean-up failed; finish it with `podproof clean`"]
+    return []

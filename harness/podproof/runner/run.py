@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import pytest
 
-from podproof.backends.backend import Backend
+from podproof.backends.backend import Backend, problems_in_stopping
 from podproof.cases import Case, check_of, unsupported
 from podproof.cluster import Cluster, driver_of, observer_of
 from podproof.cluster.profile.admission import TeamsCase
@@ -254,11 +254,7 @@ class Run:
             self.started = True
 
     def _stop(self) -> None:
-        try:
-            self.backend.stop(self.say)
-        except SetupError as error:
-            self.say(f"the clean-up failed: {error}")
-            self.problems.append("the clean-up failed; finish it with `podproof clean`")
+        self.problems += problems_in_stopping(self.backend, self.say)
 
     def _give_up(self, error: Exception) -> NoReturn:
         """Not with `pytest.exit`, which prints its reason twice and inside a banner."""

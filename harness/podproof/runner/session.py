@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from podproof.backends.backend import Findings, Say
+from podproof.backends.backend import Findings, Say, problems_in_stopping
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.times import timestamp
 from podproof.reporting.results import Report, Result
@@ -67,8 +67,4 @@ class Session:
         )
 
     def _stop(self) -> None:
-        try:
-            self.backend.stop(self._say)
-        except SetupError as error:
-            self._say(f"the clean-up failed: {error}")
-            self.problems.append("the clean-up failed; finish it with `podproof clean`")
+        self.problems += problems_in_stopping(self.backend, self._say)

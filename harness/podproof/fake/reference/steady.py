@@ -1,6 +1,7 @@
 """What one sync of an owner leaves for the next, so that a step costs little for each idle pod."""
 
 from collections.abc import Hashable, Iterable
+from itertools import filterfalse
 from typing import Generic, TypeVar
 
 from podproof.kube.objects import Object, controller_of
@@ -21,11 +22,13 @@ class Steady(Generic[_Fact]):
 
     def sift(self, candidates: Iterable[Object], basis: Hashable) -> list[Object]:
         """Those that need a look. All do once `basis`, what counts of the owner, changes."""
-        present = {id(pod): pod for pod in candidates}
-        for gone in self.pods.keys() - (present.keys() if basis == self._basis else set()):
+        listed = list(candidates)
+        present = dict(zip(map(id, listed), listed, strict=True))
+        kept = present if basis == self._basis else {}
+        for gone in list(filterfalse(kept.__contains__, self.pods)):
             del self.pods[gone], self.facts[gone]
         self._basis = basis
-        return [pod for identity, pod in present.items() if identity not in self.pods]
+        return [present[identity] for identity in filterfalse(self.pods.__contains__, present)]
 
     def keep(self, pod: Object, fact: _Fact) -> None:
         if controller_of(pod):  # Otherwise its adoption has just made a new version.
