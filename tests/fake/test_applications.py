@@ -2,7 +2,7 @@
 
 import pytest
 
-from podproof import ApiError, FakeCluster
+from podproof import ApiError, FakeCluster, NotSimulated
 from podproof.conditions import in_phase, ready, rolled_out
 from podproof.kube.pods import node_of
 from podproof_fixtures.controllers import stateful_set
@@ -38,6 +38,15 @@ def test_pods_that_wait_for_their_claims_keep_their_places(seed):
         cluster.wait_for(db, rolled_out)
 
         assert len(set(map(node_of, cluster.list("Pod")))) == 3
+
+
+@pytest.mark.parametrize("field", ["dataSource", "dataSourceRef"])
+def test_a_claim_that_should_start_with_data_gets_no_empty_volume(cluster, field):
+    source = {field: {"kind": "PersistentVolumeClaim", "name": "other"}}
+    claim = cluster.apply(manifest("PersistentVolumeClaim", spec=WISH | source))
+
+    with pytest.raises(NotSimulated, match="a data source"):
+        cluster.wait_for(claim, in_phase("Bound"))
 
 
 def test_the_older_annotation_names_a_class(cluster):

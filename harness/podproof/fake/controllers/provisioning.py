@@ -1,6 +1,7 @@
 """Makes a volume for a claim, as kind's provisioners do. Any other is left to the test."""
 
 from podproof.kube import volumes
+from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object, dig, name_of, uid_of
 
 SIMULATED = volumes.PROVISIONERS_OF_KIND
@@ -44,6 +45,8 @@ def outcome(claim: Object, provisioner: str) -> Event:
 
 def volume_for(claim: Object, storage_class: Object) -> Object:
     name, wish = f"pvc-{uid_of(claim)}", claim["spec"]
+    if "dataSource" in wish or "dataSourceRef" in wish:
+        raise NotSimulated("filling a volume from a data source")
     spec = {
         "accessModes": wish["accessModes"],
         "capacity": {"storage": wish["resources"]["requests"]["storage"]},
