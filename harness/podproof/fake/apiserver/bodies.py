@@ -85,8 +85,9 @@ def check_fields(
 
 
 def decode(value: Any, resource: Resource, schema: str | Type, previous: Object | None) -> Object:
-    identity = {"kind": resource.kind, "apiVersion": resource.api_version}
-    obj: Object = identity | resolve(schema).decode(value, previous)
+    obj = resolve(schema).empty()
+    obj["kind"], obj["apiVersion"] = resource.kind, resource.api_version
+    obj.update(resolve(schema).decode(value, previous))
     kind, api_version = obj["kind"], obj["apiVersion"]
     # DeleteOptions belongs to every group.
     if kind == resource.kind and (api_version == resource.api_version or kind == "DeleteOptions"):

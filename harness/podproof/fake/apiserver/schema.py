@@ -31,6 +31,7 @@ _OFTEN_IDENTICAL = (
     "ObjectFieldSelector",
     "Toleration",
 )
+_MOST_SHARED_KEYS = 29
 # Go decodes this field with code of its own, which reports no unknown field.
 _NEVER_STRICT = ("JSONSchemaProps", "items")
 
@@ -48,6 +49,10 @@ class Type:
 
     def zero(self) -> Any:
         return self._zero
+
+    def empty(self) -> Object:
+        """For the members of a value of this type."""
+        return {}
 
     def decode(self, value: Any, previous: Any = None) -> Any:
         return self._decode(value)
@@ -118,7 +123,7 @@ def _decode_each(item: Type, entries: Iterable[Any], known: Sequence[Any]) -> li
             skipped = skipped or error
     if skipped:
         raise skipped
-    return decoded
+    return decoded.copy()  # Without the room that was left for more.
 
 
 class BoolOr(Type):
@@ -143,6 +148,18 @@ class Struct(Type):
             name: Field(**entry | {"type": type_named(entry["type"])})
             for name, entry in _structs()[self.name].items()
         }
+
+    @cached_property
+    def _holder(self) -> type:
+        """Its instances' dicts, and their copies, share keys (PEP 412) and take half the room."""
+        holder = type(self._kind, (), {})
+        if len(self._fields) <= _MOST_SHARED_KEYS:
+            vars(holder()).update(dict.fromkeys(self._fields))  # Later, the table takes few more.
+        return holder
+
+    def empty(self) -> Object:
+        members: Object = vars(self._holder())
+        return members
 
     @cached_property
     def _always_written(self) -> list[tuple[str, Type]]:
@@ -177,7 +194,7 @@ class Struct(Type):
         if type(value) is not dict:
             raise WrongType(value, self.go_name)
         fields, known = self._fields, previous or {}
-        result: Object = {}
+        result = self.empty()
         skipped = None
         for name, given in value.items():
             if given is None or (field := fields.get(name)) is None:
@@ -201,7 +218,7 @@ class Struct(Type):
                 result[name] = kind.zero()
         if self._apply_defaults:
             self._apply_defaults(result)
-        return _shared(*result.items()) if self._is_shared else result
+        return _shared(self, *result.items()) if self._is_shared else result
 
     def unknown(self, value: Any, previous: Any = None) -> Sequence[str]:
         fields, known, paths = self._fields, previous or {}, []
@@ -216,8 +233,10 @@ class Struct(Type):
 
 
 @lru_cache(maxsize=1024)
-def _shared(*members: tuple[str, Any]) -> Object:
-    return dict(members)
+def _shared(kind: Type, *members: tuple[str, Any]) -> Object:
+    shared = kind.empty()
+    shared.update(members)
+    return shared
 
 
 @cache

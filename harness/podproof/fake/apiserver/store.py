@@ -31,7 +31,7 @@ def revision_of(obj: Object) -> int:
 
 
 def at_revision(obj: Object, revision: int) -> Object:
-    return {**obj, "metadata": {**obj["metadata"], "resourceVersion": str(revision)}}
+    return obj | {"metadata": obj["metadata"] | {"resourceVersion": str(revision)}}
 
 
 class _Table:

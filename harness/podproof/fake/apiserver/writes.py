@@ -175,7 +175,7 @@ def _metadata_problems(strategy: Strategy, metadata: Object) -> problems.Problem
 
 def _place(state: State, strategy: Strategy, call: Call, obj: Object) -> None:
     """Make the object's own address agree with the request's, on a private copy of its metadata."""
-    metadata = obj["metadata"] = dict(obj["metadata"])
+    metadata = obj["metadata"] = obj["metadata"].copy()
     metadata.pop("selfLink", None)
     if not strategy.resource.namespaced:
         metadata.pop("namespace", None)

@@ -33,6 +33,7 @@ from podproof.kube.times import timestamp
 
 _MESSAGE_BYTES = 4096
 _FALLBACK_BYTES = 2048
+_WRITABLE_BY_ALL = Modes(0o666)
 _CREATE_FAILED = (
     "failed to create containerd task: failed to create shim task: "
     "OCI runtime create failed: runc create failed"
@@ -63,7 +64,7 @@ class Instance:
         self._host, self._pod, self._network, self._record = host, pod, network, record
         self._clock = host.world.clock
         self._log = ContainerLog(self._clock)
-        self._assumed: set[str] = set()
+        self._assumed: tuple[str, ...] = ()
         self._imposed: Object = {}
         self._files = FileSystem(
             [*volumes.mounts(spec, variables), _message_file(spec)],
@@ -158,7 +159,7 @@ class Instance:
 
     def _assume(self, assumption: str) -> None:
         if assumption not in self._assumed:
-            self._assumed.add(assumption)
+            self._assumed += (assumption,)
             self._record("Normal", "Assumed", f"podproof assumes that {assumption}")
 
     def _fail_to_start(self, message: str) -> None:
@@ -195,7 +196,7 @@ class Instance:
 
 def _message_file(spec: bodies.Container) -> Mount:
     """The kubelet mounts it, so any user can write it, even on a read-only root."""
-    volume = Volume({"message": ""}, Modes(0o666))
+    volume = Volume({"message": ""}, _WRITABLE_BY_ALL)
     return Mount(spec["terminationMessagePath"], volume, sub_path="message")
 
 

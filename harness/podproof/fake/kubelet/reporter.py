@@ -33,10 +33,12 @@ class Reporter:
         )
 
     def addresses(self) -> Object:
+        """Those that the pod's status lacks."""
         addresses: Object = {"hostIP": self._host.ip, "hostIPs": [{"ip": self._host.ip}]}
         if self.sandbox:
             addresses |= {"podIP": self.sandbox.ip, "podIPs": [{"ip": self.sandbox.ip}]}
-        return addresses
+        status = self._current_pod()["status"]
+        return {field: value for field, value in addresses.items() if value != status.get(field)}
 
     def publish(self, shown_phase: str, shown: dict[str, Object] | None = None) -> None:
         """`shown` takes the place of the containers' statuses, but not in the conditions."""

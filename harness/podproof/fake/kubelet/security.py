@@ -1,5 +1,7 @@
 """What a security context makes of a container: its user, and the modes of its volumes."""
 
+from functools import lru_cache
+
 from podproof.fake.kubelet.programs import image_of
 from podproof.fake.kubelet.sources import MissingSource
 from podproof.fake.shell import Image, Modes
@@ -7,6 +9,8 @@ from podproof.fake.shell.access import CAPABILITIES, User
 from podproof.fake.shell.busybox import ACCOUNTS, NO_ACCOUNT
 from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, name_of, namespace_of, uid_of
+
+_shared_user = lru_cache(maxsize=64)(User)
 
 
 class WouldRunAsRoot(MissingSource):
@@ -47,7 +51,9 @@ def user_of(pod: Object, spec: Container) -> User:
         groups.update(account.groups)
     # A process that is not root's loses its capabilities when it starts a program.
     capabilities = frozenset() if uid else _capabilities(context)
-    return User(uid, context.get("runAsGroup", account.gid), frozenset(groups), capabilities)
+    return _shared_user(
+        uid, context.get("runAsGroup", account.gid), frozenset(groups), capabilities
+    )
 
 
 def _capabilities(context: Object) -> frozenset[str]:

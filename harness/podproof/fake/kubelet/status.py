@@ -2,14 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable
-from functools import lru_cache
 
 from podproof.fake.kubelet.allocation import PENDING, Allocation
 from podproof.fake.kubelet.images import full_name
 from podproof.fake.kubelet.runner import ContainerRunner
 from podproof.fake.reference.conditions import merge_conditions
 from podproof.kube.bodies import Container, ContainerStatus
-from podproof.kube.objects import Object, dig, is_deleting
+from podproof.kube.objects import Object, Readable, dig, is_deleting
 from podproof.kube.pods import (
     all_containers,
     container_statuses,
@@ -87,7 +86,7 @@ def container_status(pod: Object, runner: ContainerRunner) -> Object:
         status["ready"] = False
         del status["started"]
     if mounts := spec.get("volumeMounts"):
-        status["volumeMounts"] = [_mount_status(*mount.items()) for mount in mounts]
+        status["volumeMounts"] = list(map(_mount_status, mounts))
     return status
 
 
@@ -154,9 +153,7 @@ def _within_share(pod: Object, state: Object) -> Object:
     return {"terminated": state["terminated"] | {"message": shortened}}
 
 
-@lru_cache(maxsize=256)
-def _mount_status(*members: tuple[str, object]) -> Object:
-    mount = dict(members)
+def _mount_status(mount: Readable) -> Object:
     status = {"name": mount["name"], "mountPath": mount["mountPath"]}
     if mount.get("readOnly"):
         status |= {"readOnly": True, "recursiveReadOnly": "Disabled"}

@@ -68,12 +68,12 @@ class Steps:
         running = {name: found for name, r in self._runners.items() if (found := r.running)}
         order = TerminationOrder(self._clock, pod, running)
         stopper = self._host.stopper
-        stops = [
+        self._stops = [
             self._clock.spawn(stopper.stop(pod, run, grace, order)) for run in running.values()
         ]
-        self._stops = list(stops)
-        for stop in stops:
-            await stop.done.wait()
+        while self._stops:
+            await self._stops[0].done.wait()
+            del self._stops[0]
         await self._host.pause(SANDBOX_STOP)
         for runner in self._runners.values():
             if runner.instance and not runner.instance.finished:  # It began unnoticed.

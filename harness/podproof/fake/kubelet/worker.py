@@ -42,10 +42,10 @@ class PodWorker:
         self.synced = pod
         """As the sync under way knows it."""
         self.removed = False
-        self.volumes = PodVolumes(host, lambda: self.pod)
+        self.volumes = PodVolumes(host, self._current_pod)
         self.allocation = Allocation(host, pod)
         self.network = PodNetwork(pod)
-        self.reporter = Reporter(host, lambda: self.pod)
+        self.reporter = Reporter(host, self._current_pod)
         self.runners: dict[str, ContainerRunner] = {}
         self._host, self._clock = host, host.world.clock
         self._relister = Relister(host, self._look)
@@ -121,6 +121,9 @@ class PodWorker:
             self._loop.cancel()
             self._loop = self._clock.spawn(self._live())
         self.on_update()
+
+    def _current_pod(self) -> Object:
+        return self.pod
 
     async def _live(self) -> None:
         self._watch_deadline()

@@ -202,7 +202,7 @@ class Process:
         if self.exit_code is not None:
             return
         self.exit_code = status
-        self._coroutine = None  # It holds a whole shell.
+        self._coroutine, self._can_run = None, bool  # They hold a whole shell.
         del self.table.running[self.pid]
         if self._timer:
             self._timer.cancel()

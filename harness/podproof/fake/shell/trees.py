@@ -5,6 +5,7 @@ import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import lru_cache
 
 from podproof.fake.shell.access import Entry
 
@@ -12,6 +13,7 @@ Tree = dict[str, Entry]
 """By relative path. The top is the empty path."""
 
 _DIRECTORY = Entry(None)
+_shared_entry = lru_cache(maxsize=256)(Entry)  # The replicas of a pod have the same files.
 
 
 class Image(Enum):
@@ -67,9 +69,10 @@ class Volume:
         self.is_projected = bool(files)
         gid = modes.group or 0
         inherited, readable = (0, 0) if modes.group is None else (stat.S_ISGID, 0o440)
-        self.tree: Tree = {"": Entry(None, 0o777 | inherited, 0, gid)}
+        self.tree: Tree = {"": _shared_entry(None, 0o777 | inherited, 0, gid)}
         for path, text in files.items():
-            self.tree[path] = Entry(text, modes.by_path.get(path, modes.default) | readable, 0, gid)
+            mode = modes.by_path.get(path, modes.default) | readable
+            self.tree[path] = _shared_entry(text, mode, 0, gid)
             add_directories(self.tree, posixpath.dirname(path))
 
 

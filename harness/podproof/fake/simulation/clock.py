@@ -14,6 +14,7 @@ from podproof.kube.times import SECOND, nanoseconds
 
 DEFAULT_START = 1_767_225_600 * SECOND  # 2026-01-01T00:00:00Z
 _MOST_STEPS_IN_AN_INSTANT = 300_000
+_LEAST_ROOM = 1000
 
 
 class Livelock(Exception):
@@ -38,6 +39,7 @@ class Clock:
         self.after_run: Callable[[], None] | None = None
         self._shuffle = shuffle
         self._timers: list[tuple[int, float, int, Timer]] = []
+        self._room = _LEAST_ROOM
         self._sequence = itertools.count()
         self._tasks: set[Task] = set()
 
@@ -46,7 +48,15 @@ class Clock:
         rank = self._shuffle.random() if self._shuffle else 0.0
         due = self.now + max(0, nanoseconds(seconds))
         heapq.heappush(self._timers, (due, rank, next(self._sequence), timer))
+        if len(self._timers) > self._room:
+            self._drop_cancelled_timers()
         return timer
+
+    def _drop_cancelled_timers(self) -> None:
+        """Most timeouts are cancelled long before they are due."""
+        self._timers[:] = [entry for entry in self._timers if entry[-1].action]
+        heapq.heapify(self._timers)
+        self._room = _LEAST_ROOM + len(self._timers) * 5 // 4
 
     def spawn(self, coroutine: Coroutine[Any, Any, object]) -> "Task":
         """Start `coroutine` at the current instant, after the caller has yielded."""

@@ -49,7 +49,8 @@ def _prepare_create(state: State, pod: Object) -> None:
 
 def _prepare_update(new: Object, old: Object, subresource: str) -> None:
     if subresource == "status":
-        new["status"] = {"qosClass": old["status"]["qosClass"]} | new["status"]
+        if "qosClass" not in new["status"]:
+            new["status"] = new["status"] | {"qosClass": old["status"]["qosClass"]}
         if not is_deleting(old):
             new["metadata"].pop("deletionTimestamp", None)
         new["metadata"].pop("ownerReferences", None)

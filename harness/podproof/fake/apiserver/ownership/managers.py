@@ -79,8 +79,9 @@ def blank(strategy: Strategy) -> Object:
 
 
 def entry_for(strategy: Strategy, manager: str, operation: str, subresource: str) -> Object:
-    identity = {"manager": manager, "operation": operation}
-    entry = identity | {"apiVersion": strategy.resource.api_version, "fieldsType": "FieldsV1"}
+    entry = resolve("meta.v1.ManagedFieldsEntry").empty()
+    entry["manager"], entry["operation"] = manager, operation
+    entry["apiVersion"], entry["fieldsType"] = strategy.resource.api_version, "FieldsV1"
     return entry | ({"subresource": subresource} if subresource else {})
 
 

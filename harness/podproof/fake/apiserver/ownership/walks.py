@@ -1,5 +1,6 @@
 """Goes through values by their shape: which fields one has, how two differ, and how they merge."""
 
+from functools import lru_cache
 from typing import Any
 
 from podproof.fake.apiserver.ownership.fields import MEMBER, node
@@ -80,7 +81,7 @@ def _is_member(tree: Object | None, is_declared: bool) -> bool:
 def _parts(value: Any, shape: Shape) -> Object | None:
     """By their steps. None for what is owned whole."""
     if shape.members and type(value) is dict:
-        return {f"f:{name}": member for name, member in value.items()}
+        return {_step_to(name): member for name, member in value.items()}
     if shape.item and type(value) is list:
         parts: Object = {}
         for item in value:
@@ -88,6 +89,11 @@ def _parts(value: Any, shape: Shape) -> Object | None:
             parts[step] = _Repeated((*_items_in(parts[step]), item)) if step in parts else item
         return parts
     return {} if (value is None or value is ABSENT) and (shape.members or shape.item) else None
+
+
+@lru_cache(maxsize=1024)  # One string for each name, however many trees have it.
+def _step_to(name: str) -> str:
+    return f"f:{name}"
 
 
 def _put_together(parts: Object, shape: Shape) -> Any:
