@@ -2,10 +2,10 @@
 
 from podproof.cases import cluster_case
 from podproof.cluster import timeouts
+from podproof.conditions import has_condition
 from podproof.kube.objects import (
     Object,
     condition,
-    condition_is_true,
     dig,
     is_deleting,
     name_of,
@@ -124,9 +124,7 @@ def test_what_remains(cluster):
     cluster.delete(namespace)
 
     try:
-        stuck = cluster.wait_for(
-            namespace, lambda o: condition_is_true(o, "NamespaceContentRemaining"), "be held up"
-        )
+        stuck = cluster.wait_for(namespace, has_condition("NamespaceContentRemaining"))
     finally:
         release(cluster, *held)
     assert_conditions(

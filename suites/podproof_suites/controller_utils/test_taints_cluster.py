@@ -3,7 +3,7 @@
 from operator import itemgetter
 
 from podproof.cases import on_cluster
-from podproof.kube.objects import dig
+from podproof.kube.objects import dig, without
 from podproof_fixtures.nodes import cordoned, node
 from podproof_suites.controller_utils import taint_cases as cases
 from podproof_suites.support.nodes import made_up_nodes
@@ -15,11 +15,8 @@ OTHERS = [cases.A, cases.B, CORDON | {"effect": "PreferNoSchedule"}]
 def taints_on(home):
     """Without their times, and without those that a cluster gives to a Node that is not up."""
     keys = {taint["key"] for taint in OTHERS}
-    return [
-        {field: value for field, value in taint.items() if field != "timeAdded"}
-        for taint in dig(home, "spec", "taints", default=())
-        if taint["key"] in keys
-    ]
+    taints = dig(home, "spec", "taints", default=())
+    return [without(taint, "timeAdded") for taint in taints if taint["key"] in keys]
 
 
 def assert_has(home, expected):

@@ -4,9 +4,10 @@ Its NoExecute taints are left out: they are rationed, and withheld while many no
 """
 
 from podproof.cases import cluster_case
+from podproof.conditions import has_condition
 from podproof.errors import Inconclusive
 from podproof.features import Feature
-from podproof.kube.objects import Object, condition, condition_is_true, dig, name_of
+from podproof.kube.objects import Object, condition_is_true, dig, name_of
 from podproof.kube.pods import is_ready
 from podproof_fixtures.nodes import cordoned, node
 from podproof_fixtures.pods import pod
@@ -21,6 +22,7 @@ BEAT = 5
 SHORTEST_GRACE = 20
 """Half the default: a cluster may set its own, but none gives up after a few missed reports."""
 MOST_BEATS = 60
+is_lost = has_condition("Ready", "Unknown")
 
 
 def report(cluster, home, ready="True"):
@@ -49,10 +51,6 @@ def add_node_with_a_ready_pod(cluster, nodes, name):
     guest = cluster.apply(pod(name, nodeName=name_of(home), **spec))
     status = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
     return home, cluster.patch(guest, {"status": status}, "status")
-
-
-def is_lost(seen):
-    return dig(condition(seen, "Ready"), "status") == "Unknown"
 
 
 @cluster_case(
@@ -142,7 +140,7 @@ def test_the_words_of_a_healthy_node(cluster):
     """A Node that takes pods gives a set reason for each condition, its host name, and its disk."""
     name = wait_for_node(cluster, cluster.apply(pod()))
 
-    home = cluster.get({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}}) or {}
+    home = cluster.get(node(name)) or {}
 
     assert_conditions(
         home,

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from podproof.cases import Case, cluster_case, on_cluster
+from podproof.conditions import has_condition
 from podproof.features import Feature
-from podproof.kube.objects import Object, condition, condition_is_true, dig
+from podproof.kube.objects import Object, condition, dig
 from podproof.kube.pods import is_ready, node_of
 from podproof.kube.quantities import amount
+from podproof_fixtures.nodes import node
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.statuses import is_running, restarts, status
@@ -50,13 +52,6 @@ def wait_for_size(cluster, subject, wanted, name="app"):
         return is_settled and status(seen, name).get("resources") == wanted
 
     return cluster.wait_for(subject, has_it, f"run {name} with {wanted}")
-
-
-def wait_until_pending(cluster, subject):
-    __tracebackhide__ = True
-    return cluster.wait_for(
-        subject, lambda seen: condition_is_true(seen, "PodResizePending"), "have its resize put off"
-    )
 
 
 @resize_case("in-place-by-default")
@@ -109,7 +104,7 @@ def test_a_resize_beyond_the_node_is_not_made(cluster):
 
     resize(cluster, running, app=size("10000", cpu_limit="10000"), neighbour=size("30m"))
 
-    pending = wait_until_pending(cluster, running)
+    pending = cluster.wait_for(running, has_condition("PodResizePending"))
     assert dig(condition(pending, "PodResizePending"), "reason") == "Infeasible"
     assert [status(pending, name).get("resources") for name in ("app", "neighbour")] == [size()] * 2
     resize(cluster, running, app=size("40m"))
@@ -125,12 +120,12 @@ def test_a_resize_waits_for_room(cluster):
     """A resize that fits the node, but not beside its other pods, is Deferred."""
     running = cluster.start(pod("pod", container(resources=size())))
     cluster.start(pod("other", container(resources=size()), nodeName=node_of(running)))
-    home = cluster.get({"apiVersion": "v1", "kind": "Node", "metadata": {"name": node_of(running)}})
+    home = cluster.get(node(node_of(running)))
     everything = f"{int(1000 * amount(home['status']['allocatable']['cpu']))}m"
 
     resize(cluster, running, app=size(everything, cpu_limit=everything))
     try:
-        pending = wait_until_pending(cluster, running)
+        pending = cluster.wait_for(running, has_condition("PodResizePending"))
     finally:
         resize(cluster, running, app=size())
 

@@ -7,6 +7,7 @@ from podproof.cases import Bug, cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import Object, condition, condition_is_true, dig, labels_of
 from podproof.kube.pods import has_stopped, node_of
+from podproof_fixtures.nodes import node
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import until
@@ -173,7 +174,7 @@ def test_the_node_of_a_running_pod_describes_itself(cluster):
     """A pod's Node is Ready, has its hostIP, and reports its resources, system and versions."""
     running = cluster.start(pod())
 
-    home = cluster.get({"apiVersion": "v1", "kind": "Node", "metadata": {"name": node_of(running)}})
+    home = cluster.get(node(node_of(running)))
 
     assert home, f"the pod runs on {node_of(running)}, but there is no such Node"
     reported, labels = home["status"], labels_of(home)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from podproof.cases import on_cluster
 from podproof.cluster import driver_of, timeouts
-from podproof.kube.objects import condition_is_true, is_deleting
+from podproof.kube.objects import condition_is_true, is_deleting, without
 from podproof_fixtures.nodes import out_of_service
 from podproof_suites.pod_gc import cases
 from podproof_suites.pod_gc.records import Pod
@@ -12,6 +12,7 @@ from podproof_suites.pod_gc.stage import staging
 
 ROUND = 20
 QUARANTINE = 40
+VARYING = ("lastProbeTime", "lastTransitionTime", "observedGeneration")
 
 
 @on_cluster(cases.TERMINATED)
@@ -120,13 +121,8 @@ def test_an_orphan_is_patched_and_then_force_deleted(cluster, case):
     conditions = deleted["status"].get("conditions", [])
     assert {
         "phase": deleted["status"]["phase"],
-        "conditions": [without_times_and_generation(entry) for entry in conditions],
+        "conditions": [without(entry, *VARYING) for entry in conditions],
     } == case.patched_status
     assert conditions[-1].get("lastTransitionTime")
     # The delete options are out of sight, and a Failed pod gets no grace whatever they say.
     # The out-of-service cases see a grace period being cut short.
-
-
-def without_times_and_generation(condition):
-    varying = ("lastProbeTime", "lastTransitionTime", "observedGeneration")
-    return {key: value for key, value in condition.items() if key not in varying}

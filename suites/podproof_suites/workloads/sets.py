@@ -10,7 +10,7 @@ from typing import Any
 from podproof.cases import cluster_case
 from podproof.cluster import Cluster, timeouts
 from podproof.kube.objects import Object, controller_of, dig, labels_of, name_of, uid_of
-from podproof.kube.resources import CONTROLLER_REVISIONS, PODS, Resource
+from podproof.kube.resources import CONTROLLER_REVISIONS
 from podproof.kube.times import SECOND, parse_timestamp, timestamp
 from podproof_fixtures.controllers import stateful_set
 from podproof_suites.support.promises import docs, upstream_test
@@ -87,8 +87,7 @@ def at_rest(cluster: Cluster, owner: Object, **counts: int) -> dict[str, Object]
     __tracebackhide__ = True
     seen = wait_for_counts(cluster, cluster.get(owner) or owner, **counts)
     wait_for_counts(cluster, prompt(cluster, seen), **counts)
-    identity = {"apiVersion": PODS.api_version, "kind": PODS.kind}
-    return {name_of(pod): pod | identity for pod in Objects(cluster, PODS).page()["items"]}
+    return {name_of(pod): pod for pod in cluster.list("Pod")}
 
 
 def prompt(cluster: Cluster, owner: Object) -> Object:
@@ -126,21 +125,6 @@ def is_controlled_by(owner: Object, dependent: Object) -> bool:
     return bool(dig(controller_of(dependent), "uid") == uid_of(owner))
 
 
-def wait_for_all(
-    cluster: Cluster,
-    owner: Object,
-    resource: Resource,
-    until: Callable[[list[Object]], object],
-    what: str,
-) -> list[Object]:
-    """The objects that have the labels which `owner` selects, once together they meet `until`."""
-    __tracebackhide__ = True
-    labels = owner["spec"]["selector"]["matchLabels"]
-    return cluster.wait_for_all(
-        f"{resource.api_version}/{resource.kind}", until, what, labels=labels
-    )
-
-
 def history(cluster: Cluster, owner: Object, **numbers: int) -> dict[str, Object]:
     """Its revisions by version, once they are exactly those, with those numbers."""
     __tracebackhide__ = True
@@ -153,7 +137,8 @@ def history(cluster: Cluster, owner: Object, **numbers: int) -> dict[str, Object
         found = [(version, each["revision"]) for version, each in by_version(revisions)]
         return sorted(found) == sorted(numbers.items())
 
-    revisions = wait_for_all(cluster, owner, CONTROLLER_REVISIONS, is_as_wanted, f"be {numbers}")
+    kind, labels = "apps/v1/ControllerRevision", owner["spec"]["selector"]["matchLabels"]
+    revisions = cluster.wait_for_all(kind, is_as_wanted, f"be {numbers}", labels=labels)
     return dict(by_version(revisions))
 
 

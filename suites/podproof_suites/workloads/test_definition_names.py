@@ -1,6 +1,7 @@
 """Which of two CustomResourceDefinitions gets a name, and the ownership of custom resources."""
 
 from podproof.cases import cluster_case
+from podproof.conditions import has_condition
 from podproof.features import Feature
 from podproof.kube.objects import condition, condition_is_true, dig, labels_of
 from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS
@@ -33,10 +34,6 @@ def add_unserved(cluster, manifest, like):
     return cluster.wait_for(created, lambda seen: condition(seen, "NamesAccepted"), "be judged")
 
 
-def is_established(seen):
-    return condition_is_true(seen, "Established")
-
-
 @cluster_case("workloads/custom-resource/name-goes-to-the-first", source=_NAMING, needs=NEEDS)
 def test_a_taken_name_is_not_accepted(cluster):
     """A definition is not served while another of its group has one of its names."""
@@ -58,7 +55,9 @@ def test_a_taken_name_is_not_accepted(cluster):
     }
     assert second["status"]["acceptedNames"] == accepted
     cluster.delete(first)
-    served = cluster.wait_for(second, is_established, "be served once the name is free")
+    served = cluster.wait_for(
+        second, has_condition("Established"), "be served once the name is free"
+    )
     assert served["status"]["acceptedNames"] == accepted | {"shortNames": ["gd", "widget"]}
     assert_conditions(
         served,
@@ -80,7 +79,7 @@ def test_a_served_definition_outlasts_a_conflict(cluster):
     )
     assert dig(condition(refused, "NamesAccepted"), "reason") == "ListKindConflict"
     assert dig(refused, "status", "acceptedNames", "listKind") == "GadgetList"
-    assert is_established(refused)
+    assert condition_is_true(refused, "Established")
 
 
 @cluster_case(

@@ -1,6 +1,7 @@
 """What a Deployment says of its rollout, which is all that `kubectl rollout status` reads."""
 
 from podproof.cases import Bug, cluster_case
+from podproof.conditions import has_condition
 from podproof.kube.objects import condition, dig
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.controllers import deployment
@@ -85,9 +86,7 @@ def test_a_stalled_rollout_is_reported_and_carries_on(cluster):
     """A rollout that stalls for progressDeadlineSeconds is reported, yet may still complete."""
     web = cluster.apply(deployment(template=stuck("v1"), progressDeadlineSeconds=3))
 
-    seen = cluster.wait_for(
-        web, lambda seen: dig(condition(seen, "Progressing"), "status") == "False", "time out"
-    )
+    seen = cluster.wait_for(web, has_condition("Progressing", "False"), "time out")
     overdue = condition(seen, "Progressing") or {}
     assert overdue.get("reason") == "ProgressDeadlineExceeded"
     created = parse_timestamp(web["metadata"]["creationTimestamp"])

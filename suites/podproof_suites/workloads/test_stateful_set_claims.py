@@ -1,7 +1,6 @@
 """The claims of a StatefulSet's pods. Their class does not exist, so no volume is ever made."""
 
 from podproof.kube.objects import dig, is_deleting, name_of, uid_of
-from podproof.kube.resources import PERSISTENT_VOLUME_CLAIMS
 from podproof_fixtures.controllers import stateful_set
 from podproof_fixtures.pods import container, pod
 from podproof_suites.lifecycle.placement import wait_until_unschedulable
@@ -17,7 +16,6 @@ from podproof_suites.workloads.sets import (
     stateful_set_case,
     stateful_set_docs,
     uids,
-    wait_for_all,
     wait_for_pod,
 )
 
@@ -41,7 +39,8 @@ def claims(cluster, db, *names):
     def are_there(found):
         return sorted(map(name_of, found)) == sorted(names)
 
-    found = wait_for_all(cluster, db, PERSISTENT_VOLUME_CLAIMS, are_there, f"be {names}")
+    labels = db["spec"]["selector"]["matchLabels"]
+    found = cluster.wait_for_all("PersistentVolumeClaim", are_there, f"be {names}", labels=labels)
     return {name_of(claim): claim for claim in found}
 
 

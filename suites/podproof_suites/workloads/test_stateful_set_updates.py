@@ -1,8 +1,9 @@
 """How a new template reaches a StatefulSet's pods."""
 
 from podproof.cases import Bug
-from podproof.kube.objects import dig, labels_of, name_of
-from podproof.kube.pods import container_statuses, is_ready
+from podproof.conditions import running
+from podproof.kube.objects import labels_of, name_of
+from podproof.kube.pods import is_ready
 from podproof_fixtures.controllers import stateful_set
 from podproof_fixtures.pods import container
 from podproof_suites.support.promises import thread
@@ -140,11 +141,7 @@ def test_a_corrected_template_reaches_a_broken_pod(cluster):
         return serving(version, container(readinessProbe=probe))
 
     db = cluster.apply(stateful_set("db", template=probing("v1", "false"), **PARALLEL))
-    broken = cluster.wait_for(
-        wait_for_pod(cluster, "db-0"),
-        lambda seen: dig(container_statuses(seen), "app", "state", "running"),
-        "run",
-    )
+    broken = cluster.wait_for(wait_for_pod(cluster, "db-0"), running())
 
     change_to(cluster, db, probing("v2", "true"))
 
