@@ -88,7 +88,7 @@ def stage_duel(cluster, duel, name, labels):
         if rank > 1:  # Its neighbour is dearer than either, and so is never the one to go.
             neighbour = Pod("neighbour", node=placed.node, ready=True, ready_for=MONTH, cost=1000)
             pods[neighbour] = create(cluster, neighbour, name, low_uid=False)
-    now = max(parse_timestamp(pod["metadata"]["creationTimestamp"]) for pod in pods.values())
+    now = max(map(created_at, pods.values()))
     for row, pod in pods.items():
         show(cluster, row, pod, now, labels)
     return pods
@@ -140,8 +140,7 @@ def created_at(obj):
 
 @on_cluster(cases.ACTIVE_SETS)
 def test_scaling_passes_over_an_empty_replica_set(cluster, case):
-    barren = rollouts.stuck("v1", serviceAccountName="podproof-absent")
-    web = cluster.apply(deployment("web", 0, template=barren))
+    web = cluster.apply(deployment("web", 0, template=rollouts.barren("v1")))
     rollouts.assert_rests_at(cluster, web, v1=0)
     rollouts.change_to(cluster, web, rollouts.stuck("v2"))
     rollouts.assert_rests_at(cluster, web, v1=0, v2=0)

@@ -22,6 +22,15 @@ def stuck(version: str, **spec: Any) -> Object:
     return inert_pod("web", metadata={"labels": {"version": version}}, **spec)
 
 
+def barren(version: str) -> Object:
+    """Admission refuses its pods, so a rollout stands still and costs the cluster nothing."""
+    return stuck(version, serviceAccountName="podproof-absent")
+
+
+def rolling(surge: int | str, unavailable: int | str) -> Object:
+    return {"rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}}
+
+
 def make_ready(cluster: Cluster, inert: Object) -> None:
     __tracebackhide__ = True
     cluster.patch(inert, {"spec": {"schedulingGates": None}})

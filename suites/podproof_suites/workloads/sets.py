@@ -64,11 +64,11 @@ def wait_for_pod(cluster: Cluster, name: str, other_than: Object | None = None) 
     return next(filter(is_it, cluster.wait_for_pods(lambda pods: any(map(is_it, pods)), what)))
 
 
-def declare_ready(cluster: Cluster, pod: Object, ready: bool = True, earlier_by: int = 0) -> None:
+def declare_ready(cluster: Cluster, pod: Object, ready: bool = True, earlier_by: int = 0) -> Object:
     """Since its creation, which is on the server's clock, or since that many seconds before."""
     since = parse_timestamp(pod["metadata"]["creationTimestamp"]) - earlier_by * SECOND
     entry = {"type": "Ready", "status": str(ready), "lastTransitionTime": timestamp(since)}
-    cluster.patch(pod, {"status": {"phase": "Running", "conditions": [entry]}}, "status")
+    return cluster.patch(pod, {"status": {"phase": "Running", "conditions": [entry]}}, "status")
 
 
 def set_spec(cluster: Cluster, owner: Object, **spec: Any) -> Object:

@@ -1,7 +1,5 @@
 from functools import partial
 
-from podproof.cases import cluster_case
-from podproof.features import Feature
 from podproof.kube.client import MERGE_PATCH
 from podproof.kube.objects import dig, is_deleting, uid_of
 from podproof_fixtures.controllers import owner_reference
@@ -10,7 +8,7 @@ from podproof_suites.support.promises import docs
 from podproof_suites.support.refusals import refused
 from podproof_suites.support.requests import Objects
 from podproof_suites.support.sources import CAUSE_WORDS, OBJECT_META
-from podproof_suites.workloads.widgets import ANYTHING, Widgets, version
+from podproof_suites.workloads.widgets import ANYTHING, Widgets, custom_case, version
 
 _TASKS = "tasks/extend-kubernetes/custom-resources"
 _definitions = partial(docs, f"{_TASKS}/custom-resource-definitions")
@@ -19,11 +17,6 @@ _FEATURES = docs(
     "concepts/extend-kubernetes/api-extension/custom-resources", "advanced-features-and-flexibility"
 )
 STRING = {"type": "string"}
-
-
-def custom_case(name, seconds=5, **basis):
-    needs = (Feature.CLUSTER_WIDE_OBJECTS,)
-    return cluster_case(f"workloads/custom-resource/{name}", needs=needs, seconds=seconds, **basis)
 
 
 def _owned_by(owner):

@@ -1,8 +1,6 @@
 """Which of two CustomResourceDefinitions gets a name, and the ownership of custom resources."""
 
-from podproof.cases import cluster_case
 from podproof.conditions import has_condition
-from podproof.features import Feature
 from podproof.kube.objects import condition, condition_is_true, dig, labels_of
 from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS
 from podproof_fixtures.controllers import owner_reference
@@ -11,9 +9,8 @@ from podproof_suites.support.promises import upstream_test
 from podproof_suites.support.requests import Objects
 from podproof_suites.support.sources import OBJECT_META
 from podproof_suites.support.words import assert_conditions
-from podproof_suites.workloads.widgets import Widgets, definition
+from podproof_suites.workloads.widgets import Widgets, custom_case, definition
 
-NEEDS = (Feature.CLUSTER_WIDE_OBJECTS,)
 _NAMING = upstream_test(
     "staging/src/k8s.io/apiextensions-apiserver/pkg/controller/status/naming_controller_test.go"
 )
@@ -34,7 +31,7 @@ def add_unserved(cluster, manifest, like):
     return cluster.wait_for(created, lambda seen: condition(seen, "NamesAccepted"), "be judged")
 
 
-@cluster_case("workloads/custom-resource/name-goes-to-the-first", source=_NAMING, needs=NEEDS)
+@custom_case("name-goes-to-the-first", source=_NAMING)
 def test_a_taken_name_is_not_accepted(cluster):
     """A definition is not served while another of its group has one of its names."""
     first = cluster.apply(define(cluster, "widgets", kind="Widget", shortNames=["wd"]))
@@ -66,7 +63,7 @@ def test_a_taken_name_is_not_accepted(cluster):
     )
 
 
-@cluster_case("workloads/custom-resource/keeps-its-old-name", source=_NAMING, needs=NEEDS)
+@custom_case("keeps-its-old-name", source=_NAMING)
 def test_a_served_definition_outlasts_a_conflict(cluster):
     """A served definition that asks for a name in use stays served, under the name that it had."""
     for plural, kind in (("widgets", "Widget"), ("gadgets", "Gadget")):
@@ -82,12 +79,7 @@ def test_a_served_definition_outlasts_a_conflict(cluster):
     assert condition_is_true(refused, "Established")
 
 
-@cluster_case(
-    "workloads/custom-resource/loses-one-of-two-owners",
-    source=OBJECT_META,
-    needs=NEEDS,
-    seconds=35,
-)
+@custom_case("loses-one-of-two-owners", source=OBJECT_META, seconds=35)
 def test_a_custom_dependent_is_disowned(cluster):
     """A custom resource loses the reference to an owner that has gone, and keeps the other."""
     widgets = Widgets(cluster)

@@ -7,18 +7,17 @@ from podproof.kube.objects import condition, dig, is_deleting
 from podproof_fixtures.controllers import deployment
 from podproof_suites.support.promises import upstream_test
 from podproof_suites.support.sources import deployment_docs
-from podproof_suites.workloads.rollouts import assert_rests_at, change_to, stuck, wait_for_counts
-from podproof_suites.workloads.staged import show_ready
+from podproof_suites.workloads.rollouts import (
+    assert_rests_at,
+    barren,
+    change_to,
+    rolling,
+    stuck,
+    wait_for_counts,
+)
+from podproof_suites.workloads.sets import declare_ready
 
 _SCALING = upstream_test("pkg/controller/deployment/sync_test.go")
-
-
-def rolling(surge, unavailable):
-    return {"rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}}
-
-
-def barren(version):
-    return stuck(version, serviceAccountName="podproof-absent")
 
 
 def ready_up(cluster, version, number, of):
@@ -29,7 +28,7 @@ def ready_up(cluster, version, number, of):
         lambda pods: len(living(pods)) == of, f"number {of}", labels={"version": version}
     )
     for each in living(pods)[:number]:
-        show_ready(cluster, each)
+        declare_ready(cluster, each)
 
 
 @dataclass(frozen=True, kw_only=True)

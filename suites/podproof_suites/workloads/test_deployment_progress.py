@@ -18,7 +18,7 @@ from podproof_suites.workloads.rollouts import (
     stuck,
     wait_for_counts,
 )
-from podproof_suites.workloads.staged import show_ready
+from podproof_suites.workloads.sets import declare_ready
 
 _API = api_reference("apps/deployment-v1")
 NO_DEADLINE = 2**31 - 1
@@ -46,7 +46,7 @@ def test_the_deadline_counts_from_the_last_progress(cluster):
     first = progress(wait_for_counts(cluster, web, updatedReplicas=2))
     cluster.sleep(5)
 
-    show_ready(cluster, cluster.wait_for_pods(bool, "exist")[0])
+    declare_ready(cluster, cluster.wait_for_pods(bool, "exist")[0])
 
     renewed = progress(wait_for_counts(cluster, web, availableReplicas=1))
     overdue = progress(wait_for_progress(cluster, web, "ProgressDeadlineExceeded"))
@@ -71,7 +71,7 @@ def test_only_a_rollout_in_progress_can_be_overdue(cluster):
     paused = cluster.apply(deployment("paused", template=stuck("v1"), paused=True, **allowed))
     done = cluster.apply(deployment("done", template=stuck("v1"), **allowed))
     replica = only(cluster.wait_for_pods(bool, "exist", labels={"app": "done"}))
-    show_ready(cluster, replica)
+    declare_ready(cluster, replica)
     rolled_out(cluster, done)
     unready = {"conditions": [{"type": "Ready", "status": "False"}]}
     cluster.patch(replica, {"status": unready}, "status")
@@ -128,7 +128,7 @@ def test_the_words_of_each_stage(cluster):
     overdue = f'False ProgressDeadlineExceeded: ReplicaSet "{name}" has timed out progressing.'
     assert_conditions(seen, Progressing=overdue)
 
-    show_ready(cluster, only(cluster.wait_for_pods(bool, "exist")))
+    declare_ready(cluster, only(cluster.wait_for_pods(bool, "exist")))
     assert_conditions(
         wait_for_counts(cluster, web, availableReplicas=1),
         Progressing="True NewReplicaSetAvailable: "

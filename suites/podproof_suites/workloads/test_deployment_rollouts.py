@@ -12,9 +12,11 @@ from podproof_suites.support.sources import deployment_docs
 from podproof_suites.support.traps import once_trapping
 from podproof_suites.workloads.rollouts import (
     assert_rests_at,
+    barren,
     change_to,
     make_ready,
     rolled_out,
+    rolling,
     serving,
     stuck,
     wait_for_counts,
@@ -65,7 +67,7 @@ def test_an_old_pod_goes_only_once_a_new_one_is_available(cluster):
 )
 def test_without_surge_old_pods_go_first(cluster):
     """With no surge, a rollout gives up maxUnavailable old pods to make room, and no more."""
-    strategy = {"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}}
+    strategy = rolling(surge=0, unavailable=1)
     web = cluster.apply(deployment("web", 2, template=serving("v1"), strategy=strategy))
     rolled_out(cluster, web)
 
@@ -130,10 +132,7 @@ def test_a_failed_pod_does_not_hold_up_a_recreate(cluster):
 )
 def test_scaling_in_mid_rollout_keeps_the_proportions(cluster):
     """Replicas added during a rollout are shared among the ReplicaSets by their sizes."""
-    # Admission refuses these pods, so the rollout stands still and costs the cluster nothing.
-    barren = stuck("v1", serviceAccountName="podproof-absent")
-    strategy = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
-    web = cluster.apply(deployment("web", 2, template=barren, strategy=strategy))
+    web = cluster.apply(deployment("web", 2, template=barren("v1"), strategy=rolling(1, 0)))
     assert_rests_at(cluster, web, v1=2)
     change_to(cluster, web, stuck("v2"))
     assert_rests_at(cluster, web, v1=2, v2=1)

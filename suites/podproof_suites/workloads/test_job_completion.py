@@ -13,7 +13,7 @@ from podproof_suites.support.sources import EVENT_WORDS, JOB_API, job_docs
 from podproof_suites.support.words import assert_announces, assert_conditions
 from podproof_suites.workloads.outcomes import wait_for_counts, wait_for_end
 from podproof_suites.workloads.rollouts import make_ready
-from podproof_suites.workloads.workers import INDEX
+from podproof_suites.workloads.workers import INDEX, indexed
 
 _LABELS = docs("reference/labels-annotations-taints", "batchkubernetesio-controller-uid")
 _SIDECARS = docs("concepts/workloads/pods/sidecar-containers", "jobs-with-sidecar-containers")
@@ -87,9 +87,7 @@ def test_a_job_keeps_its_ready_pod(cluster):
 def test_each_pod_of_an_indexed_job_has_its_own_index(cluster):
     """An Indexed Job runs one pod for each index, and tells it which, in name and environment."""
     script = "echo $JOB_COMPLETION_INDEX"
-    work = cluster.apply(
-        job("work", script, completionMode="Indexed", completions=3, parallelism=3)
-    )
+    work = cluster.apply(job("work", script, **indexed(3)))
 
     assert wait_for_end(cluster, work, "Complete")["status"].get("completedIndexes") == "0-2"
 

@@ -14,7 +14,7 @@ from podproof_suites.support.promises import thread, upstream_test
 from podproof_suites.support.replicas import inert_pod
 from podproof_suites.support.sources import EVENT_WORDS, job_docs
 from podproof_suites.workloads.outcomes import wait_for_counts, wait_for_end
-from podproof_suites.workloads.workers import gated_job, live_workers, release
+from podproof_suites.workloads.workers import created_at, gated_job, live_workers, release
 
 _BACK_OFF = job_docs("pod-backoff-failure-policy")
 
@@ -76,12 +76,8 @@ def retry_delays(cluster, retries):
     for failed, retry in pairwise(sorted(pods, key=created_at)):
         ended = dig(container_statuses(failed), "app", "state", "terminated", "finishedAt")
         assert ended, "a pod was replaced before it ended"
-        delays.append((created_at(retry) - parse_timestamp(ended)) // SECOND)
+        delays.append(created_at(retry) - parse_timestamp(ended) // SECOND)
     return delays
-
-
-def created_at(worker):
-    return parse_timestamp(worker["metadata"]["creationTimestamp"])
 
 
 @cluster_case("workloads/job/back-off-limit-counts-restarts", source=_BACK_OFF, seconds=10)

@@ -11,7 +11,7 @@ from podproof_suites.support.replicas import barren_template, inert_pod, reveal
 from podproof_suites.support.sources import EVENT_WORDS, replica_set_docs
 from podproof_suites.support.words import assert_announces, assert_conditions
 from podproof_suites.workloads.rollouts import replica_sets, stuck, wait_for_counts
-from podproof_suites.workloads.staged import show_ready
+from podproof_suites.workloads.sets import declare_ready
 
 _API = api_reference("apps/replica-set-v1")
 _UTILITIES = upstream_test("pkg/controller/controller_utils_test.go")
@@ -33,7 +33,7 @@ def test_each_count_has_its_own_rule(cluster):
 
     for name, ready_for in (("settled", 1100), ("fresh", 700), ("other", 0)):
         staged = cluster.apply(inert_pod(name))
-        reveal(cluster, show_ready(cluster, staged, ready_for), WEB, owner)
+        reveal(cluster, declare_ready(cluster, staged, earlier_by=ready_for), WEB, owner)
 
     counts = {"replicas": 4, "fullyLabeledReplicas": 1, "readyReplicas": 3}
     seen = wait_for_counts(cluster, owner, **counts)
@@ -153,6 +153,8 @@ def test_scaling_down_thins_out_the_fullest_node(cluster):
     pods = []
     for name, home, ready_for in (("a", "full", 9000), ("b", "full", 900), ("alone", "empty", 9)):
         staged = cluster.apply(inert_pod(name, nodeName=cluster.unique_name(home)))
-        pods.append(reveal(cluster, show_ready(cluster, staged, ready_for), labels, owner))
+        pods.append(
+            reveal(cluster, declare_ready(cluster, staged, earlier_by=ready_for), labels, owner)
+        )
 
     assert survivors_of_scaling(cluster, web, pods, 2) == ["a", "alone"]

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from podproof.cases import unsupported
+from podproof.cases import cluster_case, unsupported
 from podproof.cluster import Cluster, driver_of
+from podproof.features import Feature
 from podproof.kube.definitions import served_resources
 from podproof.kube.discovery import resource_for
 from podproof.kube.errors import ApiError
@@ -13,6 +14,11 @@ from podproof_suites.support.requests import Objects
 
 ANYTHING = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 _DISCOVERY_ATTEMPTS = 60
+
+
+def custom_case(name: str, **details: Any) -> Any:
+    needs = (Feature.CLUSTER_WIDE_OBJECTS,)
+    return cluster_case(f"workloads/custom-resource/{name}", needs=needs, **details)
 
 
 def version(name: str = "v1", spec: Object = ANYTHING, **fields: Any) -> Object:
