@@ -8,7 +8,7 @@ from podproof.kube.objects import is_deleting
 from podproof_fixtures.controllers import stateful_set
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import SERVE
-from podproof_suites.lifecycle.placement import wait_until_unschedulable
+from podproof_suites.support.placement import wait_until_unschedulable
 
 MOUNTS = [{"name": "data", "mountPath": "/data"}]
 

@@ -1,11 +1,11 @@
 """Placing a pod by where other pods are."""
 
-from podproof.cases import cluster_case
-from podproof.features import Feature
-from podproof_suites.lifecycle.placement import (
+from podproof_suites.support.placement import (
     OWNER,
+    REQUIRED,
     add_guest,
     own_node,
+    own_node_case,
     wait_for_node,
     wait_until_unschedulable,
 )
@@ -19,26 +19,15 @@ KIN = {"podproof.dev/kin": "a"}
 OF_KIN = {"topologyKey": OWNER, "labelSelector": {"matchLabels": KIN}}
 
 
-def neighbour_case(name, source):
-    return cluster_case(
-        f"lifecycle/neighbours/{name}",
-        source=source,
-        needs=(Feature.CLUSTER_WIDE_OBJECTS,),
-        judges=("scheduling",),
-        exact=("nodeSelector", "tolerations"),
-        seconds=3,
-    )
-
-
 def required(kind):
-    return {kind: {"requiredDuringSchedulingIgnoredDuringExecution": [OF_KIN]}}
+    return {kind: {REQUIRED: [OF_KIN]}}
 
 
 def add_kin(cluster, name, **spec):
     return add_guest(cluster, name, metadata={"labels": KIN}, **spec)
 
 
-@neighbour_case("anti-affinity-holds-both-ways", AFFINITY)
+@own_node_case("lifecycle/neighbours/anti-affinity-holds-both-ways", source=AFFINITY)
 def test_anti_affinity(cluster):
     """A required anti-affinity keeps two pods apart whichever came first, until one has gone."""
     with own_node(cluster):
@@ -52,7 +41,7 @@ def test_anti_affinity(cluster):
         wait_until_unschedulable(cluster, add_kin(cluster, "second"))
 
 
-@neighbour_case("affinity-waits-for-company", AFFINITY)
+@own_node_case("lifecycle/neighbours/affinity-waits-for-company", source=AFFINITY)
 def test_affinity(cluster):
     """A pod with a required affinity waits for a pod that it selects, unless it selects itself."""
     with own_node(cluster):
@@ -64,7 +53,7 @@ def test_affinity(cluster):
         wait_for_node(cluster, follower)
 
 
-@neighbour_case("spread-bounds-the-skew", SPREAD)
+@own_node_case("lifecycle/neighbours/spread-bounds-the-skew", source=SPREAD)
 def test_spread(cluster):
     """With fewer domains than minDomains, each takes at most maxSkew pods."""
     rule = OF_KIN | {"maxSkew": 2, "minDomains": 2, "whenUnsatisfiable": "DoNotSchedule"}

@@ -12,8 +12,8 @@ from podproof.kube.pods import is_ready
 from podproof_fixtures.nodes import cordoned, node
 from podproof_fixtures.pods import pod
 from podproof_suites.lifecycle import citations as cite
-from podproof_suites.lifecycle.placement import UNATTENDED, wait_for_node
 from podproof_suites.support.nodes import made_up_nodes
+from podproof_suites.support.placement import UNATTENDED, wait_for_node
 from podproof_suites.support.promises import docs
 from podproof_suites.support.words import assert_announces, assert_conditions
 

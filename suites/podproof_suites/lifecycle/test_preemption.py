@@ -8,8 +8,8 @@ from podproof.kube.objects import condition, dig, is_deleting, name_of, uid_of
 from podproof.kube.pods import node_of
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.budgets import GUARDED, budget, wait_for_status
-from podproof_suites.lifecycle.placement import own_node, wait_for_node, wait_until_unschedulable
-from podproof_suites.lifecycle.priorities import (
+from podproof_suites.support.placement import own_node, wait_for_node, wait_until_unschedulable
+from podproof_suites.support.priorities import (
     GRACE,
     assert_preempts,
     contender,

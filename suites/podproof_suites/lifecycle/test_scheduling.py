@@ -6,34 +6,23 @@ from podproof.kube.objects import condition, name_of
 from podproof.kube.pods import has_stopped, node_of, phase_of
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_suites.lifecycle import citations as cite
-from podproof_suites.lifecycle.placement import (
+from podproof_suites.lifecycle.statuses import ever
+from podproof_suites.support.placement import (
     CORDONED,
     RESERVED,
     WIDGETS,
     add_guest,
     own_node,
+    own_node_case,
     wait_for_node,
     wait_until_unschedulable,
     widgets,
 )
-from podproof_suites.lifecycle.statuses import ever
 from podproof_suites.support.words import assert_announces, assert_reads
 
 SCHEDULING: tuple[Stage, ...] = ("scheduling",)
 NOWHERE = {"podproof.dev/absent": "true"}
 TOO_MUCH = {"requests": {"cpu": "100000"}}
-
-
-def own_node_case(id, *needs, **basis):
-    """Neither the run's selector nor its tolerations are meant for a made-up node."""
-    return cluster_case(
-        id,
-        needs=(Feature.CLUSTER_WIDE_OBJECTS, *needs),
-        judges=SCHEDULING,
-        exact=("nodeSelector", "tolerations"),
-        seconds=3,
-        **basis,
-    )
 
 
 def node_affinity(**terms):

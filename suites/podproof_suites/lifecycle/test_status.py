@@ -11,11 +11,11 @@ from podproof_fixtures.nodes import node
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import until
-from podproof_suites.lifecycle.placement import wait_for_node
 from podproof_suites.lifecycle.scripted import CUED, cue, scripted_pod
 from podproof_suites.lifecycle.statuses import ending, status
 from podproof_suites.lifecycle.waits import wait_until_running
 from podproof_suites.support.objects import named
+from podproof_suites.support.placement import wait_for_node
 from podproof_suites.support.promises import api_reference, docs, thread
 from podproof_suites.support.words import assert_conditions
 

@@ -9,9 +9,9 @@ from podproof.kube.objects import condition, dig, is_deleting, name_of
 from podproof_fixtures.nodes import cordoned, node
 from podproof_fixtures.pods import pod
 from podproof_suites.lifecycle import citations as cite
-from podproof_suites.lifecycle.placement import UNATTENDED
 from podproof_suites.lifecycle.slow_nodes import SLACK
 from podproof_suites.support.nodes import made_up_nodes
+from podproof_suites.support.placement import UNATTENDED
 from podproof_suites.support.words import assert_announces, assert_conditions
 
 FIRE = {"key": "podproof.dev/fire", "value": "small", "effect": "NoExecute"}

@@ -12,8 +12,8 @@ from podproof.features import Feature
 from podproof.kube.objects import Object, dig, labels_of, name_of
 from podproof_fixtures.controllers import daemon_set
 from podproof_fixtures.nodes import cordoned, node
-from podproof_suites.lifecycle.placement import UNATTENDED
 from podproof_suites.support.nodes import MadeUpNodes, made_up_nodes
+from podproof_suites.support.placement import REQUIRED, UNATTENDED
 from podproof_suites.support.promises import api_reference, docs, upstream_test
 from podproof_suites.workloads.rollouts import stuck
 from podproof_suites.workloads.sets import at_rest, declare_ready, prompt_until
@@ -21,7 +21,6 @@ from podproof_suites.workloads.sets import at_rest, declare_ready, prompt_until
 daemon_set_docs = partial(docs, "concepts/workloads/controllers/daemonset")
 DAEMON_SET_API = api_reference("apps/daemon-set-v1")
 DAEMON_SET_TESTS = upstream_test("test/e2e/apps/daemon_set.go")
-REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 POOL = "podproof.dev/pool"
 
 

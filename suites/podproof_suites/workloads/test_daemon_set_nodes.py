@@ -4,15 +4,14 @@ from podproof.kube.objects import dig, labels_of, name_of, uid_of
 from podproof.kube.pods import node_of
 from podproof_fixtures.controllers import daemon_set
 from podproof_fixtures.pods import pod
-from podproof_suites.lifecycle.placement import UNATTENDED
 from podproof_suites.support.objects import only
+from podproof_suites.support.placement import UNATTENDED, affinity, pinned_to
 from podproof_suites.support.promises import upstream_test
 from podproof_suites.support.refusals import refused
 from podproof_suites.support.replicas import inert_pod
 from podproof_suites.workloads.daemons import (
     DAEMON_SET_API,
     POOL,
-    REQUIRED,
     daemon_set_case,
     daemon_set_docs,
     node_meant_for,
@@ -31,10 +30,6 @@ from podproof_suites.workloads.sets import (
 ZONE = "podproof.dev/zone"
 
 
-def affinity(**term):
-    return {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [term]}}}
-
-
 def taint(key, effect):
     return {"key": f"podproof.dev/{key}", "effect": effect}
 
@@ -48,9 +43,8 @@ def taint(key, effect):
 def test_a_daemon_is_scheduled_started_and_updated(cluster):
     """A daemon is scheduled to the one node that its set selects, and so is its update."""
     scout = cluster.start(pod("scout"))
-    by_name = {"key": "metadata.name", "operator": "In", "values": [node_of(scout)]}
     template = serving("v1")
-    template["spec"]["affinity"] = affinity(matchFields=[by_name])
+    template["spec"]["affinity"] = pinned_to(node_of(scout))
     # Admission may have given the scout what it takes to run there.
     template["spec"]["tolerations"] = scout["spec"].get("tolerations", [])
     cluster.delete(scout)
@@ -150,10 +144,9 @@ def test_a_successor_keeps_the_oldest_pod(cluster):
         kept = only(pool.at_rest(agent, numberReady=1, updatedNumberScheduled=1)["a"])
         assert uid_of(kept) == uid_of(first)
         cluster.sleep(1)  # Ages are in whole seconds.
-        by_name = {"key": "metadata.name", "operator": "In", "values": [node_meant_for(first)]}
         twin = {
             "metadata": {"labels": labels_of(first)},
-            "affinity": affinity(matchFields=[by_name]),
+            "affinity": pinned_to(node_meant_for(first)),
         }
         cluster.wait_until_gone(cluster.apply(inert_pod("a-twin", **twin)))
         assert name_of(only(pool.at_rest(agent)["a"])) == name_of(first)

@@ -2,10 +2,11 @@
 
 from podproof.cases import cluster_case
 from podproof.features import Feature
-from podproof.kube.objects import condition, controller_of, dig, is_deleting, name_of, uid_of
+from podproof.kube.objects import condition, controller_of, dig, name_of, uid_of
 from podproof_fixtures.controllers import deployment, replica_set, replication_controller
 from podproof_fixtures.pods import HOLD, container, sidecar
 from podproof_suites.support.objects import only
+from podproof_suites.support.priorities import survivors
 from podproof_suites.support.promises import api_reference, upstream_test
 from podproof_suites.support.replicas import barren_template, inert_pod, reveal
 from podproof_suites.support.sources import EVENT_WORDS, replica_set_docs
@@ -111,7 +112,7 @@ def test_a_replica_set_announces_what_it_does(cluster):
 def survivors_of_scaling(cluster, owner, pods, to):
     wait_for_counts(cluster, owner, replicas=len(pods))
     wait_for_counts(cluster, cluster.patch(owner, {"spec": {"replicas": to}}), replicas=to)
-    return [name_of(seen) for seen in map(cluster.get, pods) if seen and not is_deleting(seen)]
+    return survivors(cluster, *pods)
 
 
 @cluster_case(

@@ -3,8 +3,8 @@
 from podproof.kube.objects import dig, is_deleting, name_of, uid_of
 from podproof_fixtures.controllers import stateful_set
 from podproof_fixtures.pods import container, pod
-from podproof_suites.lifecycle.placement import wait_until_unschedulable
 from podproof_suites.support.objects import named
+from podproof_suites.support.placement import wait_until_unschedulable
 from podproof_suites.workloads.sets import (
     PARALLEL,
     STATEFUL_SET_TESTS,

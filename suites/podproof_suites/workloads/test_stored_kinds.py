@@ -2,13 +2,11 @@ from ipaddress import ip_address
 
 from podproof.cases import cluster_case
 from podproof.features import Feature
-from podproof.kube.errors import ApiError
 from podproof_suites.support.objects import parked
+from podproof_suites.support.priorities import once_admitted
 from podproof_suites.support.promises import api_reference
 from podproof_suites.support.refusals import refused
 from podproof_suites.support.sources import POD_API
-
-ADMISSION_ATTEMPTS = 60
 
 
 @cluster_case(
@@ -44,18 +42,6 @@ def test_priority_class(cluster):
     name = cluster.unique_name("low")
     cluster.apply(identity | {"metadata": {"name": name}} | settings)
 
-    spec = _once_admitted(cluster, parked(priorityClassName=name))["spec"]
+    spec = once_admitted(cluster, lambda: cluster.apply(parked(priorityClassName=name)))["spec"]
 
     assert (spec.get("priority"), spec.get("preemptionPolicy")) == (-7, "Never")
-
-
-def _once_admitted(cluster, pod):
-    """Admission reads the classes from a cache, which cannot be watched."""
-    for _ in range(ADMISSION_ATTEMPTS):
-        try:
-            return cluster.apply(pod)
-        except ApiError as error:
-            if "no PriorityClass" not in error.message:
-                raise
-            cluster.sleep(0.5 * cluster.timeout_scale)
-    raise AssertionError("admission never found the PriorityClass")

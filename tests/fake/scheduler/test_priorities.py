@@ -6,8 +6,8 @@ from podproof import FakeCluster
 from podproof.kube.objects import condition, is_deleting, name_of
 from podproof.kube.pods import has_stopped, is_ready
 from podproof_fixtures.pods import container, pod
-from podproof_suites.lifecycle.placement import own_node, wait_for_node, wait_until_unschedulable
-from podproof_suites.lifecycle.priorities import (
+from podproof_suites.support.placement import own_node, wait_for_node, wait_until_unschedulable
+from podproof_suites.support.priorities import (
     contender,
     nominated_node,
     priority_class,

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from podproof.cases import cluster_case
 from podproof.cluster import Cluster
+from podproof.features import Feature
 from podproof.kube.objects import Object, condition, dig, name_of
 from podproof.kube.pods import node_of
 from podproof_fixtures.nodes import node
@@ -16,6 +18,7 @@ from podproof_suites.support.nodes import made_up_nodes
 
 WIDGETS = "podproof.dev/widgets"
 OWNER = "podproof.dev/owner"
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 RESERVED = {"key": OWNER, "operator": "Exists"}
 CORDONED = {"key": "node.kubernetes.io/unschedulable", "operator": "Exists"}
 # A node without a kubelet is soon tainted as unreachable.
@@ -25,6 +28,18 @@ UNATTENDED = [
 ]
 # The run and admission give pods requests of their own.
 _ROOM = {"pods": "100", WIDGETS: "3", "cpu": "100", "memory": "1Ti", "ephemeral-storage": "1Ti"}
+
+
+def own_node_case(id: str, *needs: Feature, **basis: Any) -> Any:
+    """Neither the run's selector nor its tolerations are meant for a made-up node."""
+    return cluster_case(
+        id,
+        needs=(Feature.CLUSTER_WIDE_OBJECTS, *needs),
+        judges=("scheduling",),
+        exact=("nodeSelector", "tolerations"),
+        seconds=3,
+        **basis,
+    )
 
 
 @contextmanager
@@ -56,6 +71,14 @@ def add_guest(
         "terminationGracePeriodSeconds": 0,
     }
     return cluster.apply(pod(name, *containers, **options))
+
+
+def affinity(**term: list[Object]) -> Object:
+    return {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [term]}}}
+
+
+def pinned_to(name: str) -> Object:
+    return affinity(matchFields=[{"key": "metadata.name", "operator": "In", "values": [name]}])
 
 
 def widgets(number: int) -> Object:

@@ -4,7 +4,7 @@ Nobody else's pod can lose by it: these fit no other Node, and their priorities 
 where even a DaemonSet's pod that has followed them there outranks them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,8 +14,14 @@ from podproof.kube.objects import Object, dig, is_deleting, labels_of, name_of
 from podproof.kube.resources import PODS
 from podproof_fixtures.nodes import node
 from podproof_fixtures.pods import container, pod
-from podproof_suites.lifecycle.placement import RESERVED, UNATTENDED, wait_for_node, widgets
 from podproof_suites.support.nodes import made_up_nodes
+from podproof_suites.support.placement import (
+    RESERVED,
+    UNATTENDED,
+    pinned_to,
+    wait_for_node,
+    widgets,
+)
 from podproof_suites.support.requests import Objects
 
 GRACE = 777
@@ -26,21 +32,27 @@ _ADMISSION_ATTEMPTS = 60
 
 
 def priority_class(cluster: Cluster, level: int, policy: str = "PreemptLowerPriority") -> str:
-    """Returns its name, once admission knows it: that reads a cache, which cannot be watched."""
+    """Returns its name, once admission knows it."""
     __tracebackhide__ = True
     name = cluster.unique_name(f"{level}-{policy.lower()}")
     identity = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass"}
     settings = {"value": _LOWEST + level, "preemptionPolicy": policy}
     cluster.apply(identity | {"metadata": {"name": name}} | settings)
+    pods = Objects(cluster, PODS)
+    once_admitted(cluster, lambda: pods.create(pod(priorityClassName=name), dryRun="All"))
+    return name
+
+
+def once_admitted(cluster: Cluster, create: Callable[[], Object]) -> Object:
+    """Admission reads the classes from a cache, which cannot be watched."""
+    __tracebackhide__ = True
     for _ in range(_ADMISSION_ATTEMPTS):
         try:
-            Objects(cluster, PODS).create(pod(priorityClassName=name), dryRun="All")
+            return create()
         except ApiError as error:
             if "no PriorityClass" not in error.message:
                 raise
             cluster.sleep(0.5 * cluster.timeout_scale)
-        else:
-            return name
     raise AssertionError("admission never found the PriorityClass")
 
 
@@ -49,11 +61,7 @@ def contender(
 ) -> Object:
     """Of the class `rank`, for any of the case's Nodes or just one. It wants so many widgets."""
     if on:
-        term = {
-            "matchFields": [{"key": "metadata.name", "operator": "In", "values": [name_of(on)]}]
-        }
-        required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
-        options["affinity"] = {"nodeAffinity": required}
+        options["affinity"] = pinned_to(name_of(on))
     spec: Object = {
         "priorityClassName": rank,
         "nodeSelector": {RESERVED["key"]: cluster.unique_name("node")},
