@@ -1,7 +1,7 @@
 """Where Kubernetes promises the rules of this suite, and the bugs that break more than one."""
 
 from podproof.cases import Bug
-from podproof_suites.support.promises import api_reference, docs, upstream_test
+from podproof_suites.support.promises import api_reference, docs, thread, upstream_test
 
 _LIFECYCLE = "concepts/workloads/pods/pod-lifecycle"
 PHASES = docs(_LIFECYCLE, "pod-phase")
@@ -44,6 +44,7 @@ POD_GENERATION = docs("concepts/workloads/pods", "pod-generation")
 DISRUPTION_CONDITIONS = docs("concepts/workloads/pods/disruptions", "pod-disruption-conditions")
 DOWNWARD_API = docs("concepts/workloads/pods/downward-api")
 EVICTION = docs("concepts/scheduling-eviction/api-eviction")
+HTTP_PROBES = docs("concepts/workloads/pods/probes", "http-probes")
 IMAGE_BACK_OFF = docs("concepts/containers/images", "imagepullbackoff")
 LOGS = docs("concepts/cluster-administration/logging", "basic-logging-in-kubernetes")
 MESSAGES = docs("tasks/debug/debug-application/determine-reason-pod-failure")
@@ -69,6 +70,7 @@ OBJECT_META = api_reference("definitions/object-meta-v1-meta")
 CONDITION_TESTS = upstream_test("pkg/kubelet/status/generate_test.go")
 DELETED_POD_TESTS = upstream_test("test/e2e_node/deleted_pods_test.go")
 ENV_TESTS = upstream_test("pkg/kubelet/kubelet_pods_test.go")
+HOOK_TESTS = upstream_test("test/e2e/common/node/lifecycle_hook.go")
 IMAGE_TESTS = upstream_test("pkg/kubelet/images/image_manager_test.go")
 INIT_TESTS = upstream_test("test/e2e/common/node/init_container.go")
 KUBELET_TESTS = upstream_test("pkg/kubelet/kubelet_test.go")
@@ -86,7 +88,18 @@ WORDING = "No source fixes the reasons or the words."
 """Why a case about what Kubernetes says is only observed."""
 
 WAITS_FOR_STOPPED_SIDECARS = Bug(
-    "https://github.com/kubernetes/kubernetes/issues/125880",
+    thread(125880),
     versions=(">=1.29, <1.29.8", ">=1.30, <1.30.4"),
     fixed_in="1.29.8, 1.30.4 or 1.31",
+)
+
+
+NO_EXEC_WHILE_STOPPING = (
+    Bug(thread(140881), versions=("1.35", ">=1.36.3, <1.37"), fixed_in="1.37"),
+    Bug(
+        "https://github.com/cri-o/cri-o/issues/7160",
+        versions=("<1.35",),
+        fixed_in="CRI-O 1.35",
+        runtime="cri-o",
+    ),
 )

@@ -4,11 +4,6 @@ from typing import Any
 
 from podproof.kube.objects import Object
 from podproof_suites.lifecycle.notes import until
-from podproof_suites.support.promises import docs, upstream_test
-
-CONFIGURING_PROBES = "tasks/configure-pod-container/configure-liveness-readiness-startup-probes"
-HTTP_PROBES = docs("concepts/workloads/pods/probes", "http-probes")
-HOOK_TESTS = upstream_test("test/e2e/common/node/lifecycle_hook.go")
 
 PORT = 8080
 LISTENS = "test -e /shared/listening"

@@ -15,3 +15,7 @@ def config_map(**data: str) -> Object:
 def secret(**data: str) -> Object:
     encoded = {key: b64encode(value.encode()).decode() for key, value in data.items()}
     return config_map(**encoded) | {"kind": "Secret"}
+
+
+def colour_from(kind: str, **options: object) -> list[Object]:
+    return [{"name": "colour", "valueFrom": {kind: {"name": SOURCE, "key": "colour", **options}}}]

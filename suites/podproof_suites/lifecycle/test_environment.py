@@ -10,12 +10,13 @@ from podproof_fixtures.pods import container, pod
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import first_run
 from podproof_suites.lifecycle.scripted import scripted_pod
-from podproof_suites.lifecycle.sources import SOURCE, config_map, secret
-from podproof_suites.lifecycle.statuses import report, restarts, status, waiting_reason
+from podproof_suites.lifecycle.sources import SOURCE, colour_from, config_map, secret
+from podproof_suites.lifecycle.statuses import report, restarts
 from podproof_suites.lifecycle.waits import (
     run_once,
     run_to_end,
     wait_until_running,
+    wait_until_tried,
 )
 from podproof_suites.support.promises import docs
 
@@ -31,10 +32,6 @@ def printer(*names, **fields):
 
 def literal(**values):
     return [{"name": name, "value": value} for name, value in values.items()]
-
-
-def colour_from(kind, **options):
-    return [{"name": "colour", "valueFrom": {kind: {"name": SOURCE, "key": "colour", **options}}}]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,18 +68,13 @@ MISSING = (
 )
 
 
-def has_been_tried(pod):
-    return status(pod) and waiting_reason(pod) != "ContainerCreating"
-
-
 @on_cluster(MISSING)
 def test_a_container_waits_for_what_its_environment_lacks(cluster, case):
     for source in case.present:
         cluster.apply(source)
     created = cluster.apply(scripted_pod(printer("colour", **case.fields), restartPolicy="Never"))
 
-    waiting = cluster.wait_for(created, has_been_tried, "give a reason why app does not start")
-    assert phase_of(waiting) == "Pending"
+    assert phase_of(wait_until_tried(cluster, created)) == "Pending"
 
     cluster.apply(case.remedy)
     ended = cluster.wait_for(created, has_stopped, "finish")

@@ -12,7 +12,7 @@ from podproof_fixtures.pods import container, pod
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.images import absent_image, malformed_image, set_image
 from podproof_suites.lifecycle.scripted import pre_stop, probe, run
-from podproof_suites.lifecycle.sources import SOURCE, config_map, secret
+from podproof_suites.lifecycle.sources import SOURCE, colour_from, config_map, secret
 from podproof_suites.lifecycle.statuses import ever, status, waiting_reason
 from podproof_suites.lifecycle.waits import (
     wait_for_events,
@@ -188,15 +188,11 @@ def test_a_missing_image_is_explained(cluster):
 def test_a_missing_variable_is_explained(cluster):
     """A container waits in CreateContainerConfigError, and an event names what it lacks."""
     cluster.apply(config_map(size="large"))
-
-    def colour_from(kind, name):
-        return {"env": [{"name": "colour", "valueFrom": {kind: {"name": name, "key": "colour"}}}]}
-
     lacks = {
-        f'secret "{ABSENT}" not found': colour_from("secretKeyRef", ABSENT),
-        f"couldn't find key colour in ConfigMap {cluster.namespace}/{SOURCE}": colour_from(
-            "configMapKeyRef", SOURCE
-        ),
+        f'secret "{ABSENT}" not found': {"env": colour_from("secretKeyRef", name=ABSENT)},
+        f"couldn't find key colour in ConfigMap {cluster.namespace}/{SOURCE}": {
+            "env": colour_from("configMapKeyRef")
+        },
         f'configmap "{ABSENT}" not found': {"envFrom": [{"configMapRef": {"name": ABSENT}}]},
     }
     apps = [container(f"app-{index}", **fields) for index, fields in enumerate(lacks.values())]

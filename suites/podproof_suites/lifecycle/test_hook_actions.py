@@ -11,7 +11,6 @@ from podproof_suites.lifecycle.notes import REPORT, note, noted, signs_off, unti
 from podproof_suites.lifecycle.scripted import WRITES_TO_ROOT, run, sharing_pod
 from podproof_suites.lifecycle.servers import (
     AWAIT_SERVER,
-    HOOK_TESTS,
     PORT,
     get,
     reply,
@@ -39,7 +38,7 @@ def server_until(script, word):
 
 @cluster_case(
     "lifecycle/post-start/http-reply-is-awaited",
-    source=HOOK_TESTS,
+    source=cite.HOOK_TESTS,
     exact=WRITES_TO_ROOT,
     seconds=12,
 )
@@ -102,7 +101,7 @@ def test_the_kubelet_waits_for_a_pre_stop_reply(cluster):
 
 @cluster_case(
     "lifecycle/pre-stop/sleep-is-cut-short",
-    source=HOOK_TESTS,
+    source=cite.HOOK_TESTS,
     needs=(Feature.SLEEP_ACTION,),
     seconds=12,
 )
@@ -135,7 +134,7 @@ def test_a_post_start_sleep_delays_the_next_container(cluster):
 
 @cluster_case(
     "lifecycle/pre-stop/sleep-of-zero",
-    source=HOOK_TESTS,
+    source=cite.HOOK_TESTS,
     needs=(Feature.SLEEP_ACTION,),
     versions=">=1.33",
     seconds=8,

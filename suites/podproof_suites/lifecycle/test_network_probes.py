@@ -18,8 +18,6 @@ from podproof_suites.lifecycle.scripted import (
     scripted_pod,
 )
 from podproof_suites.lifecycle.servers import (
-    CONFIGURING_PROBES,
-    HTTP_PROBES,
     LISTENS,
     PORT,
     connect,
@@ -37,6 +35,7 @@ from podproof_suites.lifecycle.waits import (
 )
 from podproof_suites.support.promises import docs
 
+_TASK = "tasks/configure-pod-container/configure-liveness-readiness-startup-probes"
 PATIENT = 1000
 CODES = ("204", "399", "400", "503")
 ONCE_LISTENING = probe(LISTENS, failureThreshold=PATIENT)
@@ -72,7 +71,7 @@ def assert_only_ready(cluster, pod, *names):
 
 @cluster_case(
     "lifecycle/http-probe/readiness-follows-the-reply",
-    source=docs(CONFIGURING_PROBES, "use-a-named-port"),
+    source=docs(_TASK, "use-a-named-port"),
     seconds=12,
 )
 def test_readiness_follows_the_reply(cluster):
@@ -153,7 +152,7 @@ def test_the_status_code_decides(cluster):
 
 
 @cluster_case(
-    "lifecycle/http-probe/redirects", source=HTTP_PROBES, exact=WRITES_TO_ROOT, seconds=12
+    "lifecycle/http-probe/redirects", source=cite.HTTP_PROBES, exact=WRITES_TO_ROOT, seconds=12
 )
 def test_only_a_local_redirect_is_followed(cluster):
     """A redirect to the same host is followed, and its end decides. One to another host is not
@@ -171,7 +170,9 @@ def test_only_a_local_redirect_is_followed(cluster):
     assert warning["type"] == "Warning"
 
 
-@cluster_case("lifecycle/http-probe/headers", source=HTTP_PROBES, exact=WRITES_TO_ROOT, seconds=10)
+@cluster_case(
+    "lifecycle/http-probe/headers", source=cite.HTTP_PROBES, exact=WRITES_TO_ROOT, seconds=10
+)
 def test_the_request_has_the_probes_headers(cluster):
     """A request has the probe's httpHeaders, which may replace the User-Agent of kube-probe."""
     seen = note("$QUERY_STRING: $HTTP_USER_AGENT ${HTTP_X_COLOUR:-none}")
@@ -203,7 +204,7 @@ def test_a_late_reply_is_a_failure(cluster):
     assert_only_ready(cluster, created, "patient")
 
 
-@cluster_case("lifecycle/http-probe/calls-the-pods-address", source=HTTP_PROBES, seconds=12)
+@cluster_case("lifecycle/http-probe/calls-the-pods-address", source=cite.HTTP_PROBES, seconds=12)
 def test_a_server_on_the_loopback_is_not_reached(cluster):
     """A probe calls the pod's address, so a server that listens only on 127.0.0.1 fails it."""
     script = f"touch /shared/up; {serve(address=f'127.0.0.1:{PORT}')}; {SERVE}"

@@ -19,7 +19,6 @@ from podproof_suites.lifecycle.scripted import LONG_GRACE, pre_stop, probe, shar
 from podproof_suites.lifecycle.slow_nodes import TICKS_UNTIL_SIGTERM, assert_sigterm_came_first
 from podproof_suites.lifecycle.statuses import ending, last_report, seconds_from_deletion
 from podproof_suites.lifecycle.waits import run_to_end, stop
-from podproof_suites.support.promises import upstream_test
 
 
 @cluster_case("lifecycle/pre-stop/ends-before-sigterm", source=cite.HOOK_EXECUTION, seconds=10)
@@ -124,7 +123,7 @@ def test_the_sleep_action_delays_sigterm(cluster):
 
 @cluster_case(
     "lifecycle/pre-stop/sleep-ends-with-the-grace",
-    source=upstream_test("test/e2e/common/node/lifecycle_hook.go"),
+    source=cite.HOOK_TESTS,
     needs=(Feature.SLEEP_ACTION,),
     seconds=12,
 )

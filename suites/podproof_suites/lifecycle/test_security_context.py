@@ -6,8 +6,8 @@ from podproof_fixtures.pods import container, pod
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.scripted import WRITES_TO_ROOT, scripted_pod
 from podproof_suites.lifecycle.sources import SOURCE, secret
-from podproof_suites.lifecycle.statuses import report, status, waiting_reason
-from podproof_suites.lifecycle.waits import run_once, wait_until_running
+from podproof_suites.lifecycle.statuses import report, waiting_reason
+from podproof_suites.lifecycle.waits import run_once, wait_until_running, wait_until_tried
 from podproof_suites.support.promises import api_reference, docs
 
 _TASK = "tasks/configure-pod-container/security-context"
@@ -22,15 +22,6 @@ def trying(name, context=None, **attempts):
     steps = (f"if ({script}) > /dev/null 2>&1; then echo {n}; fi" for n, script in attempts.items())
     script = f"({'; '.join(steps)}) > /dev/termination-log"
     return container(name, script, securityContext=context or {})
-
-
-def wait_until_tried(cluster, pod):
-    __tracebackhide__ = True
-    return cluster.wait_for(
-        pod,
-        lambda seen: status(seen) and waiting_reason(seen) != "ContainerCreating",
-        "try to start app",
-    )
 
 
 @cluster_case("lifecycle/security-context/non-root-refuses-root-image", source=CONTEXT, exact=USER)

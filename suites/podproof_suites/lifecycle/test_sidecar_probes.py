@@ -9,7 +9,6 @@ from podproof.kube.pods import phase_of
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import SERVE
 from podproof_suites.lifecycle import citations as cite
-from podproof_suites.lifecycle.bugs import NO_EXEC_WHILE_STOPPING
 from podproof_suites.lifecycle.notes import (
     REPORT,
     await_note,
@@ -82,7 +81,7 @@ def test_a_sidecar_gets_its_hook_when_the_job_is_done(cluster):
     "lifecycle/sidecars/probed-for-readiness-while-the-pod-stops",
     source=cite.PROBE_TESTS,
     needs=SIDECARS,
-    bugs=NO_EXEC_WHILE_STOPPING,
+    bugs=cite.NO_EXEC_WHILE_STOPPING,
     seconds=16,
 )
 def test_only_readiness_is_judged_while_the_pod_stops(cluster):

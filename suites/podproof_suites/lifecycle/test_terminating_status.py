@@ -7,7 +7,6 @@ from podproof.kube.objects import condition, dig
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import IDLE, stops_after
 from podproof_suites.lifecycle import citations as cite
-from podproof_suites.lifecycle.bugs import NO_EXEC_WHILE_STOPPING
 from podproof_suites.lifecycle.notes import await_note, count, note, trapping
 from podproof_suites.lifecycle.scripted import probe, sharing_pod
 from podproof_suites.lifecycle.statuses import ending, restarts
@@ -109,7 +108,7 @@ def fails_while_draining(**fields):
 @cluster_case(
     "lifecycle/terminating/readiness-is-still-probed",
     source=cite.PROBE_TESTS,
-    bugs=NO_EXEC_WHILE_STOPPING,
+    bugs=cite.NO_EXEC_WHILE_STOPPING,
     seconds=14,
 )
 def test_readiness_is_probed_after_sigterm(cluster):

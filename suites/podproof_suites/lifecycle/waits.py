@@ -6,7 +6,7 @@ from podproof.cluster import Cluster
 from podproof.kube.objects import Object
 from podproof.kube.pods import has_stopped, is_ready
 from podproof_suites.lifecycle.scripted import LONG_GRACE, scripted_pod
-from podproof_suites.lifecycle.statuses import is_running, restarts
+from podproof_suites.lifecycle.statuses import is_running, restarts, status, waiting_reason
 from podproof_suites.support.traps import once_trapping
 
 
@@ -32,6 +32,15 @@ def wait_until_running(cluster: Cluster, pod: Object, *names: str) -> Object:
     __tracebackhide__ = True
     return cluster.wait_for(
         pod, lambda seen: all(is_running(seen, name) for name in names), f"run {', '.join(names)}"
+    )
+
+
+def wait_until_tried(cluster: Cluster, pod: Object) -> Object:
+    __tracebackhide__ = True
+    return cluster.wait_for(
+        pod,
+        lambda seen: status(seen) and waiting_reason(seen) != "ContainerCreating",
+        "try to start app",
     )
 
 
