@@ -2,16 +2,15 @@
 
 from podproof.cases import cluster_case
 from podproof.errors import Inconclusive
-from podproof.features import Feature
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import IDLE, NOTE_SIGTERM, stops_after
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import await_note, has_trap, signs_off, trapping, until
 from podproof_suites.lifecycle.scripted import sharing_pod
+from podproof_suites.lifecycle.sidecars import SIDECARS, sidecar_case
 from podproof_suites.lifecycle.statuses import last_report, restarts, seconds_from_deletion
 from podproof_suites.lifecycle.waits import stop, wait_for_back_off, wait_until_running
 
-SIDECARS = (Feature.SIDECARS,)
 GRACE = 40
 
 
@@ -36,11 +35,10 @@ def assert_signalled_promptly(cluster, ended, name, after, why):
         )
 
 
-@cluster_case(
-    "lifecycle/sidecars/dead-middle-breaks-the-chain",
+@sidecar_case(
+    "dead-middle-breaks-the-chain",
     source=cite.SIDECAR_TERMINATION,
     bugs=(cite.WAITS_FOR_STOPPED_SIDECARS,),
-    needs=SIDECARS,
     seconds=18,
 )
 def test_a_dead_sidecar_holds_up_nothing(cluster):
@@ -75,12 +73,8 @@ def test_the_neighbours_of_a_dead_sidecar_stop_together(cluster):
     assert together == ["first SIGTERM", "last exits"]
 
 
-@cluster_case(
-    "lifecycle/sidecars/stop-promptly-when-deleted-during-init",
-    source=cite.LIFECYCLE_TESTS,
-    bugs=(cite.WAITS_FOR_STOPPED_SIDECARS,),
-    needs=SIDECARS,
-    seconds=9,
+@sidecar_case(
+    "stop-promptly-when-deleted-during-init", bugs=(cite.WAITS_FOR_STOPPED_SIDECARS,), seconds=9
 )
 def test_a_sidecar_does_not_wait_for_one_that_never_started(cluster):
     """In a pod deleted during initialization, a sidecar does not wait for those yet to start."""

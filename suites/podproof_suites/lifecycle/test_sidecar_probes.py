@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from podproof.cases import Case, cluster_case, on_cluster
+from podproof.cases import Case, on_cluster
 from podproof.features import Feature
 from podproof.kube.objects import condition, dig
 from podproof.kube.pods import phase_of
@@ -22,10 +22,9 @@ from podproof_suites.lifecycle.notes import (
     until,
 )
 from podproof_suites.lifecycle.scripted import LONG_GRACE, pre_stop, probe, sharing_pod
+from podproof_suites.lifecycle.sidecars import SIDECARS, sidecar_case
 from podproof_suites.lifecycle.statuses import ending, last_report, report, restarts
 from podproof_suites.lifecycle.waits import run_once, run_to_end, stop
-
-SIDECARS = (Feature.SIDECARS,)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,12 +60,7 @@ def test_a_failed_probe_stops_a_sidecar_in_the_usual_steps(cluster, case):
     assert (report(ended), restarts(ended, "proxy")) == (["hook", "SIGTERM", "again"], 1)
 
 
-@cluster_case(
-    "lifecycle/sidecars/hook-runs-after-the-job",
-    source=cite.LIFECYCLE_TESTS,
-    needs=SIDECARS,
-    seconds=10,
-)
+@sidecar_case("hook-runs-after-the-job", seconds=10)
 def test_a_sidecar_gets_its_hook_when_the_job_is_done(cluster):
     """A sidecar that is stopped because its job is done gets its preStop hook before SIGTERM."""
     proxy = sidecar("proxy", signs_off("proxy"), lifecycle=pre_stop(note("hook")))
@@ -77,10 +71,9 @@ def test_a_sidecar_gets_its_hook_when_the_job_is_done(cluster):
     assert last_report(ended) == ["job exits", "hook", "proxy SIGTERM", "proxy exits"]
 
 
-@cluster_case(
-    "lifecycle/sidecars/probed-for-readiness-while-the-pod-stops",
+@sidecar_case(
+    "probed-for-readiness-while-the-pod-stops",
     source=cite.PROBE_TESTS,
-    needs=SIDECARS,
     bugs=cite.NO_EXEC_WHILE_STOPPING,
     seconds=16,
 )

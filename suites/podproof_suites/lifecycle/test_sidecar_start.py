@@ -1,8 +1,7 @@
 """Sidecars in a pod whose start does not go smoothly."""
 
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug
 from podproof.conditions import restarted, waiting
-from podproof.features import Feature
 from podproof.kube.objects import Object, condition_is_true
 from podproof.kube.pods import has_stopped, phase_of
 from podproof_fixtures.pods import container, sidecar
@@ -11,6 +10,7 @@ from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.images import absent_image
 from podproof_suites.lifecycle.notes import REPORT, count, first_run, note, noted, until
 from podproof_suites.lifecycle.scripted import CUED, DWELL, cue, probe, run, scripted_pod
+from podproof_suites.lifecycle.sidecars import sidecar_case
 from podproof_suites.lifecycle.statuses import ever, is_running, report, restarts, status
 from podproof_suites.lifecycle.waits import (
     run_once,
@@ -20,13 +20,6 @@ from podproof_suites.lifecycle.waits import (
     wait_until_running,
 )
 from podproof_suites.support.promises import thread
-
-
-def sidecar_case(name, seconds, source=cite.LIFECYCLE_TESTS, **details):
-    needs = (Feature.SIDECARS,)
-    return cluster_case(
-        f"lifecycle/sidecars/{name}", source=source, needs=needs, seconds=seconds, **details
-    )
 
 
 @sidecar_case("pending-until-started", seconds=10, source=cite.SIDECAR_LIFECYCLE)

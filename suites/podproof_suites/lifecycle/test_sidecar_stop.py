@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 
-from podproof.cases import Case, cluster_case, on_cluster
+from podproof.cases import Case, on_cluster
 from podproof.features import Feature
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import IDLE, NOTE_SIGTERM, stops_after
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import await_note, has_trap, note, signs_off, trapping, until
 from podproof_suites.lifecycle.scripted import LONG_GRACE, OUTLIVES_SIGTERM, pre_stop, sharing_pod
+from podproof_suites.lifecycle.sidecars import SIDECARS, sidecar_case
 from podproof_suites.lifecycle.slow_nodes import SLACK, assert_killed_on_time
 from podproof_suites.lifecycle.statuses import ending, last_report
 from podproof_suites.lifecycle.waits import run_to_end, stop
-
-SIDECARS = (Feature.SIDECARS,)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,12 +83,7 @@ def test_the_job_decides_the_phase(cluster, case):
     timeline.assert_order("job exited", "proxy exited" if missed else "proxy SIGTERM")
 
 
-@cluster_case(
-    "lifecycle/sidecars/reverse-order-after-the-job",
-    source=cite.LIFECYCLE_TESTS,
-    needs=SIDECARS,
-    seconds=14,
-)
+@sidecar_case("reverse-order-after-the-job", seconds=14)
 def test_sidecars_stop_in_reverse_after_the_job(cluster):
     """When a job completes, its sidecars stop one at a time in reverse, as they do on deletion."""
     sidecars = [sidecar(name, signs_off(name, "/bin/sleep 1")) for name in ("first", "last")]
@@ -100,12 +94,7 @@ def test_sidecars_stop_in_reverse_after_the_job(cluster):
     assert last_report(ended) == ["last SIGTERM", "last exits", "first SIGTERM", "first exits"]
 
 
-@cluster_case(
-    "lifecycle/sidecars/outlast-every-regular-container",
-    source=cite.CONTAINER,
-    needs=SIDECARS,
-    seconds=14,
-)
+@sidecar_case("outlast-every-regular-container", source=cite.CONTAINER, seconds=14)
 def test_a_sidecar_waits_for_the_slowest_container(cluster):
     """A sidecar keeps running until the last regular container of a job has completed."""
     quick = container("quick", "true")
@@ -118,12 +107,7 @@ def test_a_sidecar_waits_for_the_slowest_container(cluster):
     assert last_report(ended) == ["slow exits", "proxy SIGTERM", "proxy exits"]
 
 
-@cluster_case(
-    "lifecycle/sidecars/stopped-when-init-fails",
-    source=cite.LIFECYCLE_TESTS,
-    needs=SIDECARS,
-    seconds=10,
-)
+@sidecar_case("stopped-when-init-fails", seconds=10)
 def test_a_failed_init_container_stops_the_sidecars(cluster):
     """When an init container fails for good, the sidecars are stopped, and then the pod fails."""
     handler = f"{NOTE_SIGTERM}; /bin/sleep 2; exit 0"
@@ -138,12 +122,7 @@ def test_a_failed_init_container_stops_the_sidecars(cluster):
     )
 
 
-@cluster_case(
-    "lifecycle/sidecars/hooks-start-together",
-    source=cite.LIFECYCLE_TESTS,
-    needs=SIDECARS,
-    seconds=14,
-)
+@sidecar_case("hooks-start-together", seconds=14)
 def test_hooks_do_not_wait_for_their_turn(cluster):
     """Every preStop hook starts at deletion, while SIGTERM still goes to the sidecars last.
 
@@ -164,12 +143,7 @@ def test_hooks_do_not_wait_for_their_turn(cluster):
     assert notes[2::2] == ["app SIGTERM", "last SIGTERM", "first SIGTERM"]
 
 
-@cluster_case(
-    "lifecycle/sidecars/exit-code-does-not-fail-a-deleted-pod",
-    source=cite.LIFECYCLE_TESTS,
-    needs=SIDECARS,
-    seconds=9,
-)
+@sidecar_case("exit-code-does-not-fail-a-deleted-pod", seconds=9)
 def test_a_deleted_pod_succeeds_whatever_its_sidecars_do(cluster):
     """A deleted pod whose regular containers exit 0 ends Succeeded, though a sidecar fails."""
     app, proxy = container("app", stops_after(0)), sidecar("proxy", stops_after(0, 5))
@@ -179,12 +153,7 @@ def test_a_deleted_pod_succeeds_whatever_its_sidecars_do(cluster):
     assert (ended["status"]["phase"], ending(ended, "proxy")["exitCode"]) == ("Succeeded", 5)
 
 
-@cluster_case(
-    "lifecycle/sidecars/hung-hooks-share-one-grace-period",
-    source=cite.LIFECYCLE_TESTS,
-    needs=SIDECARS,
-    seconds=32,
-)
+@sidecar_case("hung-hooks-share-one-grace-period", seconds=32)
 def test_sidecars_with_hung_hooks_are_killed_together(cluster):
     """Sidecars whose preStop hooks never return are all killed two seconds after the grace."""
     grace, names = SLACK + 1, ("first", "last")

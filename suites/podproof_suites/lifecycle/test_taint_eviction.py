@@ -18,14 +18,9 @@ FIRE = {"key": "podproof.dev/fire", "value": "small", "effect": "NoExecute"}
 FLOOD = {"key": "podproof.dev/flood", "value": "deep", "effect": "NoExecute"}
 
 
-def taint_case(name, seconds):
-    return cluster_case(
-        f"lifecycle/taints/{name}",
-        source=cite.TAINTS,
-        needs=(Feature.CLUSTER_WIDE_OBJECTS,),
-        exact=("tolerations",),
-        seconds=seconds,
-    )
+def taint_case(name, **details):
+    needs = (Feature.CLUSTER_WIDE_OBJECTS,)
+    return cluster_case(f"lifecycle/taints/{name}", needs=needs, exact=("tolerations",), **details)
 
 
 @contextmanager
@@ -60,7 +55,7 @@ def now(cluster):
     return cluster.now().timestamp()
 
 
-@taint_case("every-taint-needs-a-toleration", seconds=6)
+@taint_case("every-taint-needs-a-toleration", source=cite.TAINTS, seconds=6)
 def test_one_untolerated_taint_evicts(cluster):
     """A pod stays on a node only if it tolerates each NoExecute taint, by key, value and effect."""
     with empty_nodes(cluster, "node") as [home]:
@@ -82,7 +77,7 @@ def test_one_untolerated_taint_evicts(cluster):
         assert not is_deleting(cluster.get(safe)), "a pod that tolerates both taints was evicted"
 
 
-@taint_case("toleration-seconds", seconds=35)
+@taint_case("toleration-seconds", source=cite.TAINTS, seconds=35)
 def test_a_toleration_runs_out(cluster):
     """A pod stays for its shortest tolerationSeconds, counted from the taint, and then goes."""
     allowed = SLACK + 2
@@ -100,7 +95,7 @@ def test_a_toleration_runs_out(cluster):
         )
 
 
-@taint_case("removal-calls-off-the-eviction", seconds=18)
+@taint_case("removal-calls-off-the-eviction", source=cite.TAINTS, seconds=18)
 def test_a_pod_is_spared_if_the_taint_goes_in_time(cluster):
     """A pod stays if the taint is removed before its tolerationSeconds are over."""
     allowed = 12
@@ -120,7 +115,7 @@ def test_a_pod_is_spared_if_the_taint_goes_in_time(cluster):
         assert not is_deleting(cluster.get(spared)), "the eviction went ahead without the taint"
 
 
-@taint_case("newcomers-are-evicted-too", seconds=10)
+@taint_case("newcomers-are-evicted-too", source=cite.TAINTS, seconds=10)
 def test_a_taint_applies_to_later_pods_and_tolerations(cluster):
     """A pod that is bound to a tainted node is evicted, unless it gains a toleration in time."""
     allowed = 8
@@ -142,13 +137,7 @@ def test_a_taint_applies_to_later_pods_and_tolerations(cluster):
         assert not is_deleting(cluster.get(spared)), "the new toleration was not heeded"
 
 
-@cluster_case(
-    "lifecycle/taints/eviction-says-why",
-    observed=cite.WORDING,
-    needs=(Feature.CLUSTER_WIDE_OBJECTS,),
-    exact=("tolerations",),
-    seconds=3,
-)
+@taint_case("eviction-says-why", observed=cite.WORDING, seconds=3)
 def test_the_words_of_an_eviction(cluster):
     """A pod that a taint drives off is told so in a condition and in an event."""
     with empty_nodes(cluster, "node") as [home]:
