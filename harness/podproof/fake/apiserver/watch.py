@@ -1,9 +1,12 @@
 """A watch queues the changes that concern it, and serialises them only when it is polled."""
 
+import json
+from collections.abc import Callable
+
 from podproof.fake.apiserver import options, selectors, statuses
 from podproof.fake.apiserver.store import Change, at_revision, revision_of
 from podproof.fake.apiserver.strategy import Reply, State, Strategy
-from podproof.fake.apiserver.wire import to_line
+from podproof.fake.apiserver.wire import Stream, to_line
 from podproof.kube.client import JSON, Call
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, namespace_of
@@ -108,3 +111,31 @@ class Watch:
             self._queue.append(("MODIFIED", obj))
         else:
             self._queue.append(("DELETED", at_revision(previous, revision_of(obj))))
+
+
+class Converted:
+    """A watch whose events carry another view of each object."""
+
+    content_type = JSON
+
+    def __init__(self, source: Stream, convert: Callable[[Object], Object], *spared: str) -> None:
+        """Events of the `spared` types, like errors, pass as they are."""
+        self._source, self._convert, self._spared = source, convert, ("ERROR", *spared)
+
+    def poll(self) -> bytes:
+        events = [json.loads(line) for line in self._source.poll().splitlines()]
+        for event in events:
+            if event["type"] not in self._spared:
+                event["object"] = self._convert(event["object"])
+        return b"".join(map(to_line, events))
+
+    @property
+    def finished(self) -> bool:
+        return self._source.finished
+
+    @property
+    def wake_at(self) -> int | None:
+        return self._source.wake_at
+
+    def close(self) -> None:
+        self._source.close()

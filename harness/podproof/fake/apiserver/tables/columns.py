@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from podproof.fake.apiserver.selectors import format_labels
 from podproof.kube.objects import Object, dig, name_of
 from podproof.kube.times import SECOND, parse_timestamp
 
@@ -42,6 +43,14 @@ def wide(name: str, cell: Callable[[Object], Any]) -> Column:
 
 def at(path: str, default: Any = "") -> Callable[[Object], Any]:
     return lambda obj: dig(obj, *path.split(".")) or default
+
+
+def selector_at(path: str) -> Callable[[Object], str]:
+    return lambda obj: format_labels(at(path, {})(obj)) or NONE
+
+
+def labels_at(path: str) -> Callable[[Object], str]:
+    return lambda obj: format_labels({"matchLabels": at(path, {})(obj)}) or NONE
 
 
 def joined(parts: Iterable[str], default: str = NONE) -> str:

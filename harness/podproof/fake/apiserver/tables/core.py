@@ -1,5 +1,6 @@
 """The columns of the core group's kinds, other than pods."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from podproof.fake.apiserver.tables.columns import (
@@ -10,6 +11,7 @@ from podproof.fake.apiserver.tables.columns import (
     Column,
     at,
     joined,
+    labels_at,
     plain,
     since,
     wide,
@@ -73,49 +75,45 @@ def _service_port(port: Object) -> str:
     return f"{port['port']}{on_node}/{port.get('protocol', 'TCP')}"
 
 
-def _service_selector(service: Object) -> str:
-    return joined(
-        f"{key}={value}" for key, value in sorted(at("spec.selector", {})(service).items())
-    )
-
-
 def _key_count(obj: Object) -> int:
     return len(obj.get("data", ())) + len(obj.get("binaryData", ()))
 
 
-CONFIG_MAP = (NAME, plain("Data", _key_count), AGE)
-SECRET = (NAME, plain("Type", at("type")), plain("Data", _key_count), AGE)
-NAMESPACE = (NAME, plain("Status", at("status.phase")), AGE)
-NODE = (
-    NAME,
-    plain("Status", _node_status),
-    plain("Roles", _node_roles),
-    AGE,
-    plain("Version", at("status.nodeInfo.kubeletVersion")),
-    wide("Internal-IP", lambda node: _node_address(node, "InternalIP")),
-    wide("External-IP", lambda node: _node_address(node, "ExternalIP")),
-    wide("OS-Image", at("status.nodeInfo.osImage", UNKNOWN)),
-    wide("Kernel-Version", at("status.nodeInfo.kernelVersion", UNKNOWN)),
-    wide("Container-Runtime", at("status.nodeInfo.containerRuntimeVersion", UNKNOWN)),
-)
-EVENT = (
-    Column("Last Seen", _last_seen),
-    plain("Type", at("type")),
-    plain("Reason", at("reason")),
-    plain("Object", _event_object),
-    wide("Subobject", at("involvedObject.fieldPath")),
-    wide("Source", _event_source),
-    plain("Message", lambda event: event.get("message", "").strip()),
-    Column("First Seen", _first_seen, priority=1),
-    wide("Count", lambda event: dig(event, "series", "count") or event.get("count", 1)),
-    replace(NAME, priority=1),
-)
-SERVICE = (
-    NAME,
-    plain("Type", at("spec.type")),
-    plain("Cluster-IP", at("spec.clusterIP", NONE)),
-    plain("External-IP", _external_ips),
-    plain("Port(s)", lambda service: joined(map(_service_port, at("spec.ports", ())(service)))),
-    AGE,
-    wide("Selector", _service_selector),
-)
+BY_KIND: dict[str, Sequence[Column]] = {
+    "ConfigMap": (NAME, plain("Data", _key_count), AGE),
+    "Secret": (NAME, plain("Type", at("type")), plain("Data", _key_count), AGE),
+    "Namespace": (NAME, plain("Status", at("status.phase")), AGE),
+    "Node": (
+        NAME,
+        plain("Status", _node_status),
+        plain("Roles", _node_roles),
+        AGE,
+        plain("Version", at("status.nodeInfo.kubeletVersion")),
+        wide("Internal-IP", lambda node: _node_address(node, "InternalIP")),
+        wide("External-IP", lambda node: _node_address(node, "ExternalIP")),
+        wide("OS-Image", at("status.nodeInfo.osImage", UNKNOWN)),
+        wide("Kernel-Version", at("status.nodeInfo.kernelVersion", UNKNOWN)),
+        wide("Container-Runtime", at("status.nodeInfo.containerRuntimeVersion", UNKNOWN)),
+    ),
+    "Event": (
+        Column("Last Seen", _last_seen),
+        plain("Type", at("type")),
+        plain("Reason", at("reason")),
+        plain("Object", _event_object),
+        wide("Subobject", at("involvedObject.fieldPath")),
+        wide("Source", _event_source),
+        plain("Message", lambda event: event.get("message", "").strip()),
+        Column("First Seen", _first_seen, priority=1),
+        wide("Count", lambda event: dig(event, "series", "count") or event.get("count", 1)),
+        replace(NAME, priority=1),
+    ),
+    "Service": (
+        NAME,
+        plain("Type", at("spec.type")),
+        plain("Cluster-IP", at("spec.clusterIP", NONE)),
+        plain("External-IP", _external_ips),
+        plain("Port(s)", lambda service: joined(map(_service_port, at("spec.ports", ())(service)))),
+        AGE,
+        wide("Selector", labels_at("spec.selector")),
+    ),
+}
