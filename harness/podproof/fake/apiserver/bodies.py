@@ -7,7 +7,6 @@ from podproof.fake.apiserver.scalars import WrongType
 from podproof.fake.apiserver.schema import Type, resolve
 from podproof.fake.apiserver.strategy import State
 from podproof.kube.client import JSON, Call
-from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object
 from podproof.kube.resources import Resource
 
@@ -113,10 +112,4 @@ def check_media_type(media_type: str) -> None:
     if media_type == "application/yaml":
         raise statuses.not_simulated(f"request bodies in {media_type}")
     if media_type not in (JSON, *_OTHER_MEDIA_TYPES):
-        accepted = ", ".join((JSON, *_OTHER_MEDIA_TYPES))
-        raise ApiError(
-            415,
-            "UnsupportedMediaType",
-            "the body of the request was in an unknown format - "
-            f"accepted media types include: {accepted}",
-        )
+        raise statuses.unknown_format(JSON, *_OTHER_MEDIA_TYPES)

@@ -20,12 +20,7 @@ from podproof.kube.resources import Resource
 
 def check_media_type(media_type: str, *, is_custom: bool) -> None:
     if is_custom and media_type == STRATEGIC_PATCH:
-        raise ApiError(
-            415,
-            "UnsupportedMediaType",
-            "the body of the request was in an unknown format - accepted media types include: "
-            f"{JSON_PATCH}, {MERGE_PATCH}, {APPLY_PATCH}",
-        )
+        raise statuses.unknown_format(JSON_PATCH, MERGE_PATCH, APPLY_PATCH)
     if media_type not in (APPLY_PATCH, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH):
         raise ApiError(415, "UnsupportedMediaType", "415: Unsupported Media Type", {})
 

@@ -10,7 +10,7 @@ from podproof.fake.apiserver.options import LONGEST_MANAGER
 from podproof.fake.apiserver.wire import Request, Response, to_line
 from podproof.kube.client import JSON, Call
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import Object, dig
+from podproof.kube.objects import Object, dig, without
 from podproof.kube.resources import Resource
 
 MAX_BODY_BYTES = 3 * 1024 * 1024
@@ -70,11 +70,7 @@ def manager_of(request: Request) -> str:
 def respond(code: int, obj: Object, warnings: Iterable[str] = ()) -> Response:
     if "items" in obj and catalogue.is_stock(obj["apiVersion"]):
         # On the wire only the list says what its items are, unless they are custom resources.
-        items = [
-            {key: value for key, value in item.items() if key not in ("kind", "apiVersion")}
-            for item in obj["items"]
-        ]
-        obj = obj | {"items": items}
+        obj = obj | {"items": [without(item, "kind", "apiVersion") for item in obj["items"]]}
     headers = tuple(f"299 - {json.dumps(text)}" for text in dict.fromkeys(warnings))
     retry_after = dig(obj, "details", "retryAfterSeconds") if code == 429 else None
     return Response(code, to_line(obj), warnings=headers, retry_after=retry_after)

@@ -86,5 +86,10 @@ def method_not_allowed() -> ApiError:
     return ApiError(405, "MethodNotAllowed", message, {})
 
 
+def unknown_format(*accepted: str) -> ApiError:
+    message = "the body of the request was in an unknown format - accepted media types include: "
+    return ApiError(415, "UnsupportedMediaType", message + ", ".join(accepted))
+
+
 def not_simulated(feature: str, *advice: str) -> ApiError:
     return ApiError(501, "NotImplemented", str(NotSimulated(feature, *advice)))

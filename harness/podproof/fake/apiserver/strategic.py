@@ -7,7 +7,7 @@ from typing import Any
 
 from podproof.fake.apiserver import statuses
 from podproof.fake.apiserver.schema import Field, ListOf, Type
-from podproof.kube.objects import Object
+from podproof.kube.objects import Object, without
 
 _DIRECTIVE = "$patch"
 _RETAIN_KEYS = "$retainKeys"
@@ -62,7 +62,7 @@ def go_format(value: Any) -> str:
 def _whole_map(patch: Object) -> Object:
     directive = patch[_DIRECTIVE]
     if directive == "replace":
-        return {name: value for name, value in patch.items() if name != _DIRECTIVE}
+        return without(patch, _DIRECTIVE)
     if directive == "delete":
         return {}
     raise statuses.unclassified(f"unknown patch type: {directive} in map: {go_format(patch)}")

@@ -5,7 +5,7 @@ disruption off it, so that the next eviction cannot spend the same one.
 """
 
 from podproof.fake.apiserver import statuses
-from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS
+from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, first_status
 from podproof.fake.apiserver.strategy import State, Strategy
 from podproof.fake.apiserver.validation import budgets as rules
 from podproof.fake.apiserver.validation import names
@@ -35,7 +35,7 @@ def _is_not_running(pod: Object) -> bool:
 
 
 def _budget_of(state: State, pod: Object) -> Object | None:
-    budgets = state.store.snapshot(POD_DISRUPTION_BUDGETS, namespace_of(pod), state.store.revision)
+    budgets = state.store.all(POD_DISRUPTION_BUDGETS, namespace_of(pod))
     covering = [budget for budget in budgets if covers(budget, pod)]
     if len(covering) > 1:
         raise statuses.unclassified(
@@ -78,10 +78,6 @@ def _charged(budget: Object, pod: Object, now: str) -> Object:
     return budget | {"status": with_verdict(status, now)}
 
 
-def _prepare_create(state: State, budget: Object) -> None:
-    budget["status"] = dict.fromkeys(COUNTS, 0)
-
-
 POD_DISRUPTION_BUDGET = Strategy(
     resource=POD_DISRUPTION_BUDGETS,
     schema="policy.v1.PodDisruptionBudget",
@@ -89,7 +85,7 @@ POD_DISRUPTION_BUDGET = Strategy(
     counts_generations=True,
     requires_version=True,
     name_rule=names.path_segment,
-    prepare_create=_prepare_create,
+    prepare_create=first_status(**dict.fromkeys(COUNTS, 0)),
     validate=rules.validate,
     validate_status=rules.status,
 )

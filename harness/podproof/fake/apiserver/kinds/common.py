@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from podproof.fake.apiserver import deletion, reads, watch, writes
-from podproof.fake.apiserver.strategy import Endpoint
-from podproof.kube.objects import Object, dig
+from podproof.fake.apiserver.strategy import Endpoint, State
+from podproof.kube.objects import Object, clone, dig
 
 OBJECTS = Endpoint(
     {
@@ -19,6 +19,11 @@ OBJECTS = Endpoint(
     }
 )
 STATUS = Endpoint({"get": reads.get, "patch": writes.patch, "update": writes.update})
+
+
+def first_status(**status: object) -> Callable[[State, Object], None]:
+    """A `prepare_create` that gives a new object this status, whatever it came with."""
+    return lambda state, new: new.update(status=clone(status))
 
 
 def field_at(path: str, zero: str = "") -> Callable[[Object], str]:

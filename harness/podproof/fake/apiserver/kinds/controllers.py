@@ -1,16 +1,10 @@
 """ReplicationControllers and ReplicaSets."""
 
-from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, fields_at
+from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, fields_at, first_status
 from podproof.fake.apiserver.kinds.scale import scale_endpoint
-from podproof.fake.apiserver.strategy import State, Strategy
+from podproof.fake.apiserver.strategy import Strategy
 from podproof.fake.apiserver.validation import controllers as rules
-from podproof.kube.objects import Object
 from podproof.kube.resources import REPLICA_SETS, REPLICATION_CONTROLLERS
-
-
-def _prepare_create(state: State, controller: Object) -> None:
-    controller["status"] = {"replicas": 0}
-
 
 REPLICATION_CONTROLLER = Strategy(
     resource=REPLICATION_CONTROLLERS,
@@ -22,7 +16,7 @@ REPLICATION_CONTROLLER = Strategy(
     },
     selectable_fields=fields_at("status.replicas"),
     counts_generations=True,
-    prepare_create=_prepare_create,
+    prepare_create=first_status(replicas=0),
     validate=rules.replication_controller,
     validate_status=rules.status,
     default_propagation="Orphan",
@@ -33,7 +27,7 @@ REPLICA_SET = Strategy(
     schema="apps.v1.ReplicaSet",
     endpoints={"": OBJECTS, "status": STATUS, "scale": scale_endpoint()},
     counts_generations=True,
-    prepare_create=_prepare_create,
+    prepare_create=first_status(replicas=0),
     validate=rules.replica_set,
     validate_status=rules.status,
     validate_update=rules.selector_unchanged,

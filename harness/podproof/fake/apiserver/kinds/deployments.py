@@ -1,15 +1,11 @@
 """Deployments, whose annotations count towards their generation: ReplicaSets inherit them."""
 
-from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS
+from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, first_status
 from podproof.fake.apiserver.kinds.scale import scale_endpoint
-from podproof.fake.apiserver.strategy import State, Strategy
+from podproof.fake.apiserver.strategy import Strategy
 from podproof.fake.apiserver.validation import controllers, deployments
 from podproof.kube.objects import Object
 from podproof.kube.resources import DEPLOYMENTS
-
-
-def _prepare_create(state: State, deployment: Object) -> None:
-    deployment["status"] = {}
 
 
 def _prepare_update(new: Object, old: Object, subresource: str) -> None:
@@ -26,7 +22,7 @@ DEPLOYMENT = Strategy(
     schema="apps.v1.Deployment",
     endpoints={"": OBJECTS, "status": STATUS, "scale": scale_endpoint()},
     counts_generations=True,
-    prepare_create=_prepare_create,
+    prepare_create=first_status(),
     prepare_update=_prepare_update,
     validate=deployments.validate,
     validate_status=deployments.status,

@@ -7,7 +7,7 @@ from podproof.fake.apiserver.strategy import Endpoint, Reply, State, Strategy
 from podproof.fake.apiserver.validation import names
 from podproof.fake.apiserver.validation import namespaces as rules
 from podproof.kube.client import Call
-from podproof.kube.objects import Object, is_deleting
+from podproof.kube.objects import Object, is_deleting, without
 from podproof.kube.resources import NAMESPACES
 from podproof.kube.times import timestamp
 
@@ -51,13 +51,11 @@ def _delete(state: State, strategy: Strategy, call: Call) -> Reply:
     return code, new if wishes["dryRun"] else state.store.put(NAMESPACES, new)
 
 
-_VERBS = {verb: handler for verb, handler in OBJECTS.verbs.items() if verb != "deletecollection"}
-
 NAMESPACE = Strategy(
     resource=NAMESPACES,
     schema="core.v1.Namespace",
     endpoints={
-        "": Endpoint(_VERBS | {"delete": _delete}),
+        "": Endpoint(without(OBJECTS.verbs, "deletecollection") | {"delete": _delete}),
         "finalize": Endpoint({"update": writes.update}),
         "status": STATUS,
     },

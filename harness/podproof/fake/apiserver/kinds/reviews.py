@@ -6,7 +6,7 @@ from podproof.fake.apiserver import bodies, statuses
 from podproof.fake.apiserver.access import identity, rbac
 from podproof.fake.apiserver.access.identity import ISSUER, Grant
 from podproof.fake.apiserver.strategy import Endpoint, Reply, State, Strategy
-from podproof.fake.apiserver.validation import problems
+from podproof.fake.apiserver.validation import problems, volumes
 from podproof.fake.apiserver.wire import to_json
 from podproof.kube.client import Call
 from podproof.kube.objects import Object, uid_of
@@ -14,7 +14,7 @@ from podproof.kube.resources import NODES, PODS, SECRETS, SERVICE_ACCOUNTS, Reso
 from podproof.kube.times import SECOND, timestamp
 
 _TOKEN_REQUEST = Resource("authentication.k8s.io/v1", "TokenRequest", "")
-_SHORTEST_SECONDS, _USUAL_SECONDS, _LONGEST_SECONDS = 600, 3600, 2**32
+_USUAL_SECONDS = 3600
 _ANCHORS = {resource.kind: resource for resource in (NODES, PODS, SECRETS)}
 
 
@@ -78,17 +78,10 @@ def _issue(state: State, strategy: Strategy, call: Call) -> Reply:
     request = bodies.read(state, call, _TOKEN_REQUEST, "authentication.v1.TokenRequest")
     account = state.store.get(SERVICE_ACCOUNTS, call.namespace, call.name)
     spec = {"audiences": [ISSUER], "expirationSeconds": _USUAL_SECONDS} | request["spec"]
-    if not _SHORTEST_SECONDS <= (seconds := spec["expirationSeconds"]) <= _LONGEST_SECONDS:
-        bound = (
-            "less than 10 minutes" if seconds < _SHORTEST_SECONDS else "larger than 2^32 seconds"
-        )
-        why = f"may not specify a duration {bound}"
-        problems.check(
-            _TOKEN_REQUEST, "", [problems.invalid("spec.expirationSeconds", seconds, why)]
-        )
+    problems.check(_TOKEN_REQUEST, "", volumes.token_lifetime("spec", spec))
     anchors = [_anchor(state, call, spec["boundObjectRef"])] if "boundObjectRef" in spec else []
     user = identity.named(identity.account_name(call.namespace, call.name), [])
-    now, expires = state.now(), state.now() + seconds * SECOND
+    now, expires = state.now(), state.now() + spec["expirationSeconds"] * SECOND
     bound_to = ((SERVICE_ACCOUNTS, account), *anchors)
     grant = Grant(user | {"uid": uid_of(account)}, tuple(spec["audiences"]), expires, bound_to)
     state.tokens[token := identity.token_for(account, grant, now)] = grant

@@ -5,7 +5,7 @@ from ipaddress import IPv4Address, IPv4Network
 from itertools import chain
 
 from podproof.fake.apiserver import statuses
-from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, fields_at
+from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, fields_at, first_status
 from podproof.fake.apiserver.store import Change
 from podproof.fake.apiserver.strategy import State, Strategy
 from podproof.fake.apiserver.validation import names, problems
@@ -106,17 +106,13 @@ def _held_by(service: Object) -> list[str | int]:
     return [each for each in held if each]
 
 
-def _prepare_create(state: State, service: Object) -> None:
-    service["status"] = {"loadBalancer": {}}
-
-
 SERVICE = Strategy(
     resource=SERVICES,
     schema="core.v1.Service",
     endpoints={"": OBJECTS, "status": STATUS},
     selectable_fields=fields_at("spec.clusterIP", "spec.type"),
     creates_on_update=True,
-    prepare_create=_prepare_create,
+    prepare_create=first_status(loadBalancer={}),
     allocate=_allocate,
     name_rule=names.dns_1035_label,
     validate=rules.validate,

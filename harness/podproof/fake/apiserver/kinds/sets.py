@@ -1,6 +1,6 @@
 """StatefulSets, DaemonSets and the ControllerRevisions that hold their history."""
 
-from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS
+from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS, first_status
 from podproof.fake.apiserver.kinds.scale import scale_endpoint
 from podproof.fake.apiserver.schema import type_named
 from podproof.fake.apiserver.strategy import State, Strategy
@@ -10,10 +10,6 @@ from podproof.kube.objects import Object, dig, without
 from podproof.kube.resources import CONTROLLER_REVISIONS, DAEMON_SETS, STATEFUL_SETS
 
 _TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
-
-
-def _prepare_stateful_set(state: State, new: Object) -> None:
-    new["status"] = type_named("apps.v1.StatefulSetStatus").zero()
 
 
 def _prepare_daemon_set(state: State, new: Object) -> None:
@@ -61,7 +57,7 @@ STRATEGIES = (
         schema="apps.v1.StatefulSet",
         endpoints={"": OBJECTS, "status": STATUS, "scale": scale_endpoint()},
         counts_generations=True,
-        prepare_create=_prepare_stateful_set,
+        prepare_create=first_status(availableReplicas=0, replicas=0),
         name_rule=names.dns_label,
         validate=stateful_sets.validate,
         validate_create=stateful_sets.validate_create,

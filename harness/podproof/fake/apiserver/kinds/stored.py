@@ -3,7 +3,6 @@
 They are decoded and defaulted like any other, but beyond metadata only a few rules are checked.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from podproof.fake.apiserver.kinds.common import OBJECTS, STATUS
@@ -12,7 +11,7 @@ from podproof.fake.apiserver.strategy import State, Strategy
 from podproof.fake.apiserver.validation import names, problems, quotas, storage
 from podproof.fake.apiserver.validation.problems import Problems
 from podproof.kube import resources
-from podproof.kube.objects import Object, dig, name_of
+from podproof.kube.objects import Object, name_of
 from podproof.kube.resources import Resource
 
 _HIGHEST_USER_PRIORITY = 1_000_000_000
@@ -37,13 +36,9 @@ def stored(resource: Resource, *subresources: str, **rest: Any) -> Strategy:
     )
 
 
-def _fixed(*paths: str, why: str = "field is immutable") -> Callable[[Object, Object], Problems]:
-    def validate(new: Object, old: Object) -> Problems:
-        for path in paths:
-            if (value := dig(new, *path.split("."))) != dig(old, *path.split(".")):
-                yield problems.invalid(path, value, why)
-
-    return validate
+def _role_unchanged(new: Object, old: Object) -> Problems:
+    if new["roleRef"] != old["roleRef"]:
+        yield problems.invalid("roleRef", new["roleRef"], "cannot change roleRef")
 
 
 def _priority_class(new: Object) -> Problems:
@@ -62,7 +57,7 @@ def _priority_unchanged(new: Object, old: Object) -> Problems:
 
 _GENERATIONS: Object = {"counts_generations": True}
 _ROLE: Object = {"name_rule": names.path_segment, "creates_on_update": True}
-_BINDING: Object = {"validate_update": _fixed("roleRef", why="cannot change roleRef"), **_ROLE}
+_BINDING: Object = {"validate_update": _role_unchanged, **_ROLE}
 _RETURNED: Object = {"returns_deleted_object": True}
 
 STRATEGIES = (

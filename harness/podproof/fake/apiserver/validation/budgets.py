@@ -26,5 +26,4 @@ def validate(budget: Object) -> Problems:
 
 
 def status(new: Object, old: Object) -> Problems:
-    for name in COUNTS:
-        yield from problems.non_negative(f"status.{name}", new["status"][name])
+    return problems.counts("status", new["status"], *COUNTS)

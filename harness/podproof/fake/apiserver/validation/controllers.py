@@ -1,5 +1,7 @@
 """Rules for the kinds that keep a number of pods running from a template."""
 
+from collections.abc import Sequence
+
 from podproof.fake.apiserver.validation import metadata, pod_specs, problems
 from podproof.fake.apiserver.validation.problems import Problems
 from podproof.kube.labels import Selector
@@ -10,7 +12,7 @@ def replication_controller(controller: Object) -> Problems:
     spec = controller["spec"]
     if "selector" not in spec:
         yield problems.required("spec.selector")
-    yield from _counts(spec)
+    yield from problems.counts("spec", spec, "replicas", "minReadySeconds")
     if "template" in spec:
         yield from template(controller, Selector.from_labels(spec.get("selector", {})))
     else:
@@ -18,17 +20,21 @@ def replication_controller(controller: Object) -> Problems:
 
 
 def replica_set(controller: Object) -> Problems:
-    spec = controller["spec"]
-    yield from _counts(spec)
-    if (selector := spec.get("selector")) is None:
+    yield from problems.counts("spec", controller["spec"], "replicas", "minReadySeconds")
+    yield from selected_template(controller, "deployment", "invalid label selector")
+
+
+def selected_template(controller: Object, noun: str, if_malformed: str) -> Problems:
+    """The template is not looked at if the selector is malformed."""
+    if (selector := controller["spec"].get("selector")) is None:
         yield problems.required("spec.selector")
         yield from template(controller, None)
     elif found := list(metadata.label_selector("spec.selector", selector)):
         yield from found
-        yield problems.invalid("spec.selector", selector, "invalid label selector")
+        yield problems.invalid("spec.selector", selector, if_malformed)
     else:
         if not selector:
-            yield problems.invalid("spec.selector", {}, "empty selector is invalid for deployment")
+            yield problems.invalid("spec.selector", {}, f"empty selector is invalid for {noun}")
         yield from template(controller, Selector.from_object(selector))
 
 
@@ -36,19 +42,20 @@ def selector_unchanged(new: Object, old: Object) -> Problems:
     return problems.immutable("spec.selector", new["spec"].get("selector"), old["spec"]["selector"])
 
 
-def status(controller: Object, old: Object, subset: str = "fullyLabeledReplicas") -> Problems:
-    """`subset` is the count of some of the replicas that only this kind has."""
-    parts = (subset, "readyReplicas", "availableReplicas")
-    names = ("replicas", *parts, "observedGeneration")
-    counts = dict.fromkeys(names, 0) | controller["status"]
-    for name in names:
-        yield from problems.non_negative(f"status.{name}", counts[name])
+def status(controller: Object, old: Object) -> Problems:
+    parts = ("fullyLabeledReplicas", "readyReplicas", "availableReplicas")
+    return replica_counts(controller["status"], parts)
+
+
+def replica_counts(status: Object, parts: Sequence[str], ready: str = "readyReplicas") -> Problems:
+    """`parts` each count some of the replicas. `ready` is how a message names the ready ones."""
+    yield from problems.counts("status", status, "replicas", *parts, "observedGeneration")
     for name in parts:
-        if counts[name] > counts["replicas"]:
+        if (count := status.get(name, 0)) > status.get("replicas", 0):
             why = "cannot be greater than status.replicas"
-            yield problems.invalid(f"status.{name}", counts[name], why)
-    if (available := counts["availableReplicas"]) > counts["readyReplicas"]:
-        why = "cannot be greater than readyReplicas"
+            yield problems.invalid(f"status.{name}", count, why)
+    if (available := status.get("availableReplicas", 0)) > status.get("readyReplicas", 0):
+        why = f"cannot be greater than {ready}"
         yield problems.invalid("status.availableReplicas", available, why)
 
 
@@ -69,11 +76,6 @@ def pod_template(template: Object) -> Problems:
     if "ephemeralContainers" in spec:
         why = "ephemeral containers not allowed in pod template"
         yield problems.forbidden(f"{path}.spec.ephemeralContainers", why)
-
-
-def _counts(spec: Object) -> Problems:
-    for name in ("replicas", "minReadySeconds"):
-        yield from problems.non_negative(f"spec.{name}", spec.get(name, 0))
 
 
 def template(controller: Object, selector: Selector | None) -> Problems:

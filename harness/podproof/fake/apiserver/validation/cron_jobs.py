@@ -20,8 +20,7 @@ def validate(cron_job: Object) -> Problems:
     yield from problems.one_of("spec.concurrencyPolicy", spec["concurrencyPolicy"], policies)
     for problem in _job_spec(spec["jobTemplate"]["spec"]):
         yield replace(problem, field=f"spec.jobTemplate.{problem.field}")
-    for name in _COUNTS:
-        yield from problems.non_negative(f"spec.{name}", spec.get(name, 0))
+    yield from problems.counts("spec", spec, *_COUNTS)
 
 
 def creation(cron_job: Object) -> Problems:

@@ -27,14 +27,12 @@ def validate(daemon_set: Object) -> Problems:
         if not selector:
             yield problems.invalid("spec.selector", {}, "empty selector is invalid for daemonset")
         yield from controllers.template(daemon_set, Selector.from_object({} if found else selector))
-    for name in ("minReadySeconds", "revisionHistoryLimit"):
-        yield from problems.non_negative(f"spec.{name}", spec.get(name, 0))
+    yield from problems.counts("spec", spec, "minReadySeconds", "revisionHistoryLimit")
     yield from _strategy("spec.updateStrategy", spec["updateStrategy"])
 
 
 def status(new: Object, old: Object) -> Problems:
-    for name in _COUNTS:
-        yield from problems.non_negative(f"status.{name}", new["status"].get(name, 0))
+    yield from problems.counts("status", new["status"], *_COUNTS)
     yield from controllers.collision_count(new, old)
 
 

@@ -23,17 +23,16 @@ def validate(deployment: Object) -> Problems:
     spec = deployment["spec"]
     yield from controllers.replica_set(deployment)
     yield from _strategy("spec.strategy", spec["strategy"])
-    for name in ("revisionHistoryLimit", "progressDeadlineSeconds"):
-        yield from problems.non_negative(f"spec.{name}", spec[name])
+    yield from problems.counts("spec", spec, "revisionHistoryLimit", "progressDeadlineSeconds")
     if (deadline := spec["progressDeadlineSeconds"]) <= spec.get("minReadySeconds", 0):
         why = "must be greater than minReadySeconds"
         yield problems.invalid("spec.progressDeadlineSeconds", deadline, why)
 
 
 def status(new: Object, old: Object) -> Problems:
-    yield from controllers.status(new, old, "updatedReplicas")
-    unavailable = new["status"].get("unavailableReplicas", 0)
-    yield from problems.non_negative("status.unavailableReplicas", unavailable)
+    parts = ("updatedReplicas", "readyReplicas", "availableReplicas")
+    yield from controllers.replica_counts(new["status"], parts)
+    yield from problems.counts("status", new["status"], "unavailableReplicas")
     yield from controllers.collision_count(new, old)
 
 

@@ -24,8 +24,7 @@ def hook(path: str, handler: Object, grace: int) -> Problems:
 
 def probe(path: str, spec: Object, kills: bool) -> Problems:
     yield from _one_action(path, spec, _ACTIONS)
-    for name in _PROBE_NUMBERS:
-        yield from problems.non_negative(f"{path}.{name}", spec.get(name, 0))
+    yield from problems.counts(path, spec, *_PROBE_NUMBERS)
     at, grace = f"{path}.terminationGracePeriodSeconds", spec.get("terminationGracePeriodSeconds")
     if grace is not None and grace <= 0:
         yield problems.invalid(at, grace, "must be greater than 0")

@@ -24,8 +24,9 @@ def validate(new: Object, old: Object) -> Problems:
     def changed(*names: str) -> bool:
         return any(before.get(name) != after.get(name) for name in names)
 
-    for name in ("active", "succeeded", "failed", "ready", "terminating"):
-        yield from problems.non_negative(f"status.{name}", after.get(name, 0))
+    yield from problems.counts(
+        "status", after, "active", "succeeded", "failed", "ready", "terminating"
+    )
     yield from _uncounted_pods(after.get("uncountedTerminatedPods", {}))
     yield from map(_about_conditions, _contradictions(new["spec"], after, changed))
     yield from _times(after, changed)

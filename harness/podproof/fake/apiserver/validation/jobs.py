@@ -39,8 +39,7 @@ def validate(job: Object) -> Problems:
 
 def template_spec(spec: Object) -> Problems:
     """The rules that also hold in a CronJob's template, which lacks a Job's defaults."""
-    for name in _COUNTS:
-        yield from problems.non_negative(f"spec.{name}", spec.get(name, 0))
+    yield from problems.counts("spec", spec, *_COUNTS)
     modes = problems.among("NonIndexed", "Indexed")
     yield from problems.members("spec", spec, {"managedBy": _manager, "completionMode": modes})
     if spec.get("completionMode") == "Indexed":

@@ -75,6 +75,12 @@ def non_negative(path: str, value: int) -> Problems:
     return () if value >= 0 else [invalid(path, value, "must be greater than or equal to 0")]
 
 
+def counts(path: str, parent: Object, *names: str) -> Problems:
+    """None of these members may be negative."""
+    for name in names:
+        yield from non_negative(f"{path}.{name}", parent.get(name, 0))
+
+
 def immutable(path: str, new: object, old: object) -> Problems:
     return () if new == old else [invalid(path, new, "field is immutable")]
 

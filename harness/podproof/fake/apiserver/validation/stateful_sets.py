@@ -1,8 +1,7 @@
 """Rules for StatefulSets. What gives a pod its name, its order or its storage cannot change."""
 
-from podproof.fake.apiserver.validation import controllers, metadata, names, problems
+from podproof.fake.apiserver.validation import controllers, names, problems
 from podproof.fake.apiserver.validation.problems import Problems
-from podproof.kube.labels import Selector
 from podproof.kube.objects import Object, dig, name_of, without
 
 _MUTABLE = (
@@ -27,18 +26,7 @@ def validate(stateful_set: Object) -> Problems:
         yield from problems.one_of(f"spec.{_RETENTION}.{when}", action, ("Retain", "Delete"))
     for path in ("replicas", "minReadySeconds", "ordinals.start"):
         yield from problems.non_negative(f"spec.{path}", dig(spec, *path.split("."), default=0))
-    if (selector := spec.get("selector")) is None:
-        yield problems.required("spec.selector")
-        yield from controllers.template(_as_its_pods_will_be(stateful_set), None)
-    elif found := list(metadata.label_selector("spec.selector", selector)):
-        yield from found
-        yield problems.invalid("spec.selector", selector, "")
-    else:
-        if not selector:
-            yield problems.invalid("spec.selector", {}, "empty selector is invalid for statefulset")
-        yield from controllers.template(
-            _as_its_pods_will_be(stateful_set), Selector.from_object(selector)
-        )
+    yield from controllers.selected_template(_as_its_pods_will_be(stateful_set), "statefulset", "")
 
 
 def validate_create(stateful_set: Object) -> Problems:
@@ -61,13 +49,7 @@ def identity_unchanged(new: Object, old: Object) -> Problems:
 
 def status(new: Object, old: Object) -> Problems:
     parts = ("readyReplicas", "currentReplicas", "updatedReplicas", "availableReplicas")
-    counts = dict.fromkeys((*parts, "observedGeneration"), 0) | new["status"]
-    for name in ("replicas", *parts, "observedGeneration"):
-        yield from problems.non_negative(f"status.{name}", counts[name])
-    for name, whole in (*((name, "replicas") for name in parts), (parts[-1], parts[0])):
-        if counts[name] > counts[whole]:
-            why = f"cannot be greater than status.{whole}"
-            yield problems.invalid(f"status.{name}", counts[name], why)
+    yield from controllers.replica_counts(new["status"], parts, "status.readyReplicas")
     yield from controllers.collision_count(new, old)
 
 

@@ -160,12 +160,11 @@ def _downward(path: str, source: Object) -> Problems:
         yield from _mode(path, item, "mode")
 
 
-def _token(path: str, source: Object) -> Problems:
+def token_lifetime(path: str, source: Object) -> Problems:
     if not 600 <= (seconds := source["expirationSeconds"]) <= 2**32:
         bound = "less than 10 minutes" if seconds < 600 else "larger than 2^32 seconds"
-        yield problems.invalid(
-            f"{path}.expirationSeconds", seconds, f"may not specify a duration {bound}"
-        )
+        why = f"may not specify a duration {bound}"
+        yield problems.invalid(f"{path}.expirationSeconds", seconds, why)
 
 
 def _projected(path: str, projected: Object) -> Problems:
@@ -191,7 +190,7 @@ _PROJECTIONS: dict[str, Rule] = {
     "secret": _keys,
     "configMap": _keys,
     "downwardAPI": _downward,
-    "serviceAccountToken": _token,
+    "serviceAccountToken": token_lifetime,
 }
 _SOURCES: dict[str, Rule] = {
     "emptyDir": _empty_dir,
