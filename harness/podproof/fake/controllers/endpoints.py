@@ -97,12 +97,9 @@ class EndpointLoop:
             self._client.update(resource, namespace_of(service), updated)
 
 
-def _selects_pods(service: Object) -> bool:
-    return "selector" in service["spec"] and service["spec"]["type"] != "ExternalName"
-
-
 def _selected_labels(service: Object) -> list[tuple[str, ...]]:
-    selector = service["spec"]["selector"] if _selects_pods(service) else {}
+    spec = service["spec"]
+    selector = {} if spec["type"] == "ExternalName" else spec.get("selector", {})
     return [(namespace_of(service), *label) for label in selector.items()]
 
 

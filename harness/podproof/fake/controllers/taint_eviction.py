@@ -3,6 +3,7 @@
 from math import inf
 
 from podproof.fake.apiserver import Change
+from podproof.fake.reference.pod_control import pod_condition
 from podproof.fake.scheduler.placement import toleration_for
 from podproof.fake.simulation.loops import WorkQueue
 from podproof.fake.simulation.world import World
@@ -13,12 +14,10 @@ from podproof.kube.objects import (
     key_of,
     name_of,
     namespace_of,
-    transition_time,
     uid_of,
 )
 from podproof.kube.pods import node_of
 from podproof.kube.resources import NODES, PODS
-from podproof.kube.times import timestamp
 
 _NAME = "taint-eviction-controller"
 
@@ -69,15 +68,8 @@ class TaintEviction:
     def _evict(self, pod: Object) -> None:
         message = f"Marking for deletion Pod {key_of(pod)}"
         self._recorder.record(pod, "Normal", "TaintManagerEviction", message)
-        since = transition_time(pod, "DisruptionTarget", "True", timestamp(self._clock.now))
-        target = {
-            "type": "DisruptionTarget",
-            "status": "True",
-            "reason": "DeletionByTaintManager",
-            "message": "Taint manager: deleting due to NoExecute taint",
-            "observedGeneration": pod["metadata"].get("generation"),
-            "lastTransitionTime": since,
-        }
+        reason, why = "DeletionByTaintManager", "Taint manager: deleting due to NoExecute taint"
+        target = pod_condition(pod, "DisruptionTarget", True, reason, why, self._clock.now)
         address = (PODS, namespace_of(pod), name_of(pod))
         self._client.patch(*address, {"status": {"conditions": [target]}}, "status")
         self._client.delete(*address)

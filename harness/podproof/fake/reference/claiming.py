@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar, Protocol
 
 from podproof.fake.reference import owner_patches
-from podproof.fake.reference.failures import ControlError, is_not_found
+from podproof.fake.reference.failures import ControlError, aggregate, is_not_found
 from podproof.kube.errors import ApiError
 from podproof.kube.labels import Selector
 from podproof.kube.objects import (
@@ -63,6 +63,13 @@ class Claimer:
             except ApiError as error:
                 errors.append(error)
         return claimed, errors
+
+    def claim_all(self, dependents: Iterable[Object]) -> list[Object]:
+        """As `claim`, but raises what failed, once all have had their turn."""
+        claimed, errors = self.claim(dependents)
+        if errors:
+            raise aggregate(errors)
+        return claimed
 
     def matches(self, dependent: Object, filters: Sequence[Filter]) -> bool:
         return self._selector.matches(labels_of(dependent)) and all(

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable
 from podproof.fake.reference import daemon_pods, replica_status
 from podproof.fake.reference.claiming import PodClaimer, selector_of
 from podproof.fake.reference.daemon_pods import Fleet, Post, Steps
-from podproof.fake.reference.failures import aggregate
 from podproof.fake.reference.history import REVISION_LABEL, History, revision_label
 from podproof.fake.reference.owner_patches import controller_reference
 from podproof.fake.reference.pod_control import PodControl
@@ -57,7 +56,8 @@ class DaemonSetSync:
             return None
         history = History(owner, self._client, REVISION_LABEL)
         history.claim(revisions)
-        digest, pods = history.hash_of(history.newest()), self._claim(owner, candidates)
+        digest = history.hash_of(history.newest())
+        pods = PodClaimer(self._pod_control, owner, selector_of(owner)).claim_all(candidates)
         on_nodes, now = daemon_pods.by_node(pods), self._clock.now
         posts = [self.post(owner, node, on_nodes.pop(name_of(node), [])) for node in nodes]
         fleet = Fleet(owner, digest, posts, now)
@@ -81,12 +81,6 @@ class DaemonSetSync:
         may_stay = node_of(model) in ("", name_of(node)) and self._fits(model, node, ("NoExecute",))
         is_wanted = may_stay and self._fits(model, node, ("NoSchedule",))
         return Post(name_of(node), pods, is_wanted, may_stay)
-
-    def _claim(self, owner: Object, candidates: Iterable[Object]) -> list[Object]:
-        claimed, errors = PodClaimer(self._pod_control, owner, selector_of(owner)).claim(candidates)
-        if errors:
-            raise aggregate(errors)
-        return claimed
 
     def _remove_finished(self, owner: Object, post: Post, steps: Steps) -> float | None:
         """With a back-off, or a kubelet that rejects each pod would be sent one after another."""

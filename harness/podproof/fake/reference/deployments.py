@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 
 from podproof.fake.reference import deployment_status, revisions, rollout
 from podproof.fake.reference.claiming import ReplicaSetClaimer, selector_of
-from podproof.fake.reference.failures import aggregate, is_namespace_terminating
+from podproof.fake.reference.failures import is_namespace_terminating
 from podproof.fake.reference.ports import Recorder
 from podproof.kube.client import Client
 from podproof.kube.errors import ApiError
@@ -89,9 +89,7 @@ class DeploymentSync:
 
     def _claim(self, candidates: Iterable[Object]) -> list[Object]:
         owner, patcher = self._deployment, _ReplicaSetPatcher(self._client)
-        claimed, errors = ReplicaSetClaimer(patcher, owner, selector_of(owner)).claim(candidates)
-        if errors:
-            raise aggregate(errors)
+        claimed = ReplicaSetClaimer(patcher, owner, selector_of(owner)).claim_all(candidates)
         return [patcher.patched.get(name_of(each), each) for each in claimed]
 
     def _sort_out(self, sets: list[Object]) -> None:

@@ -7,7 +7,6 @@ which is what `kubectl rollout undo` sends.
 from collections.abc import Collection, Iterable
 
 from podproof.fake.reference.claiming import Claimer, selector_of
-from podproof.fake.reference.failures import aggregate
 from podproof.fake.reference.owner_patches import controller_reference
 from podproof.fake.reference.revisions import annotations_of, template_hash
 from podproof.kube.client import Client
@@ -37,11 +36,9 @@ class History:
         self._revisions: dict[str, Object] = {}
 
     def claim(self, candidates: Iterable[Object]) -> None:
-        claimed, errors = _RevisionClaimer(self, self._owner, selector_of(self._owner)).claim(
+        claimed = _RevisionClaimer(self, self._owner, selector_of(self._owner)).claim_all(
             candidates
         )
-        if errors:
-            raise aggregate(errors)
         self._revisions = {name_of(each): each for each in claimed} | self._revisions
 
     def patch(self, revision: Object, patch: bytes) -> None:

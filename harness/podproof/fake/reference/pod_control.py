@@ -6,8 +6,17 @@ from podproof.fake.reference.failures import ControlError, is_namespace_terminat
 from podproof.fake.reference.ports import Recorder
 from podproof.kube.client import Client
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import Object, clone, dig, labels_of, name_of, namespace_of
+from podproof.kube.objects import (
+    Object,
+    clone,
+    dig,
+    labels_of,
+    name_of,
+    namespace_of,
+    transition_time,
+)
 from podproof.kube.resources import PODS
+from podproof.kube.times import timestamp
 
 BURST = 500
 """The most pods that one sync creates or deletes."""
@@ -93,3 +102,15 @@ def pod_from_template(template: Object, owner: Object, reference: Object) -> Obj
             metadata[field] = value
     spec = template.get("spec", {})
     return clone({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
+
+
+def pod_condition(pod: Object, kind: str, holds: bool, reason: str, why: str, now: int) -> Object:
+    """An entry for a patch of the pod's conditions."""
+    return {
+        "type": kind,
+        "status": str(holds),
+        "reason": reason,
+        "message": why,
+        "observedGeneration": pod["metadata"].get("generation"),
+        "lastTransitionTime": transition_time(pod, kind, str(holds), timestamp(now)),
+    }

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Sequence
 
 from podproof.fake.reference import owner_patches, rollout
-from podproof.kube.objects import Object, clone, dig, is_deleting, labels_of, name_of
+from podproof.kube.objects import Object, clone, dig, is_deleting, labels_of, name_of, without
 from podproof.kube.resources import REPLICA_SETS
 
 HASH_LABEL = "pod-template-hash"
@@ -70,14 +70,14 @@ def new_replica_set(deployment: Object, old: Sequence[Object]) -> Object:
 
 def as_newest(deployment: Object, replica_set: Object, old: Sequence[Object]) -> Object:
     """With the next revision, if it lacks it, and with what it inherits from the Deployment."""
-    inherited = {k: v for k, v in annotations_of(deployment).items() if k not in _NOT_INHERITED}
+    inherited = without(annotations_of(deployment), *_NOT_INHERITED)
     notes = annotations_of(replica_set) | inherited
     revision = max(map(revision_of, old), default=0) + 1
     if revision_of(replica_set) < revision:
         if REVISION in notes:
             notes[_HISTORY] = ",".join(filter(None, (notes.get(_HISTORY), notes[REVISION])))
         notes[REVISION] = str(revision)
-    spec = {k: v for k, v in replica_set["spec"].items() if k != "minReadySeconds"}
+    spec = without(replica_set["spec"], "minReadySeconds")
     if seconds := deployment["spec"].get("minReadySeconds"):
         spec["minReadySeconds"] = seconds
     metadata = replica_set["metadata"] | {"annotations": notes}

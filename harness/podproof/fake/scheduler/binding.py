@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from podproof.fake.apiserver import Change
+from podproof.fake.reference.pod_control import pod_condition
 from podproof.fake.scheduler import held_back, placement
 from podproof.fake.scheduler.backlog import Backlog, Group, group_of
 from podproof.fake.scheduler.neighbours import Neighbours
@@ -22,7 +23,6 @@ from podproof.kube.objects import (
     labels_of,
     name_of,
     namespace_of,
-    transition_time,
 )
 from podproof.kube.pods import is_finished, node_of
 from podproof.kube.resources import (
@@ -33,7 +33,6 @@ from podproof.kube.resources import (
     PODS,
     STORAGE_CLASSES,
 )
-from podproof.kube.times import timestamp
 
 _NAME = "default-scheduler"
 _SURROUNDINGS = (NAMESPACES, NODES, PERSISTENT_VOLUME_CLAIMS, PERSISTENT_VOLUMES, STORAGE_CLASSES)
@@ -168,15 +167,8 @@ class Scheduler:
     def _report_unschedulable(self, pod: Object, message: str, nominated: str = "") -> bool:
         """Returns whether that is news."""
         self._put_off(pod, message, nominated)
-        now = timestamp(self._world.clock.now)
-        entry = {
-            "type": "PodScheduled",
-            "status": "False",
-            "reason": "Unschedulable",
-            "message": message,
-            "observedGeneration": pod["metadata"].get("generation"),
-            "lastTransitionTime": transition_time(pod, "PodScheduled", "False", now),
-        }
+        now = self._world.clock.now
+        entry = pod_condition(pod, "PodScheduled", False, "Unschedulable", message, now)
         is_known = entry.items() <= (condition(pod, "PodScheduled") or {}).items()
         if is_known and nominated == nominated_node(pod):
             return False

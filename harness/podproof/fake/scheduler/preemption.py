@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from podproof.fake.apiserver import Change
+from podproof.fake.reference.pod_control import pod_condition
 from podproof.fake.scheduler import placement, victims
 from podproof.fake.scheduler.victims import priority_of
 from podproof.fake.simulation.world import World
@@ -17,12 +18,10 @@ from podproof.kube.objects import (
     key_of,
     name_of,
     namespace_of,
-    transition_time,
     uid_of,
 )
 from podproof.kube.pods import is_finished, node_of
 from podproof.kube.resources import NODES, POD_DISRUPTION_BUDGETS, PODS
-from podproof.kube.times import timestamp
 
 _REASON = "PreemptionByScheduler"
 
@@ -128,15 +127,8 @@ class Preemption:
         return not self.objections(pod, self._nodes[node], freed)
 
     def _preempt(self, victim: Object, preemptor: Object) -> None:
-        now = timestamp(self._clock.now)
-        target = {
-            "type": "DisruptionTarget",
-            "status": "True",
-            "reason": _REASON,
-            "message": f"{self._scheduler}: preempting to accommodate a higher priority pod",
-            "observedGeneration": victim["metadata"].get("generation"),
-            "lastTransitionTime": transition_time(victim, "DisruptionTarget", "True", now),
-        }
+        why = f"{self._scheduler}: preempting to accommodate a higher priority pod"
+        target = pod_condition(victim, "DisruptionTarget", True, _REASON, why, self._clock.now)
         # A patch puts what it names first, and the new condition belongs last.
         others = [c for c in victim["status"].get("conditions", ()) if c["type"] != target["type"]]
         self._patch_status(victim, {"conditions": [*others, target]})

@@ -4,7 +4,7 @@ Nothing is executed on the host. Syntax, builtins and options that are not inter
 `NotSimulated`. So does any other of busybox's programs in that image, where the rest are missing.
 In other images, the container's `assume` callback supplies a script for an unknown program.
 
-Text becomes a tree in `lexer`, `outline` and `parser`. `interpreter` walks it, with `expansion`,
+Text becomes a tree in `lexer` and `parser`. `interpreter` walks it, with `expansion`,
 `builtins` and `programs`. `processes`, `streams`, `files` and `sockets` stand for the kernel.
 """
 
