@@ -43,9 +43,9 @@ def wait_for_listing(cluster, wanted):
     return {name: dig(holder["ports"][0], "port") for name, _, holder in listed(found)}
 
 
-def endpoint_case(name, seconds=4):
+def endpoint_case(name):
     return cluster_case(
-        f"lifecycle/endpoints/{name}", source=CONDITIONS, about_control_plane=True, seconds=seconds
+        f"lifecycle/endpoints/{name}", source=CONDITIONS, about_control_plane=True, seconds=4
     )
 
 

@@ -44,10 +44,6 @@ def assert_waits_with(cluster, created, reason, pattern, name="app"):
     cluster.wait_for(created, explains, f"show {name} waiting in {reason}, saying {pattern!r}")
 
 
-def image_of(created, name="app"):
-    return named(all_containers(created), name)["image"]
-
-
 @cluster_case(
     "lifecycle/events/ordinary-start", observed=cite.WORDING, exact=("imagePullPolicy",), seconds=8
 )
@@ -62,7 +58,8 @@ def test_a_start_is_announced(cluster):
         started = f"Normal Started: <Started container {name}|Container started>"
         about = f"spec.{group}{{{name}}}"
         assert_announces(cluster, running, "kubelet", created, started, about=about)
-    present = f'Container image "{image_of(running)}" already present on machine<| and *>'
+    image = named(all_containers(running), "app")["image"]
+    present = f'Container image "{image}" already present on machine<| and *>'
     assert_says_of_app(cluster, running, f"Normal Pulled: {present}")
     assert dig(cluster.wait_for_event(running, "Started"), "source", "host") == node_of(running)
 
