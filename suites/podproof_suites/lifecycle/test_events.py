@@ -185,7 +185,7 @@ def test_a_missing_image_is_explained(cluster):
 def test_a_missing_variable_is_explained(cluster):
     """A container waits in CreateContainerConfigError, and an event names what it lacks."""
     cluster.apply(config_map(size="large"))
-    lacks = {
+    lacks: dict[str, Object] = {
         f'secret "{ABSENT}" not found': {"env": colour_from("secretKeyRef", name=ABSENT)},
         f"couldn't find key colour in ConfigMap {cluster.namespace}/{SOURCE}": {
             "env": colour_from("configMapKeyRef")

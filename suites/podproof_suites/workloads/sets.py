@@ -87,7 +87,7 @@ def at_rest(cluster: Cluster, owner: Object, **counts: int) -> dict[str, Object]
     __tracebackhide__ = True
     seen = wait_for_counts(cluster, cluster.get(owner) or owner, **counts)
     wait_for_counts(cluster, prompt(cluster, seen), **counts)
-    return {name_of(pod): pod for pod in cluster.list("Pod")}
+    return {name_of(pod): pod for pod in cluster.list("v1/Pod")}
 
 
 def prompt(cluster: Cluster, owner: Object) -> Object:

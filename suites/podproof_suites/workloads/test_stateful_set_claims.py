@@ -39,8 +39,8 @@ def claims(cluster, db, *names):
     def are_there(found):
         return sorted(map(name_of, found)) == sorted(names)
 
-    labels = db["spec"]["selector"]["matchLabels"]
-    found = cluster.wait_for_all("PersistentVolumeClaim", are_there, f"be {names}", labels=labels)
+    kind, labels = "v1/PersistentVolumeClaim", db["spec"]["selector"]["matchLabels"]
+    found = cluster.wait_for_all(kind, are_there, f"be {names}", labels=labels)
     return {name_of(claim): claim for claim in found}
 
 
