@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from podproof.fake.apiserver import store, watch
+from podproof.fake.apiserver import Request, store, watch
 from podproof.kube.errors import ApiError
 from podproof.kube.resources import NODES, PODS
 from podproof.kube.times import SECOND
@@ -118,6 +118,8 @@ def test_logs(server, api, http, clock, pod):
     assert b"previous terminated container" in http("GET", LOG, previous="true").body
     tail = http("GET", LOG, tailLines="1", timestamps="true")
     assert tail.body == b"2025-01-01T00:00:00.000000005Z two\n"
+    accept = {"Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,*/*"}
+    assert server.handle(Request("GET", LOG, {"follow": "true"}, accept)).poll() == b"one\ntwo\n"
     stream = http("GET", LOG, follow="true")
     assert stream.poll() == b"one\ntwo\n"
     source.lines.append((clock.now + 9, "three\n"))

@@ -1,6 +1,6 @@
 import pytest
 
-from podproof.fake.apiserver.tables import custom
+from podproof.fake.apiserver.tables import custom, stored
 from podproof.fake.apiserver.tables.columns import duration
 from podproof.fake.apiserver.tables.pods import POD
 from podproof.kube.times import SECOND, timestamp
@@ -100,3 +100,9 @@ def test_a_declared_column_reads_its_path(path, kind, cell):
 )
 def test_a_pods_status_comes_from_its_first_container_that_is_not_running(states, text):
     assert POD[2].cell({"metadata": {}, "status": {"containerStatuses": states}}, NOW) == text
+
+
+def test_a_network_policys_selector_shows_its_expressions():
+    tier = {"key": "tier", "operator": "In", "values": ["db"]}
+    policy = {"spec": {"podSelector": {"matchLabels": {"app": "shop"}, "matchExpressions": [tier]}}}
+    assert stored.BY_KIND["NetworkPolicy"][1].cell(policy, NOW) == "app=shop,tier in (db)"

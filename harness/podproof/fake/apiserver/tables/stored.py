@@ -2,7 +2,17 @@
 
 from collections.abc import Callable, Sequence
 
-from podproof.fake.apiserver.tables.columns import AGE, NAME, NONE, Column, at, joined, plain, wide
+from podproof.fake.apiserver.tables.columns import (
+    AGE,
+    NAME,
+    NONE,
+    Column,
+    at,
+    joined,
+    plain,
+    selector_at,
+    wide,
+)
 from podproof.kube import volumes
 from podproof.kube.objects import Object, dig, is_deleting, name_of
 
@@ -92,10 +102,6 @@ def _targets(autoscaler: Object) -> str:
     return ", ".join(map(target, autoscaler["spec"].get("metrics", ())))
 
 
-def _pod_selector(policy: Object) -> str:
-    return joined(f"{k}={v}" for k, v in at("spec.podSelector.matchLabels", {})(policy).items())
-
-
 _PHASE = plain("Status", lambda obj: "Terminating" if is_deleting(obj) else obj["status"]["phase"])
 _CLASSES = (
     plain("StorageClass", volumes.class_of),
@@ -142,7 +148,7 @@ BY_KIND: dict[str, Sequence[Column]] = {
         AGE,
     ),
     "Lease": (NAME, plain("Holder", at("spec.holderIdentity")), AGE),
-    "NetworkPolicy": (NAME, plain("Pod-Selector", _pod_selector), AGE),
+    "NetworkPolicy": (NAME, plain("Pod-Selector", selector_at("spec.podSelector")), AGE),
     "PersistentVolume": (
         NAME,
         plain("Capacity", at("spec.capacity.storage")),
