@@ -6,6 +6,7 @@ import pytest
 
 from podproof import ApiError
 from podproof import conditions as be
+from podproof.kube import discovery
 from podproof_fixtures.controllers import daemon_set, deployment, job, stateful_set
 from podproof_fixtures.pods import container, pod
 
@@ -63,6 +64,11 @@ def test_any_kind_is_listed_by_labels_or_owner(cluster):
     assert cluster.list("StatefulSet") == cluster.list("Deployment", namespace="default") == []
     with pytest.raises(ValueError, match="did you mean Deployment"):
         cluster.list("deployments")
+
+
+def test_a_built_in_kind_is_listed_without_discovery(cluster, monkeypatch):
+    monkeypatch.setattr(discovery, "_entries", lambda *_: pytest.fail("it asked"))
+    assert cluster.list("Pod") == []
 
 
 def test_events_are_those_of_one_object(cluster):

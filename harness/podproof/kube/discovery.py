@@ -52,7 +52,8 @@ def api_versions_serving(http: HttpApi, kind: str, version: str) -> Iterator[str
 
 
 def listable_resources(http: HttpApi) -> Iterator[Resource]:
-    return _listable(http, preferred_versions(http))
+    """Asks nothing of the server until the first is wanted."""
+    yield from _listable(http, preferred_versions(http))
 
 
 def preferred_versions(http: HttpApi) -> list[str]:

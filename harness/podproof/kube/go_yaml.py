@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from decimal import Decimal
 from itertools import chain
 from typing import Any
 
@@ -84,8 +85,8 @@ def documents(source: str | bytes) -> Iterator[tuple[int, Any]]:
 
 
 def as_number(number: float) -> float:
-    """Go writes a whole float as an integer."""
-    return int(number) if number.is_integer() and abs(number) < 1e21 else number
+    """Go writes a whole float as an integer, padding its fewest digits with zeros."""
+    return int(Decimal(repr(number))) if number.is_integer() and abs(number) < 1e21 else number
 
 
 def _value(node: yaml.Node) -> Any:
@@ -138,7 +139,7 @@ def _plain(text: str) -> Any:
     if _INTEGER.fullmatch(digits):
         is_old_octal = re.fullmatch(r"[-+]?0[0-7]+", digits)
         if -(2**63) <= (whole := int(digits, 8 if is_old_octal else 0)) < 2**64:
-            return whole
+            return whole if whole < 2**63 else as_number(float(whole))
     if _FLOAT.fullmatch(digits) and math.isfinite(number := float(digits)):
         return as_number(number)
     return text

@@ -6,7 +6,7 @@ from podproof.fake.apiserver import Change
 from podproof.fake.controllers.families import Families
 from podproof.fake.reference import job_rules
 from podproof.fake.reference.job_rules import BackOff
-from podproof.fake.reference.jobs import JobSync, untrack
+from podproof.fake.reference.jobs import Fact, JobSync, untrack
 from podproof.fake.reference.steady import Steady
 from podproof.fake.simulation.loops import WorkQueue
 from podproof.fake.simulation.world import World
@@ -36,7 +36,7 @@ class JobLoop:
         self._recorder = world.recorder(_COMPONENT)
         self._pods = world.informer(PODS).objects
         self._back_offs: dict[str, BackOff] = {}
-        self._steady: defaultdict[str, Steady[tuple[bool, int | None]]] = defaultdict(Steady)
+        self._steady: defaultdict[str, Steady[str, Fact]] = defaultdict(Steady)
         self._families = Families(world, JOBS, PODS, self._sync, job_rules.is_counted)
         self._strays: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._free)
         world.informer(JOBS).on_change(self._job_changed)

@@ -31,7 +31,7 @@ class StatefulSetLoop:
         self._client = world.component("statefulset-controller")
         self._recorder = world.recorder("statefulset-controller")
         self._claims = world.informer(PERSISTENT_VOLUME_CLAIMS).objects
-        self._steady: defaultdict[str, Steady[tuple[int, str]]] = defaultdict(Steady)
+        self._steady: defaultdict[str, Steady[int, str]] = defaultdict(Steady)
         world.informer(STATEFUL_SETS).on_change(self._owner_changed)
         self._pods = Families(world, STATEFUL_SETS, PODS, self._sync)
         # Upstream reads a StatefulSet's revisions, but does not wake when they change.

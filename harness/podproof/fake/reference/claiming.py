@@ -64,9 +64,9 @@ class Claimer:
                 errors.append(error)
         return claimed, errors
 
-    def claim_all(self, dependents: Iterable[Object]) -> list[Object]:
+    def claim_all(self, dependents: Iterable[Object], *filters: Filter) -> list[Object]:
         """As `claim`, but raises what failed, once all have had their turn."""
-        claimed, errors = self.claim(dependents)
+        claimed, errors = self.claim(dependents, *filters)
         if errors:
             raise aggregate(errors)
         return claimed

@@ -5,12 +5,11 @@ once takes three writes: list its UID in `uncountedTerminatedPods`, lift the fin
 the UID into a counter. An Indexed Job's successes need no list, because its indexes are a set.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from podproof.fake.reference import job_indexes, job_policies, job_retries, job_rules, owner_patches
 from podproof.fake.reference.claiming import PodClaimer, selector_of
 from podproof.fake.reference.deletion_order import active_pods, deletion_order
-from podproof.fake.reference.failures import aggregate
 from podproof.fake.reference.job_rules import FINALIZER, BackOff, Verdict
 from podproof.fake.reference.pod_control import BURST, PodControl
 from podproof.fake.reference.ports import Recorder
@@ -31,7 +30,7 @@ from podproof.kube.resources import JOBS, PODS
 from podproof.kube.times import timestamp
 
 _OMITTED_WHEN_EMPTY = ("active", "succeeded", "failed", "completedIndexes")
-_Fact = tuple[bool, int | None]
+Fact = tuple[bool, int | None]
 """Of an active pod: whether it is ready, and its index."""
 
 
@@ -48,7 +47,7 @@ class JobSync:
         now: int,
         client: Client,
         recorder: Recorder,
-        steady: Steady[_Fact],
+        steady: Steady[str, Fact],
     ) -> None:
         self.back_off, self._steady = back_off, steady
         self._stored = job
@@ -60,19 +59,17 @@ class JobSync:
         self._pod_control = PodControl(client, recorder)
         self._predecessors: dict[int, Object] = {}
 
-    def run(self, candidates: Iterable[Object]) -> float | None:
+    def run(self, candidates: Collection[Object]) -> float | None:
         """Returns the seconds until a retry or the deadline is due, if either is."""
         job, status = self._job, self._status
         claimer = PodClaimer(self._pod_control, job, selector_of(job), finalizers=[FINALIZER])
-        pods, errors = claimer.claim(self._steady.sift(candidates, job["metadata"]["generation"]))
-        if errors:
-            raise aggregate(errors)
+        pods = claimer.claim_all(self._steady.sift(candidates, job["metadata"]["generation"]))
         self._follow_suspension()
         fresh = active_pods(pods)
         active = [*self._steady.pods.values(), *fresh]
         facts = [*self._steady.facts.values(), *map(self._fact_of, fresh)]
         for pod in fresh:
-            self._steady.keep(pod, self._fact_of(pod))
+            self._steady.keep(name_of(pod), pod, self._fact_of(pod))
         ended = [pod for pod in pods if job_rules.is_tracked(pod) and job_rules.has_ended(job, pod)]
         self._judge(ended, active)
         held = set(map(uid_of, self._predecessors.values()))
@@ -161,11 +158,9 @@ class JobSync:
         if not suspend:
             self._status.setdefault("startTime", timestamp(self._now))
 
-    def _fact_of(self, pod: Object) -> _Fact:
-        job = self._job
-        return is_ready(pod), job_indexes.index_of(job, pod) if job_indexes.is_indexed(
-            job
-        ) else None
+    def _fact_of(self, pod: Object) -> Fact:
+        is_indexed = job_indexes.is_indexed(self._job)
+        return is_ready(pod), job_indexes.index_of(self._job, pod) if is_indexed else None
 
     def _manage(self, active: list[Object], indexes: set[int], awaited: list[Object]) -> None:
         job = self._job

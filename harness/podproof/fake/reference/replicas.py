@@ -5,12 +5,12 @@ concurrently are made in turn here, and every call of a batch is made even if on
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from podproof.fake.reference import claiming, deletion_order, owner_patches, replica_status
 from podproof.fake.reference.deletion_order import Standing
 from podproof.fake.reference.expectations import UidExpectations
-from podproof.fake.reference.failures import aggregate, is_namespace_terminating, is_not_found
+from podproof.fake.reference.failures import is_namespace_terminating, is_not_found
 from podproof.fake.reference.pod_control import BURST, PodControl
 from podproof.fake.reference.ports import Clock, Recorder
 from podproof.fake.reference.steady import Steady
@@ -50,9 +50,9 @@ class ReplicaSync:
         self._client = client
         self._pod_control = PodControl(client, recorder)
         self._crowds = crowds
-        self._steady: defaultdict[str, Steady[Standing]] = defaultdict(Steady)
+        self._steady: defaultdict[str, Steady[str, Standing]] = defaultdict(Steady)
 
-    def sync(self, owner: Object, candidates: Iterable[Object]) -> float | None:
+    def sync(self, owner: Object, candidates: Collection[Object]) -> float | None:
         """Returns the seconds until the status will next change unprompted, if it will.
 
         `candidates` must include the owner's pods and the orphans that it selects. An `ApiError`
@@ -65,7 +65,7 @@ class ReplicaSync:
         pods, now = [], self._clock.now
         for pod in self._claim(owner, deletion_order.active_pods(fresh)):
             if controller_of(pod) and replica_status.counts_in_full(owner, pod, now):
-                steady.keep(pod, deletion_order.standing_of(pod))
+                steady.keep(name_of(pod), pod, deletion_order.standing_of(pod))
             else:
                 pods.append(pod)
         failure = self._manage(owner, pods, steady) if may_manage else None
@@ -75,7 +75,7 @@ class ReplicaSync:
             raise failure
         return replica_status.seconds_to_next_available(owner, pods, now, self._clock.now)
 
-    def crowding(self, owner: Object, candidates: Iterable[Object]) -> Counter[str]:
+    def crowding(self, owner: Object, candidates: Collection[Object]) -> Counter[str]:
         """Of the active pods that the owner selects."""
         steady, selector = self._steady[key_of(owner)], claiming.selector_of(owner)
         fresh = (
@@ -101,13 +101,10 @@ class ReplicaSync:
         claimer = claiming.PodClaimer(
             self._pod_control, owner, claiming.selector_of(owner), check_can_adopt
         )
-        claimed, errors = claimer.claim(pods)
-        if errors:
-            raise aggregate(errors)
-        return claimed
+        return claimer.claim_all(pods)
 
     def _manage(
-        self, owner: Object, pods: Sequence[Object], steady: Steady[Standing]
+        self, owner: Object, pods: Sequence[Object], steady: Steady[str, Standing]
     ) -> ApiError | None:
         """Upstream's manageReplicas. Returns the first failure, which the status must show."""
         surplus = len(pods) + len(steady.pods) - replica_status.desired_replicas(owner)

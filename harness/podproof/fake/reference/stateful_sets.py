@@ -4,13 +4,13 @@
 storage; this module makes the calls.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from itertools import filterfalse
 
 from podproof.fake.reference import ordinals, replica_status
 from podproof.fake.reference.claiming import PodClaimer, selector_of
-from podproof.fake.reference.failures import ControlError, aggregate
+from podproof.fake.reference.failures import ControlError
 from podproof.fake.reference.history import History, revision_label
 from podproof.fake.reference.ordinals import Roster
 from podproof.fake.reference.pod_control import BURST, PodControl
@@ -34,7 +34,7 @@ class StatefulSetSync:
         client: Client,
         recorder: Recorder,
         claims: Mapping[str, Object],
-        steady: Steady[tuple[int, str]],
+        steady: Steady[int, str],
     ) -> None:
         self._owner = owner
         self._namespace = namespace_of(owner)
@@ -44,35 +44,27 @@ class StatefulSetSync:
         self._claims = VolumeClaims(owner, claims, client, recorder)
         self._history = History(owner, client, "controller.kubernetes.io/hash")
 
-    def run(self, candidates: Iterable[Object], revisions: Iterable[Object]) -> float | None:
+    def run(self, candidates: Collection[Object], revisions: Iterable[Object]) -> float | None:
         """Returns the seconds until a pod becomes available, if one is about to."""
         owner, history = self._owner, self._history
         pods = self._claim(self._steady.sift(candidates, owner["metadata"]["generation"]))
         history.claim(revisions)
         update = history.newest()
         current = history.named(owner["status"].get("currentRevision", "")) or update
-        roster = Roster.of(owner, pods, dict(self._steady.facts.values()))
+        roster = Roster.of(owner, pods, self._steady.facts.copy())
         try:
             if not is_deleting(owner) and self._fill(roster, current, update):
                 self._shrink_or_update(roster, update)
         finally:
             self._report(roster.status(name_of(current), name_of(update), self._now))
-        in_use = {
-            name_of(current),
-            name_of(update),
-            *map(revision_label, pods),
-            *roster.steady.values(),
-        }
-        history.trim(in_use, used_ones_count=False)
+        in_use = {*map(revision_label, pods), *roster.steady.values()}
+        history.trim(in_use | {name_of(current), name_of(update)}, used_ones_count=False)
         return replica_status.seconds_to_next_available(owner, pods, self._now, self._now)
 
     def _claim(self, candidates: Iterable[Object]) -> list[Object]:
         owner = self._owner
         claimer = PodClaimer(PodControl(self._client, self._recorder), owner, selector_of(owner))
-        claimed, errors = claimer.claim(candidates, partial(ordinals.is_member, owner))
-        if errors:
-            raise aggregate(errors)
-        return claimed
+        return claimer.claim_all(candidates, partial(ordinals.is_member, owner))
 
     def _fill(self, roster: Roster, current: Object, update: Object) -> bool:
         """Whether the sync may go on: an ordered set stops at the first pod that is not settled."""
@@ -95,7 +87,7 @@ class StatefulSetSync:
             if pod and not is_finished(pod):
                 self._repair(pod, ordinal)
             if pod and is_settled:
-                self._steady.keep(pod, (ordinal, revision_label(pod)))
+                self._steady.keep(ordinal, pod, revision_label(pod))
         return may_go_on
 
     def _shrink_or_update(self, roster: Roster, update: Object) -> None:

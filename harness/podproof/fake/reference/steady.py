@@ -1,35 +1,38 @@
 """What one sync of an owner leaves for the next, so that a step costs little for each idle pod."""
 
-from collections.abc import Hashable, Iterable
-from itertools import filterfalse
+from collections.abc import Collection, Hashable
 from typing import Generic, TypeVar
 
 from podproof.kube.objects import Object, controller_of
 
+_Key = TypeVar("_Key")
 _Fact = TypeVar("_Fact")
 
 
-class Steady(Generic[_Fact]):
+class Steady(Generic[_Key, _Fact]):
     """Pods that were the owner's and needed nothing, each with what a sync must know of it.
 
     A stored object never changes, so one that is met again is known by its identity.
     """
 
     def __init__(self) -> None:
-        self.pods: dict[int, Object] = {}
-        self.facts: dict[int, _Fact] = {}
+        self.pods: dict[_Key, Object] = {}
+        self.facts: dict[_Key, _Fact] = {}
+        self._keys: dict[int, _Key] = {}
         self._basis: Hashable = None
 
-    def sift(self, candidates: Iterable[Object], basis: Hashable) -> list[Object]:
+    def sift(self, candidates: Collection[Object], basis: Hashable) -> list[Object]:
         """Those that need a look. All do once `basis`, what counts of the owner, changes."""
-        listed = list(candidates)
-        present = dict(zip(map(id, listed), listed, strict=True))
-        kept = present if basis == self._basis else {}
-        for gone in list(filterfalse(kept.__contains__, self.pods)):
-            del self.pods[gone], self.facts[gone]
-        self._basis = basis
-        return [present[identity] for identity in filterfalse(self.pods.__contains__, present)]
+        if basis != self._basis:
+            self.pods, self.facts, self._keys, self._basis = {}, {}, {}, basis
+        known = self._keys
+        fresh = [pod for pod in candidates if id(pod) not in known]
+        if len(candidates) - len(fresh) < len(known):
+            for gone in known.keys() - map(id, candidates):
+                key = known.pop(gone)
+                del self.pods[key], self.facts[key]
+        return fresh
 
-    def keep(self, pod: Object, fact: _Fact) -> None:
+    def keep(self, key: _Key, pod: Object, fact: _Fact) -> None:
         if controller_of(pod):  # Otherwise its adoption has just made a new version.
-            self.pods[id(pod)], self.facts[id(pod)] = pod, fact
+            self._keys[id(pod)], self.pods[key], self.facts[key] = key, pod, fact
