@@ -4,10 +4,12 @@ import inspect
 from collections import deque
 from collections.abc import Callable
 
+import msgspec
+
 from podproof.cluster.driver import Driver
 from podproof.cluster.timeline.describe import describe_state
 from podproof.conditions import Condition
-from podproof.kube.objects import Object, clone, name_of
+from podproof.kube.objects import Object, name_of
 from podproof.kube.resources import Resource
 from podproof.kube.times import SECOND, nanoseconds
 
@@ -33,7 +35,7 @@ def follow(
     def absorb_one() -> bool:
         change, obj = changes.popleft()
         if change != "DELETED" and concerns(obj):
-            current[name_of(obj)] = clone(obj) | _type_of(resource)
+            current[name_of(obj)] = msgspec.to_builtins(obj) | _type_of(resource)  # A deep copy.
             return True
         return current.pop(name_of(obj), None) is not None
 

@@ -1,5 +1,6 @@
 """The plugin that `podproof run` and the checkout add: selection, verdict and reports."""
 
+import gc
 import time
 from collections.abc import Generator
 from contextlib import suppress
@@ -76,6 +77,11 @@ class Gate:
     def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, None, None]:
         self._session = session  # First of all, since the backend's check may end the run.
         return (yield)
+
+    def pytest_collection_finish(self) -> None:
+        """What is loaded by now stays, so the garbage collector need not go through it again."""
+        gc.freeze()
+        self._config.add_cleanup(gc.unfreeze)
 
     def pytest_unconfigure(self) -> None:
         """Runs however the session ended, after the clean-up and below pytest's own summary."""
