@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from podproof.cluster.driver import Driver
 from podproof.cluster.timeline.observer import Observer
 from podproof.kube.discovery import resource_for, resource_of_kind
-from podproof.kube.errors import ApiError
+from podproof.kube.errors import tolerating
 from podproof.kube.labels import Selector
 from podproof.kube.models import as_object
 from podproof.kube.objects import (
@@ -37,12 +37,9 @@ class Reading:
 
     def get(self, obj: Manifest) -> Object | None:
         """The object as it is now, or None if it is gone."""
-        try:
+        with tolerating(404):
             return self._client.get(*self._address(obj))
-        except ApiError as error:
-            if error.code != 404:
-                raise
-            return None
+        return None
 
     def list(
         self,

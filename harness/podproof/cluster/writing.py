@@ -10,7 +10,7 @@ from podproof.cluster.manifests import read_manifests
 from podproof.cluster.reading import Manifest, Objects
 from podproof.cluster.waits import Waits
 from podproof.kube.client import MERGE_PATCH, Call
-from podproof.kube.errors import ApiError
+from podproof.kube.errors import ApiError, tolerating
 from podproof.kube.models import Model
 from podproof.kube.objects import Object, condition_is_true, labels_of, name_of, uid_of, without
 
@@ -55,11 +55,8 @@ class Writing(Waits):
     def patch(self, obj: Manifest, changes: Object | Model, subresource: str = "") -> Object:
         """A strategic merge patch, or a merge patch for a kind that takes no other."""
         address = self._address(obj)
-        try:
+        with tolerating(415):
             return self._client.patch(*address, changes, subresource, fieldValidation="Warn")
-        except ApiError as error:
-            if error.code != 415:
-                raise
         return self._client.patch(
             *address, changes, subresource, MERGE_PATCH, fieldValidation="Warn"
         )

@@ -1,5 +1,7 @@
 """The errors that cross layers."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from podproof.kube import refusals
@@ -33,6 +35,15 @@ class ApiError(Exception):
         if self.details is not None:
             status["details"] = self.details
         return status | {"code": self.code}
+
+
+@contextmanager
+def tolerating(*codes: int) -> Iterator[None]:
+    try:
+        yield
+    except ApiError as error:
+        if error.code not in codes:
+            raise
 
 
 def is_a_reply(raised: Any) -> bool:

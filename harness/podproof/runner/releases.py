@@ -7,7 +7,7 @@ from podproof.backends.backend import Findings
 from podproof.cases import Bug, Case
 from podproof.cluster import Cluster, driver_of, observer_of
 from podproof.features import ON_BY_DEFAULT_SINCE, Feature
-from podproof.kube.errors import ApiError
+from podproof.kube.errors import tolerating
 from podproof.kube.objects import dig
 from podproof.kube.pods import node_of
 from podproof.kube.resources import NODES
@@ -80,11 +80,8 @@ def untried_pools(found: Findings, cases: list[Result]) -> list[UntriedPool] | N
 
 
 def node_record(cluster: Cluster, name: str) -> NodeRecord:
-    try:
+    node = None
+    with tolerating(403, 404):
         node = driver_of(cluster).http.client.get(NODES, "", name)
-    except ApiError as error:
-        if error.code not in (403, 404):
-            raise
-        return NodeRecord(name)
     info = dig(node, "status", "nodeInfo", default={})
     return NodeRecord(name, info.get("kubeletVersion", ""), info.get("containerRuntimeVersion", ""))

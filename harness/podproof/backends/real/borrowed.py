@@ -21,7 +21,7 @@ from podproof.errors import SetupError
 from podproof.kube import resources
 from podproof.kube.client import MERGE_PATCH, Client
 from podproof.kube.discovery import listable_resources
-from podproof.kube.errors import ApiError
+from podproof.kube.errors import ApiError, tolerating
 from podproof.kube.http import HttpApi
 from podproof.kube.objects import Object, dig, name_of
 from podproof.kube.resources import CONFIG_MAPS, CONTROLLER_REVISIONS, EVENTS, PODS, Resource
@@ -30,7 +30,7 @@ CLAIM = "podproof-claim"
 """A ConfigMap that keeps other runs out, and carries the heartbeat."""
 
 WORKLOADS = (
-    Resource("batch/v1", "CronJob", "cronjobs"),
+    resources.CRON_JOBS,
     resources.DAEMON_SETS,
     resources.STATEFUL_SETS,
     resources.DEPLOYMENTS,
@@ -93,11 +93,8 @@ def claim(http: HttpApi, namespace: str, run: str) -> None:
 def remove_run(http: HttpApi, namespaces: list[str], run: str, say: Say) -> None:
     for namespace in namespaces:
         give_back(http, namespace, run)
-    try:
+    with tolerating(403):  # Then it could create nothing outside them.
         sweep(http, labels.RUN, run, say)
-    except ApiError as error:
-        if error.code != 403:  # Or else it could create nothing outside them.
-            raise
 
 
 def give_back(http: HttpApi, namespace: str, run: str) -> None:
@@ -184,11 +181,8 @@ def _will_go(client: Client, kind: Resource, namespace: str, obj: Object) -> boo
 
 def _remove(client: Client, kind: Resource, namespace: str, obj: Object) -> None:
     options = _AT_ONCE | {"preconditions": {"uid": obj["metadata"]["uid"]}}
-    try:
+    with tolerating(404, 409):
         client.delete(kind, namespace, name_of(obj), options)
         if obj["metadata"].get("finalizers"):
             lifted = {"metadata": {"finalizers": None}}
             client.patch(kind, namespace, name_of(obj), lifted, "", MERGE_PATCH)
-    except ApiError as error:
-        if error.code not in (404, 409):
-            raise

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from podproof.backends.backend import Pool
 from podproof.cluster import labels
-from podproof.kube.errors import ApiError
+from podproof.kube.errors import tolerating
 from podproof.kube.http import HttpApi
 from podproof.kube.objects import Object, dig, labels_of, name_of
 from podproof.kube.resources import NODES
@@ -22,13 +22,10 @@ _PASSING_TAINT = re.compile(
 
 def read_nodes(http: HttpApi) -> list[Object] | None:
     """Those with a kubelet, or None if the user may not list them."""
-    try:
-        nodes: list[Object] = http.client.list(NODES)["items"]
-    except ApiError as error:
-        if error.code != 403:
-            raise
-        return None
-    return [node for node in nodes if _info(node)[0] and labels.RUN not in labels_of(node)]
+    with tolerating(403):
+        nodes = http.client.list(NODES)["items"]
+        return [node for node in nodes if _info(node)[0] and labels.RUN not in labels_of(node)]
+    return None
 
 
 def placement(nodes: list[Object] | None, selector: Mapping[str, str]) -> Object:

@@ -1,8 +1,8 @@
 """Removes what carries one of podproof's labels, and all that is inside such namespaces."""
 
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 
 from podproof.backends.backend import Say
 from podproof.backends.real.survey import NOT_OURS, Survey
@@ -10,7 +10,7 @@ from podproof.cluster import timeouts
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.client import MERGE_PATCH, Call, Client
 from podproof.kube.definitions import CLEANUP_FINALIZER, served_resources
-from podproof.kube.errors import ApiError
+from podproof.kube.errors import tolerating
 from podproof.kube.http import HttpApi
 from podproof.kube.objects import (
     Object,
@@ -39,7 +39,7 @@ def release(client: Client, label: str, value: str) -> None:
 
 
 def remove_pods(client: Client, namespace: str) -> None:
-    with _tolerating(403, 404):  # The namespace's deletion takes them anyway.
+    with tolerating(403, 404):  # The namespace's deletion takes them anyway.
         client.delete(PODS, namespace, options={"gracePeriodSeconds": 0})
     _lift_finalizers(client, PODS, _items(client, PODS, namespace))
 
@@ -77,7 +77,7 @@ def _insisting(client: Client) -> Client:
 
     def send(call: Call) -> Object:
         for _ in range(0 if call.method == "GET" else _REPEATS):
-            with suppress(Inconclusive), _tolerating(502, 503, 504):
+            with suppress(Inconclusive), tolerating(502, 503, 504):
                 return client.send(call)
         return client.send(call)
 
@@ -110,14 +110,14 @@ def _remove_definitions(client: Client, label: str, value: str) -> None:
         for definition in left:
             name, metadata = name_of(definition), definition["metadata"]
             finalizers = metadata.get("finalizers", [])
-            with _tolerating(404, 409):
+            with tolerating(404, 409):
                 if not is_deleting(definition):
                     client.delete(definitions, "", name)
                 elif (own := [f for f in finalizers if f == CLEANUP_FINALIZER]) != finalizers:
                     patch = {"finalizers": own, "resourceVersion": metadata["resourceVersion"]}
                     client.patch(definitions, "", name, {"metadata": patch}, "", MERGE_PATCH)
             for resource in served_resources(definition)[:1]:
-                with _tolerating(500, 503):  # It may be half gone, or have lost its webhook.
+                with tolerating(500, 503):  # It may be half gone, or have lost its webhook.
                     _lift_finalizers(client, resource, _items(client, resource))
         time.sleep(_POLL_SECONDS)
 
@@ -131,7 +131,7 @@ def _delete_all(client: Client, resource: Resource, label: str, value: str) -> l
 def _delete(client: Client, resource: Resource, objects: list[Object]) -> None:
     for obj in objects:
         if not is_deleting(obj):
-            with _tolerating(404, 405, 409):  # 405: a read-only view, such as a Node's metrics.
+            with tolerating(404, 405, 409):  # 405: a read-only view, such as a Node's metrics.
                 client.delete(resource, "", name_of(obj))
     if resource != NAMESPACES:
         _lift_finalizers(client, resource, objects)
@@ -150,20 +150,11 @@ def _lift_finalizers(client: Client, resource: Resource, objects: Iterable[Objec
     patch = {"metadata": {"finalizers": None}}
     for obj in objects:
         if obj["metadata"].get("finalizers"):
-            with _tolerating(404):
+            with tolerating(404):
                 client.patch(resource, namespace_of(obj), name_of(obj), patch, "", MERGE_PATCH)
 
 
 def _items(client: Client, resource: Resource, namespace: str = "", **query: str) -> list[Object]:
-    with _tolerating(*(() if resource == NAMESPACES else NOT_OURS)):
+    with tolerating(*(() if resource == NAMESPACES else NOT_OURS)):
         return list(client.list(resource, namespace, **query).get("items") or ())
     return []
-
-
-@contextmanager
-def _tolerating(*codes: int) -> Iterator[None]:
-    try:
-        yield
-    except ApiError as error:
-        if error.code not in codes:
-            raise

@@ -12,7 +12,7 @@ from podproof.cluster.timeline.moments import Version
 from podproof.cluster.timeline.timeline import Timeline
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube import refusals
-from podproof.kube.errors import ApiError, NotSimulated
+from podproof.kube.errors import ApiError, NotSimulated, tolerating
 from podproof.kube.objects import Object, dig, name_of, uid_of
 from podproof.kube.resources import EVENTS, PODS
 
@@ -97,12 +97,9 @@ class Observer:
 
     def _caught_up_history(self, name: str, uid: str) -> list[Version]:
         """A real watch lags, so wait until it has delivered what a read shows now."""
-        try:
+        live = None
+        with tolerating(404):
             live = self._client.get(PODS, self._namespace, name)
-        except ApiError as error:
-            if error.code != 404:
-                raise
-            live = None
         if live and uid not in ("", uid_of(live)):
             live = None
         if live is None and not uid and not self.journal.history(name):
