@@ -42,8 +42,7 @@ def execute(arguments: argparse.Namespace) -> int:
         options, at_once = replace(options, seed=seed), 1
     known = []
     if options.known_failures:
-        ids = [entry.case.id for entry in catalogue.entries(options.suite)]
-        known = known_failures.load(options.known_failures, ids)
+        known = known_failures.load(options.known_failures, catalogue.cases(options.suite))
     if options.report:
         files.prepare_folder(options.report)
     if arguments.write_cases:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from podproof.cases import Case
 from podproof.explore.comparison import compare
 from podproof.explore.model import plays
 from podproof.explore.recording import Recording
@@ -15,6 +14,7 @@ from podproof.runner import catalogue, releases
 _OPEN = "lifecycle/open-bugs/"
 _OF_PROBES = ("probes-are-made", "ready-only-after-the-probes", "startup-probe-comes-first")
 _LATE = ("sigterm-comes-in-its-turn", "grace-is-not-exceeded")
+_cases = cache(catalogue.cases)
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,6 @@ def _is_borne_out(bug: KnownBug, finding: str, recording: Recording) -> bool:
         return True
     checks = (c for play in plays(recording.scenario) for c in RULES[finding].checks(play))
     return not all(check.holds for check in checks) or not compare(recording)
-
-
-@cache
-def _cases() -> dict[str, Case]:
-    return {entry.case.id: entry.case for entry in catalogue.entries()}
 
 
 def _is_ended_during_a_hook(recording: Recording, _: str) -> bool:

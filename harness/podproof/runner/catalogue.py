@@ -33,3 +33,7 @@ def entries(suites: Sequence[Path] = ()) -> list[Entry]:
         entry.levels.append(check.level)
         entry.levels.sort(reverse=True)
     return list(found.values())
+
+
+def cases(suites: Sequence[Path] = ()) -> dict[str, Case]:
+    return {entry.case.id: entry.case for entry in entries(suites)}

@@ -1,17 +1,15 @@
 """The plugin that `podproof run` and the checkout add: selection, verdict and reports."""
 
 import gc
-import time
 from collections.abc import Generator
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 
-from podproof.backends.backend import Findings
 from podproof.cases import Case
 from podproof.errors import SetupError, UsageError
 from podproof.files import write_whole
-from podproof.kube.times import timestamp
 from podproof.reporting import files, known_failures, terminal
 from podproof.reporting.exit_status import NO_VERDICT
 from podproof.reporting.results import Report, Result
@@ -20,9 +18,10 @@ from podproof.runner.invocation import PACKAGE
 from podproof.runner.judge import Judge
 from podproof.runner.old_report import withdraw_old_report
 from podproof.runner.progress import Progress
-from podproof.runner.releases import untried_pools, versions_that_ran
+from podproof.runner.releases import versions_that_ran
 from podproof.runner.run import Run
 from podproof.runner.selection import Selection
+from podproof.runner.session import Account
 from podproof.runner.tally import Tally
 from podproof.runner.workers import SafeWorkers
 from podproof.settings import GATE_FLAGS, add_flags
@@ -56,12 +55,12 @@ class Gate:
         self._run.for_cases = True
         self._options = options = self._run.options
         self._session: pytest.Session | None = None
-        self._started, self._began = timestamp(time.time_ns()), time.monotonic()
+        self._account = Account(options)
         self._gives_verdict = not self._run.is_worker and not config.option.collectonly
         selection = Selection(config, self._run)
         known = []
         if options.known_failures:
-            case_ids = () if self._run.is_worker else self._catalogue().keys()
+            case_ids = () if self._run.is_worker else catalogue.cases(options.suite).keys()
             known = known_failures.load(options.known_failures, case_ids)
         if self._gives_verdict and options.write_known_failures:
             known_failures.check_is_new(options.write_known_failures)
@@ -110,34 +109,19 @@ class Gate:
         if not problems and session.exitstatus == pytest.ExitCode.INTERNAL_ERROR:
             problems.append("pytest had an internal error")
         cases = sorted(self._tally.results.values(), key=lambda result: (result.id, result.level))
-        levels = (level for entry in self._catalogue().values() for level in entry.levels)
-        on_offer = sum(level == "cluster" or not self._run.is_real for level in levels)
-        found = self._run.backend.findings if self._run.started else Findings()
-        return Report(
-            cases,
-            backend=self._options.backend,
-            versions=self._run.backend.versions() if self._run.started else {},
-            seed=self._options.seed,
-            started=self._started,
-            seconds=round(time.monotonic() - self._began, 3),
-            deselected=max(0, on_offer - len(cases)) if cases else 0,
-            problems=problems,
-            context=found.context,
-            strict=self._options.strict,
-            timeout_scale=found.timeout_scale,
-            node_selector=self._options.node_labels,
-            untried=untried_pools(found, cases),
-            shard=self._tally.shard,
+        levels = (
+            level for entry in catalogue.entries(self._options.suite) for level in entry.levels
         )
-
-    def _catalogue(self) -> dict[str, catalogue.Entry]:
-        return {entry.case.id: entry for entry in catalogue.entries(self._options.suite)}
+        on_offer = sum(level == "cluster" or not self._run.is_real for level in levels)
+        report = self._account.of(cases, problems, self._run.backend if self._run.started else None)
+        deselected = max(0, on_offer - len(cases)) if cases else 0
+        return replace(report, deselected=deselected, shard=self._tally.shard)
 
     def _write(self, report: Report) -> None:
         if self._options.report:
             files.write_report(report, self._options.report)
         if self._options.write_known_failures and report.exit_status != NO_VERDICT:
-            cases = {case_id: entry.case for case_id, entry in self._catalogue().items()}
+            cases = catalogue.cases(self._options.suite)
 
             def versions(result: Result) -> list[str]:
                 case = cases.get(result.id) or Case(id=result.id, rule="")

@@ -52,8 +52,7 @@ class Progress:
     @cached_property
     def _cases(self) -> dict[str, Case]:
         results = self._tally.results
-        entries = catalogue.entries(self._run.options.suite) if results else ()
-        by_id = {entry.case.id: entry.case for entry in entries}
+        by_id = catalogue.cases(self._run.options.suite) if results else {}
         return {node: by_id[result.id] for node, result in results.items() if result.id in by_id}
 
     def _keep_telling(self) -> None:

@@ -77,7 +77,7 @@ class Selection:
         return is_smoke or case.id in self._picks or not self._options.smoke
 
     def _check_exist(self, ids: Collection[str]) -> None:
-        known = {entry.case.id for entry in catalogue.entries(self._options.suite)} if ids else ()
+        known = catalogue.cases(self._options.suite) if ids else {}
         for case_id in (each for each in ids if each not in known):
             nearest = difflib.get_close_matches(case_id, known, n=1)
             hint = f"did you mean {nearest[0]}?" if nearest else "is a --suite missing?"

@@ -1,11 +1,11 @@
-"""A backend's life around a command that runs no pytest, and the report's account of it."""
+"""The report's account of a run, and a backend's life around a command that runs no pytest."""
 
 import secrets
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from podproof.backends.backend import Findings, Say, problems_in_stopping
+from podproof.backends.backend import Backend, Findings, Say, problems_in_stopping
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.times import timestamp
 from podproof.reporting.results import Report, Result
@@ -15,12 +15,35 @@ from podproof.runner.signals import Interrupts
 from podproof.settings import Options
 
 
+class Account:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._started, self._began = timestamp(time.time_ns()), time.monotonic()
+
+    def of(self, cases: list[Result], problems: list[str], backend: Backend | None) -> Report:
+        """`backend` is None if it never started."""
+        found = backend.findings if backend else Findings()
+        return Report(
+            cases,
+            backend=self._options.backend,
+            versions=backend.versions() if backend else {},
+            seed=self._options.seed,
+            started=self._started,
+            seconds=round(time.monotonic() - self._began, 3),
+            problems=problems,
+            context=found.context,
+            strict=self._options.strict,
+            timeout_scale=found.timeout_scale,
+            node_selector=self._options.node_labels,
+            untried=untried_pools(found, cases),
+        )
+
+
 class Session:
     def __init__(self, options: Options, say: Say) -> None:
         self.backend = backend_for(options, secrets.token_hex(4))
         self.problems: list[str] = []
-        self._options, self._say = options, say
-        self._started, self._began = timestamp(time.time_ns()), time.monotonic()
+        self._account, self._say = Account(options), say
         self._has_started = False
 
     def run(self, work: Callable[[ExitStack], None], *, for_cases: bool) -> None:
@@ -50,21 +73,7 @@ class Session:
         return self.backend.versions() if self._has_started else {}
 
     def report(self, cases: list[Result]) -> Report:
-        found = self.backend.findings if self._has_started else Findings()
-        return Report(
-            cases,
-            backend=self._options.backend,
-            versions=self.versions(),
-            seed=self._options.seed,
-            started=self._started,
-            seconds=round(time.monotonic() - self._began, 3),
-            problems=self.problems,
-            context=found.context,
-            strict=self._options.strict,
-            timeout_scale=found.timeout_scale,
-            node_selector=self._options.node_labels,
-            untried=untried_pools(found, cases),
-        )
+        return self._account.of(cases, self.problems, self.backend if self._has_started else None)
 
     def _stop(self) -> None:
         self.problems += problems_in_stopping(self.backend, self._say)
