@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import sys
+import tempfile
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -108,6 +109,17 @@ def is_null(node: yaml.Node) -> bool:
 def check_format(entries: Mapping[str, yaml.Node], number: int) -> None:
     if "format" in entries and text_of(entries["format"]) != str(number):
         raise Mistake(entries["format"], f"this podproof reads format {number}; upgrade it")
+
+
+def make_writable(folder: Path, what: str, without: Collection[str] = ()) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        for name in without:
+            (folder / name).unlink(missing_ok=True)
+    except OSError as error:
+        advice = "name a writable folder"
+        raise UsageError(f"cannot write {what} to {folder}: {error.strerror}; {advice}") from None
 
 
 def write_whole(path: Path, text: str, *, private: bool = False) -> None:

@@ -55,13 +55,11 @@ def _labels(text: str) -> str:
     return text
 
 
-def _scale(text: str) -> float:
+def factor(text: str, most: int = LARGEST_TIMEOUT_SCALE) -> float:
     with suppress(ValueError):
-        if 0 < float(text) <= LARGEST_TIMEOUT_SCALE:
+        if 0 < float(text) <= most:
             return float(text)
-    raise argparse.ArgumentTypeError(
-        f"{text!r} is not a number above 0 and up to {LARGEST_TIMEOUT_SCALE}"
-    )
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0 and up to {most}")
 
 
 def _shard(text: str) -> str:
@@ -105,7 +103,7 @@ FLAGS = (
         type=_labels,
         metavar="KEY=VALUE",
     ),
-    _flag("timeout-scale", "", "multiply every wait (default: measured)", type=_scale, metavar="X"),
+    _flag("timeout-scale", "", "multiply every wait (default: measured)", type=factor, metavar="X"),
     _flag(
         "absent-feature",
         "",

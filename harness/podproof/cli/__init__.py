@@ -49,9 +49,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (UsageError, SetupError, Inconclusive) as error:
         _complain(f"podproof: {error}")
         return BAD_USAGE if isinstance(error, UsageError) else NO_VERDICT
-    except KeyboardInterrupt:
-        print("podproof: interrupted", file=sys.stderr)
-        return NO_VERDICT
     except BrokenPipeError:
         # The reader has gone, as `head` does; keep Python from complaining again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

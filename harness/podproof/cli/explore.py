@@ -7,6 +7,7 @@ from pathlib import Path
 
 from podproof.cli.output import conclude, say, show
 from podproof.errors import UsageError
+from podproof.files import make_writable
 from podproof.reporting import files, known_failures
 from podproof.runner import catalogue, config_file
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, count
@@ -33,7 +34,8 @@ def execute(arguments: argparse.Namespace) -> int:
     from podproof.explore.session import Session
 
     stored = config_file.stored_for(arguments)
-    seed = next(s for s in (arguments.seed, stored.pop("seed", None), _new_seed()) if s is not None)
+    usual = stored.pop("seed", secrets.randbelow(1_000_000))
+    seed = usual if arguments.seed is None else arguments.seed
     options = Options.from_arguments(arguments, stored)
     if not arguments.scenarios:
         raise UsageError("--scenarios 0 would try nothing; give 1 or more")
@@ -46,7 +48,7 @@ def execute(arguments: argparse.Namespace) -> int:
     if options.report:
         files.prepare_folder(options.report)
     if arguments.write_cases:
-        handover.prepare_folder(arguments.write_cases)
+        make_writable(arguments.write_cases, "cases")
 
     session = Session(options, seed, arguments.scenarios, at_once, say)
     report = files.publishable(session.run(known))
@@ -57,7 +59,3 @@ def execute(arguments: argparse.Namespace) -> int:
         if finding and finding.recurs and arguments.write_cases:
             say(f"wrote {handover.write_case(arguments.write_cases, finding, result)}")
     return conclude(report, options.report)
-
-
-def _new_seed() -> int:
-    return secrets.randbelow(1_000_000)

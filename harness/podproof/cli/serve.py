@@ -4,6 +4,7 @@ import argparse
 import os
 import shlex
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import yaml
@@ -12,7 +13,7 @@ from podproof.errors import UsageError
 from podproof.files import write_whole
 from podproof.kube.errors import NotSimulated
 from podproof.runner.signals import Interrupts
-from podproof.settings import count
+from podproof.settings import count, factor
 
 _MARK = b"# Written by `podproof serve`, which will overwrite it.\n"
 _TOP_SPEED = 1000
@@ -22,7 +23,8 @@ _HIGHEST_PORT = 65535
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--kubeconfig", type=Path, required=True, metavar="FILE", help="where to write one")
-    add("--speed", type=_speed, default=1.0, metavar="FACTOR", help="virtual seconds a second")
+    speed = partial(factor, most=_TOP_SPEED)
+    add("--speed", type=speed, default=1.0, metavar="FACTOR", help="virtual seconds a second")
     add("--port", type=_port, default=0, help="default: any free one")
     add("--nodes", type=count, default=1, metavar="N", help="default: 1")
     add("--seed", type=int, metavar="N", help="vary latencies and order")
@@ -77,13 +79,6 @@ def _port(text: str) -> int:
     if text.isdecimal() and int(text) <= _HIGHEST_PORT:
         return int(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to {_HIGHEST_PORT}")
-
-
-def _speed(text: str) -> float:
-    with suppress(ValueError):
-        if 0 < float(text) <= _TOP_SPEED:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0 and up to {_TOP_SPEED}")
 
 
 def _say(line: str) -> None:

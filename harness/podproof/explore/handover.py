@@ -1,7 +1,6 @@
 """Writes a finding as a pytest test, and as plain YAML for a bug report."""
 
 import re
-import tempfile
 import textwrap
 from dataclasses import is_dataclass
 from itertools import count
@@ -9,7 +8,6 @@ from pathlib import Path
 from pprint import pformat
 from typing import Any
 
-from podproof.errors import UsageError
 from podproof.explore.pursuit import Finding
 from podproof.explore.scenario import FORMAT, chosen
 from podproof.files import write_whole
@@ -30,15 +28,6 @@ def test_{name}(cluster):
     """{rule}"""
     replay(cluster, SCENARIO, "{id}")
 '''
-
-
-def prepare_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        advice = "name a writable folder"
-        raise UsageError(f"cannot write cases to {folder}: {error.strerror}; {advice}") from None
 
 
 def write_case(folder: Path, finding: Finding, result: Result) -> Path:

@@ -1,13 +1,12 @@
 """Writes a report's files, each whole or not at all."""
 
 import os
-import tempfile
 from pathlib import Path
 
 import msgspec
 
-from podproof.errors import SetupError, UsageError
-from podproof.files import write_whole
+from podproof.errors import SetupError
+from podproof.files import make_writable, write_whole
 from podproof.reporting import html, json_report, junit, markdown
 from podproof.reporting.results import Report
 from podproof.reporting.text import hide_by_shape, map_strings, printable, redactor
@@ -22,14 +21,7 @@ _RENDERERS = {
 
 def prepare_folder(folder: Path) -> None:
     """Fail before the run rather than after it, and leave no old verdict to pass for this one."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-        remove_report(folder)
-    except OSError as error:
-        raise UsageError(
-            f"cannot write a report to {folder}: {error.strerror}; name a writable folder"
-        ) from None
+    make_writable(folder, "a report", without=_RENDERERS)
 
 
 def remove_report(folder: Path) -> None:

@@ -11,7 +11,7 @@ import pytest
 
 from podproof.backends.backend import Backend, problems_in_stopping
 from podproof.cases import Case, check_of, unsupported
-from podproof.cluster import Cluster, driver_of, observer_of
+from podproof.cluster import Cluster, driver_of
 from podproof.cluster.profile.admission import TeamsCase
 from podproof.errors import SetupError, UsageError
 from podproof.kube.times import SECOND
@@ -180,12 +180,9 @@ class Run:
         elif report.failed and call.excinfo and (cluster := cluster_of(item)):
             if hint := _time_stood_still(item, cluster, call.duration):
                 report.sections.append(("time", hint))
-            said = str(call.excinfo.value)
-            if "\nEvents:\n" not in said and not (self.for_cases and check_of(item)):
-                # Asking lets the fake run on, and whatever it raises here would end the session.
-                with suppress(Exception):
-                    if rest := observer_of(cluster).explain(already_said=said):
-                        report.sections.append(("cluster", rest))
+            is_judged = self.for_cases and check_of(item)
+            if not is_judged and (rest := evidence.surroundings(cluster, str(call.excinfo.value))):
+                report.sections.append(("cluster", rest))
             if self.options.seed is not None:
                 report.sections.append(("seed", f"This replays with seed {self.options.seed}."))
         if report.failed and self.is_real:
@@ -214,10 +211,10 @@ class Run:
         try:
             return (yield)
         except SetupError:
-            return []  # From the teardown of a test that was cut short; `_stop` tries again.
+            return []  # From the teardown of a test that was cut short; the stop tries again.
         finally:
             if self._begun:
-                self._stop()
+                self.problems += problems_in_stopping(self.backend, self.say)
 
     def _case_of(self, item: pytest.Item) -> Case | None:
         case = check.case if (check := check_of(item)) else None
@@ -252,9 +249,6 @@ class Run:
             except (SetupError, UsageError) as error:
                 self._give_up(error)
             self.started = True
-
-    def _stop(self) -> None:
-        self.problems += problems_in_stopping(self.backend, self.say)
 
     def _give_up(self, error: Exception) -> NoReturn:
         """Not with `pytest.exit`, which prints its reason twice and inside a banner."""
