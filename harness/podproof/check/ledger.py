@@ -9,8 +9,8 @@ from podproof.check.installing import Installer
 from podproof.check.rules import Answer, Rule
 from podproof.check.workload import History, Workload, is_serving, rules_for
 from podproof.cluster import Cluster
-from podproof.kube.objects import Object, condition_is_true, dig, name_of, uid_of
-from podproof.kube.pods import node_of, phase_of
+from podproof.kube.objects import Object, condition_is_true, name_of, uid_of
+from podproof.kube.pods import phase_of
 from podproof.reporting.results import Outcome, Result
 from podproof.reporting.text import redactor
 from podproof.runner import evidence, releases
@@ -63,10 +63,7 @@ def _excused(
 
 def _add_evidence(result: Result, cluster: Cluster, histories: Sequence[History]) -> None:
     """At once, since logs go with their pod."""
-    placed = (h[-1].pod for h in histories if dig(h[-1].pod, "status", "hostIP"))
-    result.nodes = [
-        releases.node_record(cluster, name) for name in sorted(set(map(node_of, placed)))
-    ]
+    result.nodes = releases.nodes_that_ran(cluster, histories)
     telling = sorted(histories, key=lambda history: is_serving(history[-1]))[:_MOST_PODS]
     uids = {uid_of(history[-1].pod) for history in telling}
     evidence.add_timelines(result, cluster, uids)

@@ -6,7 +6,7 @@ from podproof.check.workload import History, main_container
 from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, is_deleting
 from podproof.kube.pods import container_statuses, regular_containers, sidecars
-from podproof.kube.times import SECOND, parse_timestamp
+from podproof.kube.times import second_of
 
 _KILLED = 137
 _CLEARLY_APART = 2
@@ -77,17 +77,16 @@ def _beginning(history: History) -> tuple[int, list[Container]]:
         pod, exits = history[-1].pod, _exits(history[-1].pod)
         ends = [exits[spec["name"]][0] for spec in regular_containers(pod) if spec["name"] in exits]
         return max(ends, default=0), sidecars(pod)
-    due = parse_timestamp(pod["metadata"]["deletionTimestamp"]) // SECOND
-    return due - pod["metadata"]["deletionGracePeriodSeconds"], regular_containers(pod) + sidecars(
-        pod
-    )
+    began = second_of(pod["metadata"]["deletionTimestamp"])
+    began -= pod["metadata"]["deletionGracePeriodSeconds"]
+    return began, regular_containers(pod) + sidecars(pod)
 
 
 def _exits(pod: Object) -> dict[str, tuple[int, int]]:
     """The second and the code of each exit that the kubelet saw."""
     endings = {name: dig(s, "state", "terminated") for name, s in container_statuses(pod).items()}
     return {
-        name: (parse_timestamp(ending["finishedAt"]) // SECOND, ending["exitCode"])
+        name: (second_of(ending["finishedAt"]), ending["exitCode"])
         for name, ending in endings.items()
         if ending and ending.get("finishedAt")
     }

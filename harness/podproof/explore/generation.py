@@ -9,10 +9,10 @@ from random import Random
 from podproof.explore import drawing
 from podproof.explore.actions import is_reached
 from podproof.explore.model import is_playable, play_on_a_fake
-from podproof.explore.recording import Recording, second_of
+from podproof.explore.recording import Recording
 from podproof.explore.scenario import PROBE_KINDS, Scenario, State, Step
 from podproof.kube.pods import has_stopped
-from podproof.kube.times import SECOND
+from podproof.kube.times import SECOND, second_of
 
 _CANDIDATES = 3
 _REHEARSED_SECONDS = 20

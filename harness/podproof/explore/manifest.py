@@ -17,7 +17,6 @@ HOLD = "podproof.dev/hold"
 CALLS_NOTED = 7
 """Of each probe. A pod's termination messages have only 12 KiB between them."""
 CPU, RESIZED_CPU = "20m", "30m"
-DEBUGGER = "debugger"
 
 _NOTES = "/shared/notes"
 _FIRST_PORT = 8080
@@ -53,8 +52,8 @@ def broken(image: str) -> str:
     return re.sub(r"(:[\w.-]+)?(@.*)?$", "", image) + ":Not::a-tag"
 
 
-def debugger(image: str = DEFAULT_WORKLOAD_IMAGE) -> Object:
-    return {"name": DEBUGGER, "image": image, "command": ["sh", "-c", "exit 3"]}
+def debugger() -> Object:
+    return {"name": "debugger", "image": DEFAULT_WORKLOAD_IMAGE, "command": ["sh", "-c", "exit 3"]}
 
 
 def _container(scenario: Scenario, container: Container, image: str) -> Object:

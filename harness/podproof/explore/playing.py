@@ -15,7 +15,7 @@ from podproof.explore.recording import Act, Recording
 from podproof.explore.scenario import Scenario, Step
 from podproof.kube.client import MERGE_PATCH
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import Object, dig, name_of, uid_of
+from podproof.kube.objects import Object, condition_is_true, dig, name_of, uid_of
 from podproof.kube.pods import container_statuses, has_stopped
 from podproof.kube.resources import EVENTS, PODS
 from podproof.kube.times import SECOND
@@ -137,11 +137,7 @@ class _Play:
 
     def _is_released(self) -> bool:
         """The first status with a final phase is not the last."""
-        conditions = dig(self._pod, "status", "conditions", default=())
-        has_sandbox = any(
-            (entry["type"], entry["status"]) == ("PodReadyToStartContainers", "True")
-            for entry in conditions
-        )
+        has_sandbox = condition_is_true(self._pod, "PodReadyToStartContainers")
         return not has_sandbox and not dig(self._pod, "metadata", "deletionGracePeriodSeconds")
 
     def _has_none_waiting(self) -> bool:

@@ -11,7 +11,7 @@ from podproof.cluster.timeline.moments import Version
 from podproof.explore.scenario import PROBE_KINDS, Container, Scenario, Step
 from podproof.kube.objects import Object, dig
 from podproof.kube.pods import container_statuses
-from podproof.kube.times import SECOND, parse_timestamp
+from podproof.kube.times import SECOND, second_of
 from podproof.reporting.results import NodeRecord
 
 _NOTE = re.compile(r"^(\d{10}) (\S+) (\S+) ?(.*)\n", re.MULTILINE)
@@ -165,10 +165,6 @@ class Recording:
             if name == container.name and 0 <= number < len(runs):
                 runs[number].ending = ending
         return runs
-
-
-def second_of(text: str | None) -> int:
-    return parse_timestamp(text) // SECOND if text else 0
 
 
 def _is_ahead_of_its_run(note: Note, latest: Run, early: list[Note]) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf
 
-from podproof.explore.recording import Recording, Run, second_of
+from podproof.explore.recording import Recording, Run
 from podproof.explore.scenario import Container, Probe, Scenario
 from podproof.kube.objects import dig
+from podproof.kube.times import second_of
 
 _NEXT_STEP_WITHIN = 2
 _MOST_CALLS = 40

@@ -29,3 +29,7 @@ def _format_second(second: int) -> str:
 def parse_timestamp(text: str) -> int:
     moment = datetime.fromisoformat(text)
     return int(moment.replace(microsecond=0).timestamp()) * SECOND + moment.microsecond * 1000
+
+
+def second_of(text: str | None) -> int:
+    return parse_timestamp(text) // SECOND if text else 0

@@ -98,7 +98,8 @@ class Judge:
 
     def _match_versions(self, item: pytest.Item, case: Case, cluster: Cluster) -> None:
         __tracebackhide__ = True
-        nodes = item.stash[_RESULT].nodes = releases.nodes_that_ran(cluster)
+        histories = observer_of(cluster).journal.histories()
+        nodes = item.stash[_RESULT].nodes = releases.nodes_that_ran(cluster, histories)
         if reason := releases.why_it_does_not_apply(case, nodes, self._server):
             unsupported(reason)
 

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from podproof.backends.backend import Findings
 from podproof.cases import Bug, Case
-from podproof.cluster import Cluster, driver_of, observer_of
+from podproof.cluster import Cluster, driver_of
+from podproof.cluster.timeline.moments import Version
 from podproof.features import ON_BY_DEFAULT_SINCE, Feature
 from podproof.kube.errors import tolerating
 from podproof.kube.objects import dig
@@ -26,9 +27,9 @@ _OF_THE_KUBELET = (
 )
 
 
-def nodes_that_ran(cluster: Cluster) -> list[NodeRecord]:
+def nodes_that_ran(cluster: Cluster, histories: Sequence[list[Version]]) -> list[NodeRecord]:
     """Read for each case, since a node may be upgraded during a run."""
-    pods = (history[-1].pod for history in observer_of(cluster).journal.histories())
+    pods = (history[-1].pod for history in histories)
     # Only a kubelet sets hostIP.
     names = sorted({node_of(pod) for pod in pods if dig(pod, "status", "hostIP")})
     return [node_record(cluster, name) for name in names]

@@ -15,10 +15,10 @@ from urllib3 import BaseHTTPResponse, HTTPHeaderDict, Timeout
 from urllib3.exceptions import HTTPError
 
 from podproof.backends.real.line import Reply, Request
-from podproof.backends.real.writes import Write
+from podproof.backends.real.writes import Write, version_of
 from podproof.errors import Inconclusive
 from podproof.kube.client import JSON
-from podproof.kube.objects import Object, dig
+from podproof.kube.objects import Object
 
 Read = Callable[[Request], Reply | BaseHTTPResponse]
 
@@ -43,8 +43,8 @@ class LostWrite:
             raise Inconclusive("there is no reading back what it did")
         for _ in range(_REPLAYS):
             # Listed first, so that the replay can be held to reach at least this far.
-            due = set(map(_version, self._list()["items"])) if self.write.name else set()
-            due -= set(map(_version, self._before["items"]))
+            due = set(map(version_of, self._list()["items"])) if self.write.name else set()
+            due -= set(map(version_of, self._before["items"]))
             with suppress(HTTPError, ValueError):
                 reply = self._replay(self._before, due)
                 if reply or not due:
@@ -59,7 +59,7 @@ class LostWrite:
 
     def _replay(self, before: Object, due: set[str]) -> Reply | None:
         """Takes from `due` the versions that it sees."""
-        stream = self._get(watch="true", resourceVersion=_version(before), timeoutSeconds="1")
+        stream = self._get(watch="true", resourceVersion=version_of(before), timeoutSeconds="1")
         if isinstance(stream, Reply):
             raise Inconclusive(f"a watch for what it did got {stream.status}")
         original = next(iter(before["items"]), None) if self.write.name else None
@@ -67,7 +67,7 @@ class LostWrite:
             for event in map(json.loads, stream):
                 if event["type"] == "ERROR":
                     raise Inconclusive("the server no longer knows what it did")
-                due.discard(_version(event["object"]))
+                due.discard(version_of(event["object"]))
                 if reply := self.write.reply_in(event["type"], event["object"], original):
                     return reply
         return None
@@ -75,7 +75,7 @@ class LostWrite:
     def _list(self) -> Object:
         reply = self._get() if self.write.name else self._get(limit="1")
         listed = reply.document if isinstance(reply, Reply) and reply.status == 200 else None
-        if not isinstance(listed, dict) or not _version(listed):
+        if not isinstance(listed, dict) or not version_of(listed):
             raise Inconclusive(f"a read of what it did got {reply.status}")
         return listed | {"items": listed.get("items") or []}
 
@@ -116,7 +116,3 @@ class WritesUnderWay:
         finally:
             with self._lock:
                 self._writes.remove(tracked)
-
-
-def _version(obj: Object) -> str:
-    return str(dig(obj, "metadata", "resourceVersion", default=""))

@@ -12,7 +12,7 @@ from podproof.backends.real.fragments import difference, holds, touches
 from podproof.backends.real.line import Reply, Request
 from podproof.errors import Inconclusive
 from podproof.kube.client import JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
-from podproof.kube.objects import Object, dig, is_deleting, labels_of, name_of, uid_of
+from podproof.kube.objects import Object, dig, is_deleting, labels_of, name_of, uid_of, without
 
 _PATH = re.compile(
     r"(?P<collection>/(?:api|apis/(?P<group>[^/]+))/[^/]+"
@@ -108,7 +108,7 @@ class Write:
         return _reply(200, status | {"details": details})
 
     def _update(self, change: str, obj: Object, before: Object) -> Reply | None:
-        if self._metadata.get("resourceVersion") not in (None, "", _version(before)):
+        if self._metadata.get("resourceVersion") not in (None, "", version_of(before)):
             return None  # It can only have met a conflict.
         wanted, merging = self._wanted(before), self._type == STRATEGIC_PATCH
         if change == "DELETED" and is_deleting(before):
@@ -141,9 +141,8 @@ class Write:
             wanted = dict(self._body)
         else:
             raise _unclear()
-        metadata = wanted.get("metadata") or {}
-        wanted["metadata"] = {k: v for k, v in metadata.items() if k not in _SET_BY_THE_SERVER}
-        return {key: value for key, value in wanted.items() if key not in ("apiVersion", "kind")}
+        wanted["metadata"] = without(wanted.get("metadata") or {}, *_SET_BY_THE_SERVER)
+        return without(wanted, "apiVersion", "kind")
 
 
 def _unclear() -> Inconclusive:
@@ -154,8 +153,8 @@ def _reply(status: int, document: Object) -> Reply:
     return Reply(status, json.dumps(document).encode())
 
 
-def _version(obj: Object) -> object:
-    return dig(obj, "metadata", "resourceVersion")
+def version_of(obj: Object) -> str:
+    return str(dig(obj, "metadata", "resourceVersion", default=""))
 
 
 def _owners(obj: Object) -> set[str]:

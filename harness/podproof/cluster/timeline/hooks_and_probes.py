@@ -7,7 +7,7 @@ from podproof.cluster.timeline.moments import Moment, Version
 from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, uid_of
 from podproof.kube.pods import all_containers
-from podproof.kube.times import SECOND, parse_timestamp
+from podproof.kube.times import SECOND, second_of
 
 _PROBE = re.compile(r"(Liveness|Readiness|Startup) probe (failed|errored)")
 _HOOK_BEGINS = {"Started": "postStart", "Killing": "preStop"}
@@ -39,10 +39,9 @@ def _told_by(events: Iterable[Object], pod: Object) -> Iterator[tuple[str, str, 
         name = event["involvedObject"].get("fieldPath", "").partition("{")[2].removesuffix("}")
         is_its = event["involvedObject"].get("uid") == uid_of(pod) and name in specs
         if is_its and event.get("firstTimestamp") and (what := _meaning(event, specs[name])):
-            yield name, what, "", parse_timestamp(event["firstTimestamp"]) // SECOND
+            yield name, what, "", second_of(event["firstTimestamp"])
             if (count := event.get("count", 1)) > 1 and event.get("lastTimestamp"):
-                last = parse_timestamp(event["lastTimestamp"]) // SECOND
-                yield name, what, f"{count} times so far", last
+                yield name, what, f"{count} times so far", second_of(event["lastTimestamp"])
 
 
 def _meaning(event: Object, container: Container) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from podproof.kube.bodies import ContainerStatus
 from podproof.kube.objects import Object, Readable, dig
 from podproof.kube.pods import container_statuses, ephemeral_statuses, node_of, phase_of
-from podproof.kube.times import SECOND, parse_timestamp
+from podproof.kube.times import SECOND, second_of
 
 _SIGNAL_NOTE = re.compile(r"^SIGTERM at (\d+)$", re.MULTILINE)
 _FINAL_PHASES = ("phase=Succeeded", "phase=Failed")
@@ -108,14 +108,10 @@ def _run_facts(name: str, status: ContainerStatus) -> Iterator[tuple[str, _Fact]
     for state in (status.get("lastState", {}), status.get("state", {})):
         run: Readable = state.get("terminated") or state.get("running") or {}
         run_id = run.get("containerID") or status.get("containerID", "")
-        if started := _second(run.get("startedAt")):
+        if started := second_of(run.get("startedAt")):
             yield run_id, _Fact(f"{name} started", "", started)
         if note := _SIGNAL_NOTE.search(run.get("message", "")):
             yield run_id, _Fact(f"{name} SIGTERM", "", int(note[1]))
         if "exitCode" in run:
             detail = f"{run['exitCode']} {run.get('reason', '')}".strip()
-            yield run_id, _Fact(f"{name} exited", detail, _second(run.get("finishedAt")))
-
-
-def _second(text: str | None) -> int | None:
-    return (parse_timestamp(text) // SECOND or None) if text else None
+            yield run_id, _Fact(f"{name} exited", detail, second_of(run.get("finishedAt")) or None)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 from podproof.kube.objects import Object, dig
+from podproof.kube.pods import every_container
 
 _PHASES = "Pending Running Succeeded Failed Unknown"
 _CONDITIONS = """
@@ -29,9 +30,7 @@ def why_impossible(name: str, pods: Iterable[Object], happened: Iterable[str]) -
     possible = {"created", "bound", "deleted", "removed", *happened}
     conditions = set(_CONDITIONS.split())
     for pod in pods:
-        containers.update(_values(pod, "spec", "containers", "name"))
-        containers.update(_values(pod, "spec", "initContainers", "name"))
-        containers.update(_values(pod, "spec", "ephemeralContainers", "name"))
+        containers.update(spec["name"] for spec in every_container(pod))
         conditions.update(_values(pod, "spec", "readinessGates", "conditionType"))
         conditions.update(_values(pod, "status", "conditions", "type"))
     possible.update(f"phase={phase}" for phase in _PHASES.split())
