@@ -30,11 +30,23 @@ def read_text(path: Path) -> str:
     """Of a YAML file. PyYAML's reader heeds a byte-order mark, and ends the text with a NUL."""
     data = read_bytes(path)
     try:
-        return str(Reader(data).prefix(len(data))).strip("\0\ufeff").replace("\r\n", "\n")
+        return str(_Reader(data).prefix(len(data))).strip("\0\ufeff").replace("\r\n", "\n")
     except ReaderError as error:
-        line = data.count(b"\n", 0, error.position) + 1
-        fault = "it holds a control character" if error.encoding == "unicode" else "not valid text"
-        raise UsageError(f"{path}, line {line}: {fault}; save the file as UTF-8") from None
+        line, fault = data.count(b"\n", 0, error.position) + 1, "not valid text"
+    except _ControlCharacter as found:
+        line, fault = found.args[0], "it holds a control character"
+    raise UsageError(f"{path}, line {line}: {fault}; save the file as UTF-8")
+
+
+class _ControlCharacter(Exception):
+    """Holds its line."""
+
+
+class _Reader(Reader):
+    def check_printable(self, data: str) -> None:
+        """PyYAML tells only how many characters precede one, which is no place in the bytes."""
+        if found := self.NON_PRINTABLE.search(data):
+            raise _ControlCharacter(data.count("\n", 0, found.start()) + 1)
 
 
 def read_yaml(path: Path) -> Any:

@@ -73,6 +73,8 @@ def test_an_entry_covers_only_its_versions(load, versions, covered):
         ("- pod_gc/*", "line 1: expected an entry with the keys id, reason, versions"),
         ("format: 2", "line 1: this podproof reads format 1; upgrade it"),
         (ENTRY.encode("cp1252"), "line 3: not valid text; save the file as UTF-8"),
+        (f"# {'既知' * 20}\n{ENTRY}\x1b", "line 5: it holds a control character"),
+        (f"{ENTRY}\x1b".encode("utf-16"), "line 4: it holds a control character"),
         ("[" * 5000, "line 1: not valid YAML: it is nested too deeply"),
     ],
     ids=lambda value: repr(value)[-30:],
