@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
+from podproof.cli.output import say
 from podproof.errors import SetupError, UsageError
 from podproof.kube.errors import ApiError
 from podproof.reporting.exit_status import NO_VERDICT
-from podproof.reporting.text import redactor
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -23,15 +23,11 @@ def execute(arguments: argparse.Namespace) -> int:
 
     if arguments.kubeconfig and not arguments.context:
         raise UsageError("--kubeconfig needs --context NAME: podproof never uses the current one")
-    complete = clean_local_runs(_say, kept=arguments.kept)
+    complete = clean_local_runs(say, kept=arguments.kept)
     if arguments.context:
         try:
-            clean_cluster(kubeconfig_files(arguments.kubeconfig), arguments.context, _say)
+            clean_cluster(kubeconfig_files(arguments.kubeconfig), arguments.context, say)
         except ApiError as error:
             raise SetupError(f"the cluster refused the clean-up: {error}") from None
-    _say("nothing else to clean" if complete else "some of it remains")
+    say("nothing else to clean" if complete else "some of it remains")
     return 0 if complete else NO_VERDICT
-
-
-def _say(line: str) -> None:
-    print(f"podproof: {redactor()(line)}", flush=True)
