@@ -4,6 +4,7 @@ import gc
 from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -25,6 +26,9 @@ from podproof.runner.session import Account
 from podproof.runner.tally import Tally
 from podproof.runner.workers import SafeWorkers
 from podproof.settings import GATE_FLAGS, add_flags
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""More than a case's cluster has, so that it is collected young and the heap is seldom searched."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -66,6 +70,8 @@ class Gate:
             known_failures.check_is_new(options.write_known_failures)
         if self._gives_verdict and options.report:
             files.prepare_folder(options.report)
+        config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         self._tally = Tally(config, self._run)
         for plugin in (selection, self._tally, SafeWorkers(), Judge(self._run, known)):
             config.pluginmanager.register(plugin)
@@ -76,11 +82,6 @@ class Gate:
     def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, None, None]:
         self._session = session  # First of all, since the backend's check may end the run.
         return (yield)
-
-    def pytest_collection_finish(self) -> None:
-        """What is loaded by now stays, so the garbage collector need not go through it again."""
-        gc.freeze()
-        self._config.add_cleanup(gc.unfreeze)
 
     def pytest_unconfigure(self) -> None:
         """Runs however the session ended, after the clean-up and below pytest's own summary."""

@@ -74,7 +74,8 @@ def check_fields(
     state: State, call: Call, value: Object, schema: str | Type, previous: Object | None
 ) -> None:
     """Warns of unknown fields or, with `fieldValidation=Strict`, raises `ValueError`."""
-    mode = call.query.get("fieldValidation")
+    # A component, whose body is no JSON text, reads no warnings.
+    mode = call.query.get("fieldValidation", "" if isinstance(call.body, bytes) else "Ignore")
     if mode == "Ignore":
         return
     found = [f'unknown field "{path[1:]}"' for path in resolve(schema).unknown(value, previous)]
