@@ -66,6 +66,12 @@ def test_any_kind_is_listed_by_labels_or_owner(cluster):
         cluster.list("deployments")
 
 
+def test_labels_in_the_place_of_the_words_are_not_ignored(cluster):
+    cluster.apply(pod("a"))
+    with pytest.raises(TypeError, match="labels="):
+        cluster.wait_for_pods(bool, {"app": "another"})
+
+
 def test_a_built_in_kind_is_listed_without_discovery(cluster, monkeypatch):
     monkeypatch.setattr(discovery, "_entries", lambda *_: pytest.fail("it asked"))
     assert cluster.list("Pod") == []

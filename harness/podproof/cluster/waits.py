@@ -45,6 +45,8 @@ class Waits(Reading):
         namespace: str = "",
     ) -> Objects:
         """What `list` would select, once together the objects meet `condition`."""
+        if isinstance(what, Mapping):
+            raise TypeError(f"`what` takes words for the failure; did you mean labels={what}?")
         resource, namespace = self._all_of(kind, namespace)
         selected = self._selection(labels, owner)
         held, found = follow(self._driver, resource, namespace, selected, condition, timeout)

@@ -66,7 +66,7 @@ def test_failed_deletions_are_no_longer_awaited_and_not_found_is_not_reported():
     api = StubApi(refuse=lambda call: errors.get(call.name))
     sync = syncer(api)
     with pytest.raises(ApiError, match="unable to delete pods: no"):
-        sync.sync(owner(0), map(pod, "abc"))
+        sync.sync(owner(0), [*map(pod, "abc")])
     assert sync.expectations.awaited_deletions("ns/web") == {"ns/c"}
     assert api.sent("PUT")[0].body["status"]["conditions"][0]["reason"] == "FailedDelete"
 

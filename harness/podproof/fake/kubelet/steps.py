@@ -71,9 +71,9 @@ class Steps:
         self._stops = [
             self._clock.spawn(stopper.stop(pod, run, grace, order)) for run in running.values()
         ]
-        while self._stops:
-            await self._stops[0].done.wait()
-            del self._stops[0]
+        for stop in list(self._stops):
+            await stop.done.wait()
+        self._stops = []
         await self._host.pause(SANDBOX_STOP)
         for runner in self._runners.values():
             if runner.instance and not runner.instance.finished:  # It began unnoticed.
