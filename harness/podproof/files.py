@@ -17,6 +17,7 @@ from podproof.errors import SetupError, UsageError
 from podproof.kube.go_yaml import Nodes, Unusable
 
 STANDARD_INPUT = Path("standard input")
+_LARGEST_YAML = 32 * 2**20
 
 
 def read_bytes(path: Path) -> bytes:
@@ -28,7 +29,8 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """Of a YAML file. PyYAML's reader heeds a byte-order mark, and ends the text with a NUL."""
-    data = read_bytes(path)
+    if len(data := read_bytes(path)) > _LARGEST_YAML:
+        raise UsageError(f"{path} is larger than 32 MiB; split it into several files")
     try:
         return str(_Reader(data).prefix(len(data))).strip("\0\ufeff").replace("\r\n", "\n")
     except ReaderError as error:

@@ -77,6 +77,24 @@ def test_a_built_in_kind_is_listed_without_discovery(cluster, monkeypatch):
     assert cluster.list("Pod") == []
 
 
+def test_the_events_of_an_object_follow_its_changes(cluster):
+    role = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role"}
+    odd, plain = cluster.apply([role | {"metadata": {"name": name}} for name in ("a=b,c", "a")])
+
+    def about(obj):
+        subject = {"kind": "Role", "name": obj["metadata"]["name"], "namespace": cluster.namespace}
+        return {"involvedObject": subject}
+
+    event = cluster.apply(
+        {"apiVersion": "v1", "kind": "Event", "metadata": {"name": "e"}} | about(odd)
+    )
+    assert (len(cluster.events(odd)), cluster.events(plain)) == (1, [])
+    cluster.patch(event, about(plain))
+    assert (cluster.events(odd), len(cluster.events(plain))) == ([], 1)
+    cluster.delete(event)
+    assert cluster.events(plain) == []
+
+
 def test_events_are_those_of_one_object(cluster):
     first, _ = cluster.start(pod("first")), cluster.start(pod("second"))
     assert (len(cluster.events(first, "Started")), len(cluster.events(reason="Started"))) == (1, 2)

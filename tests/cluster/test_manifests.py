@@ -156,3 +156,9 @@ def test_a_null_is_left_out_of_a_new_object_and_removes_from_an_old_one(cluster,
 
     assert labels_after("{a: b, c: d, canary: }") == {"a": "b", "c": "d"}
     assert labels_after("{a: }") == {"c": "d"}
+
+
+def test_a_huge_file_is_refused_unparsed(tmp_path):
+    (tmp_path / "dump.yaml").write_text("#" * 2**25 + "\n")
+    with pytest.raises(UsageError, match="larger than 32 MiB; split it"):
+        read_manifests(tmp_path)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import reduce
 
 import pytest
 
@@ -16,6 +17,8 @@ resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
 from podproof import ApiError, FakeCluster, NotSimulated
+from podproof.errors import UsageError
+from podproof.kube.client import JSON_PATCH
 from podproof_fixtures.controllers import *
 from podproof_fixtures.pods import *
 from podproof_suites.workloads.widgets import Widgets, version
@@ -24,15 +27,28 @@ def custom(schema, value):
     widgets = Widgets(cluster, version(spec=schema))
     widgets.create(widgets.manifest(spec=value))
 
+def json_patch(obj, steps):
+    cluster._client.patch(*cluster._address(obj), steps, "", JSON_PATCH)
+
 with FakeCluster() as cluster:
     try:
         {}
         cluster.sleep(600)
-    except (ApiError, NotSimulated) as error:
+    except (ApiError, NotSimulated, UsageError) as error:
         print(error)
 """
 NESTED = {"rule": "self.all(a, self.all(b, self.all(c, true)))"}
 NUMBERS = {"type": "array", "items": {"type": "integer"}, "x-kubernetes-validations": [NESTED]}
+DOUBLING = [{"name": "A", "value": value} for value in ["x", *["$(A)$(A)"] * 32]]
+COPIES = [{"op": "copy", "from": "/spec", "path": f"/spec/c{n}"} for n in range(40)]
+
+
+def list_of(member, **schema):
+    return {"type": "array", "items": {"type": "object", "properties": {"a": member}}} | schema
+
+
+DEFAULTED = list_of({"type": "string", "default": "x" * 100_000})
+NESTED_DEFAULTS = reduce(lambda a, _: list_of(a, default=[{}] * 10), range(9), {"type": "string"})
 
 
 def script(text):
@@ -61,6 +77,31 @@ def script(text):
         (script("while true; do sleep 0.000001; done"), "5,000 a second"),
         (script("f() { f; f; }; f"), "recurses"),
         (script(f"echo {'a' * 99}! | grep -E '^(a+)+$' || eval"), "builtin `eval`"),
+        (script("cd /tmp; while mkdir a; do cd a; sleep 0.1; done"), "4,096 characters"),
+        (script("p=a; for i in $(seq 16); do p=$p/$p; done; mkdir -p /tmp/$p"), "4,096 characters"),
+        (
+            script("cd /tmp; mkdir a; for i in $(seq 40); do cp -r a b; mv b a/$i; done"),
+            "10,000 files",
+        ),
+        (
+            script('a=$(printf %9999999s a); for i in $(seq 500); do export v$i="$a$i"; done'),
+            "64 MiB of variables",
+        ),
+        (script("seq 99999999999"), "more than 1,000,000"),
+        (f"cluster.apply(pod('a', container(env={DOUBLING})))", "128 KiB"),
+        (f"custom({DEFAULTED}, [{{}}] * 20_000)", "defaults of more than 3 MiB"),
+        (f"custom({NESTED_DEFAULTS}, [{{}}])", "defaults of more than 3 MiB"),
+        (
+            "cluster.apply(pod('a', container(resources={'limits': {'cpu': '9' * 5000}})))",
+            "1,000 characters",
+        ),
+        (
+            f"json_patch(cluster.apply(pod()), {COPIES})",
+            "rejected",
+        ),
+        ("cluster.start(pod()); cluster.sleep(10**9); print('awake')", "awake"),
+        ("cluster.sleep(10**12)", "100 years"),
+        ("FakeCluster(nodes=10**6)", "5,000 nodes"),
         ("cluster.apply(deployment('a', 10**6))", "more than 20,000 pods"),
         ("cluster.apply(stateful_set('a', 10**6))", "more than 20,000 pods"),
         ("cluster.apply(job(parallelism=10**6))", "more than 20,000 pods"),

@@ -43,7 +43,7 @@ def every_pod_counts_as_a_replica(monkeypatch):
 
 @replica_set_fault("selects-by-expression-alone")
 def only_the_first_value_of_an_expression_selects(monkeypatch):
-    @wrap(monkeypatch, families, "_anchor_of")
+    @wrap(monkeypatch, families, "anchor_of")
     def _(anchor_of, owner):
         first = families.selector_of(owner).requirements[0]
         return anchor_of(owner)[0], first.key, max(first.values)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
+from math import inf
 from typing import Self
 
 from podproof.backends.backend import Findings, Say
@@ -32,7 +33,7 @@ from podproof.fake.simulation.world import World
 from podproof.fake.unattended import missing_for
 from podproof.features import Feature, why_too_old
 from podproof.kube import refusals
-from podproof.kube.errors import ApiError
+from podproof.kube.errors import ApiError, NotSimulated
 from podproof.kube.http import HttpApi
 from podproof.kube.objects import Object, clone, name_of, namespace_of
 from podproof.kube.resources import NAMESPACES, PODS, Resource
@@ -40,10 +41,14 @@ from podproof.kube.times import SECOND
 from podproof.settings import DEFAULT_WORKLOAD_IMAGE, Options
 
 _PLAIN = re.compile(r"[\w.-]+")
+_MOST_NODES = 5000
+_LONGEST_SLEEP_SECONDS = 100 * 365 * 86400
 
 
 class FakeDriver:
     def __init__(self, seed: int | None, nodes: int) -> None:
+        if nodes > _MOST_NODES:
+            raise UsageError(f"the fake has at most {_MOST_NODES:,} nodes; ask for fewer")
         # Code that compares timestamps with the wall clock wants today; a replay wants no change.
         start = int(time.time()) * SECOND if seed is None else DEFAULT_START
         self.world = World(seed, start)
@@ -58,6 +63,8 @@ class FakeDriver:
         return self.world.clock.now
 
     def sleep(self, seconds: float) -> None:
+        if _LONGEST_SLEEP_SECONDS < seconds < inf:  # The clock refuses an endless one.
+            raise NotSimulated("a sleep of more than 100 years", "give the time in seconds")
         self.time.sleep(seconds)
 
     def wait(self, until: Callable[[], object], timeout: float) -> bool:

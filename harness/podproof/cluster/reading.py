@@ -68,7 +68,7 @@ class Reading:
             found = self._observer.events()
         else:
             obj = self._as_dict(obj)
-            found = self._observer.events(self._address(obj)[1] or "default")
+            found = self._observer.events(self._address(obj)[1] or "default", about=name_of(obj))
             found = [event for event in found if is_about(obj, event)]
         return [event for event in found if reason in ("", event.get("reason"))]
 

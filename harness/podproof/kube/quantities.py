@@ -12,9 +12,12 @@ _SYNTAX = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))([eEinumkKMGTP]*[-+]?[
 _EXPONENT = re.compile(r"[eE][-+]?[0-9]{1,3}")
 _BINARY = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
 _DECIMAL = ("n", "u", "m", "", "k", "M", "G", "T", "P", "E")
+_LONGEST = 1000
 
 
 def _parse(text: str) -> tuple[Fraction, str]:
+    if len(text) > _LONGEST:
+        raise ValueError(f"podproof reads quantities of up to {_LONGEST:,} characters")
     if not (match := _SYNTAX.fullmatch(text.strip())):
         pattern = "^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$"
         raise ValueError(f"quantities must match the regular expression '{pattern}'")

@@ -177,7 +177,7 @@ def test_a_syntax_error_exits_2(script):
         ("bash -c '(echo $((SECONDS + 1)))'", "$SECONDS"),
         ("seq 1 99999999999999999999", "seq 1 9"),
         ("echo >&²", ">&²"),
-        ("printf %99999999999999999999s a", "printf %9"),
+        ("printf %99999999999999999999s a", "16 MiB"),
         ("kill \u0661", "kill"),
     ],
 )

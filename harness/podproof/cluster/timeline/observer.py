@@ -1,5 +1,6 @@
 """Watches one namespace's pods for as long as a test runs, and explains what went wrong there."""
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
@@ -50,7 +51,7 @@ class Observer:
             )
         if not history:
             raise AssertionError(f"no pod named {name} has been seen in {self._namespace}")
-        return _timeline(history, self.events(fieldSelector=f"involvedObject.name={name}"))
+        return _timeline(history, self.events(about=name))
 
     def check_invariants(self) -> None:
         for history in self.journal.histories():
@@ -115,7 +116,9 @@ class Observer:
         self._driver.wait(caught_up, timeouts.CATCH_UP * self._driver.patience)
         return self.journal.history(name, uid)
 
-    def events(self, namespace: str = "", **query: str) -> list[Object]:
+    def events(self, namespace: str = "", about: str = "", **query: str) -> list[Object]:
+        name = re.sub(r"[\\,=]", r"\\\g<0>", about)
+        query |= {"fieldSelector": f"involvedObject.name={name}"} if name else {}
         events = self._client.list(EVENTS, namespace or self._namespace, **query)["items"]
         events = [e for e in events if e["involvedObject"].get("uid") not in self._past_subjects]
         return sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))

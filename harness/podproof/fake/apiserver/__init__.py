@@ -8,10 +8,10 @@ Stored objects are never changed: a write builds a new object that shares the un
 The server has no controllers, threads or clock of its own, and never blocks.
 """
 
-from podproof.fake.apiserver.routing import MAX_BODY_BYTES
 from podproof.fake.apiserver.server import Action, ApiServer
 from podproof.fake.apiserver.store import Change
 from podproof.fake.apiserver.wire import (
+    MAX_BODY_BYTES,
     CannotExec,
     LogSource,
     Request,

@@ -11,7 +11,7 @@ from podproof.fake.apiserver.scalars import WrongType
 from podproof.fake.apiserver.schema import Type, resolve
 from podproof.fake.apiserver.strategy import State
 from podproof.fake.apiserver.validation import problems
-from podproof.fake.apiserver.wire import to_json
+from podproof.fake.apiserver.wire import MAX_BODY_BYTES, to_json
 from podproof.kube.client import APPLY_PATCH, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, Call
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, clone
@@ -88,9 +88,13 @@ def _merge(original: Any, patch: Any) -> Any:
 
 
 def _json_patch(original: Object, steps: list[Object]) -> Any:
-    document = clone(original)
+    document, copied = clone(original), 0
     try:
         for step in clone(steps):
+            if step.get("op") == "copy" and isinstance(source := step.get("from"), str):
+                copied += len(to_json(jsonpointer.resolve_pointer(document, source, None)))
+                if copied > MAX_BODY_BYTES:  # The real server's limit, and its reply.
+                    raise jsonpatch.JsonPatchException
             document = jsonpatch.apply_patch(document, _as_standard(step, document), in_place=True)
     except (jsonpatch.JsonPatchException, jsonpointer.JsonPointerException, TypeError):
         message = "the server rejected our request due to an error in our request"

@@ -10,6 +10,7 @@ from podproof.fake.apiserver.strategy import Reply, State, Strategy
 from podproof.kube.client import Call
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, key_of
+from podproof.kube.resources import EVENTS
 
 
 def get(state: State, strategy: Strategy, call: Call) -> Reply:
@@ -28,8 +29,12 @@ def select(state: State, strategy: Strategy, call: Call) -> Object:
     # At version 0 the real server answers from its cache, whole.
     is_paged = limit > 0 and call.query.get("resourceVersion") != "0"
     read = state.store.page_source if is_paged else state.store.snapshot
-    if (name := selectors.one_name(call)) and revision == state.store.revision:
-        stored = list(filter(None, [state.store.find(resource, call.namespace, name)]))
+    field, value = selectors.one_value(call) or ("", "")
+    is_current = revision == state.store.revision and (call.namespace or not resource.namespaced)
+    if is_current and field == "metadata.name":
+        stored = list(filter(None, [state.store.find(resource, call.namespace, value)]))
+    elif is_current and field == "involvedObject.name" and resource == EVENTS and not is_paged:
+        stored = state.events.about(call.namespace, value)
     else:
         stored = read(resource, call.namespace, revision)
     start = bisect_right(stored, after, key=key_of) if after else 0

@@ -7,13 +7,11 @@ from typing import Literal
 
 from podproof.fake.apiserver import catalogue, protobuf, statuses
 from podproof.fake.apiserver.options import LONGEST_MANAGER
-from podproof.fake.apiserver.wire import Request, Response, to_line
+from podproof.fake.apiserver.wire import MAX_BODY_BYTES, Request, Response, to_line
 from podproof.kube.client import JSON, Call
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, dig, without
 from podproof.kube.resources import Resource
-
-MAX_BODY_BYTES = 3 * 1024 * 1024
 
 _CONVERTED = {JSON, "g=meta.k8s.io", "v=v1"}
 _Format = Literal["Table", "Metadata", "Object"] | None

@@ -50,10 +50,10 @@ def narrows_the_scan(call: Call) -> bool:
     return any(term.startswith(f"{key}=") for term in terms for key in keys)
 
 
-def one_name(call: Call) -> str:
-    """The only object that a list can hold, if its selector says so plainly."""
-    found = re.fullmatch(r"metadata\.name=([\w.-]+)", call.query.get("fieldSelector", ""))
-    return found[1] if found and (call.namespace or not call.resource.namespaced) else ""
+def one_value(call: Call) -> tuple[str, str] | None:
+    """The field and its value, if the field selector is just that."""
+    found = re.fullmatch(r"([\w.]+)=([\w.-]+)", call.query.get("fieldSelector", ""))
+    return (found[1], found[2]) if found else None
 
 
 def format_labels(selector: Object) -> str:

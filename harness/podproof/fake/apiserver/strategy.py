@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from podproof.fake.apiserver.access.identity import ADMIN, Grant, User
+from podproof.fake.apiserver.event_index import EventIndex
 from podproof.fake.apiserver.schema import Type
 from podproof.fake.apiserver.store import Store
 from podproof.fake.apiserver.validation import names
@@ -35,6 +36,10 @@ class State:
     watch_endings: defaultdict[Resource, list[Callable[[bool], None]]] = field(
         default_factory=lambda: defaultdict(list)
     )
+    events: EventIndex = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.events = EventIndex(self.store)
 
     def name_suffix(self) -> str:
         return "".join(self.rng.choices("bcdfghjklmnpqrstvwxz2456789", k=5))

@@ -11,6 +11,8 @@ import msgspec
 from podproof.kube.client import JSON
 from podproof.kube.objects import Object
 
+MAX_BODY_BYTES = 3 * 1024 * 1024
+
 
 @dataclass(slots=True)
 class Request:

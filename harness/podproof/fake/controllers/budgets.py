@@ -7,6 +7,7 @@ its pods changes.
 from functools import partial
 
 from podproof.fake.apiserver import Change
+from podproof.fake.controllers.families import anchor_of, anchors_for
 from podproof.fake.controllers.index import Index
 from podproof.fake.reference import budgets
 from podproof.fake.reference.failures import ControlError, is_not_found
@@ -36,8 +37,8 @@ class BudgetLoop:
         self._client = world.component("disruption-controller")
         self._recorder = world.recorder("controllermanager")
         informer = world.informer(POD_DISRUPTION_BUDGETS)
-        self._budgets, self._pods = informer.objects, world.informer(PODS).objects
-        self._by_namespace = Index(informer, lambda budget: [namespace_of(budget)])
+        self._budgets, self._pods = informer.objects, Index(world.informer(PODS), anchors_for)
+        self._by_anchor = Index(informer, lambda budget: [anchor_of(budget)])
         self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)
         informer.on_change(lambda change: self._queue.add(key_of(change.object)))
         world.informer(PODS).on_change(self._pod_changed)
@@ -45,15 +46,17 @@ class BudgetLoop:
             self._queue.add(key)
 
     def _pod_changed(self, change: Change) -> None:
-        for key, budget in self._by_namespace[namespace_of(change.object)].items():
-            if covers(budget, change.object) or covers(budget, change.previous or change.object):
-                self._queue.add(key)
+        for pod in filter(None, (change.previous, change.object)):
+            for anchor in anchors_for(pod):
+                for key, budget in self._by_anchor[anchor].items():
+                    if covers(budget, pod):
+                        self._queue.add(key)
 
     def _sync(self, key: str) -> None:
         if (budget := self._budgets.get(key)) is None:
             return
         namespace, now = namespace_of(budget), self._clock.now
-        pods = [pod for pod in self._pods.values() if covers(budget, pod)]
+        pods = [pod for pod in self._pods[anchor_of(budget)].values() if covers(budget, pod)]
         try:
             status = budgets.calculate_status(budget, pods, partial(self._scale_of, namespace), now)
         except ControlError as error:

@@ -52,7 +52,7 @@ class Families:
         self._sync_owner = sync
         self._is_settled = is_settled
         self._owners = owners.objects
-        self._owners_by_anchor = Index(owners, lambda owner: [_anchor_of(owner)])
+        self._owners_by_anchor = Index(owners, lambda owner: [anchor_of(owner)])
         self._orphans = Index(dependents, _orphan_anchors)
         self._owned = Index(dependents, self._owned_terms)
         self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)
@@ -75,7 +75,7 @@ class Families:
     def candidates(self, owner: Object) -> list[Object]:
         """What it controls, and the orphans that it might select."""
         owned = self._owned[namespace_of(owner), uid_of(owner)]
-        return [*owned.values(), *self._orphans[_anchor_of(owner)].values()]
+        return [*owned.values(), *self._orphans[anchor_of(owner)].values()]
 
     def _owned_terms(self, dependent: Object) -> list[tuple[str, str]]:
         owner = self.owner_of(dependent) if self._is_settled(dependent) else None
@@ -124,15 +124,18 @@ def _most_at_once(owner: Object) -> int:
     return int(spec.get("replicas", 0))
 
 
-def _anchor_of(owner: Object) -> _Anchor:
+def anchor_of(owner: Object) -> _Anchor:
     for requirement in selector_of(owner).requirements:
         if requirement.operator == "In" and len(requirement.values) == 1:
             return namespace_of(owner), requirement.key, requirement.values[0]
     return (namespace_of(owner),)
 
 
-def _orphan_anchors(obj: Object) -> list[_Anchor]:
-    if controller_of(obj):
-        return []
+def anchors_for(obj: Object) -> list[_Anchor]:
+    """Those of all selectors that could select it."""
     namespace = namespace_of(obj)
     return [(namespace,), *((namespace, *label) for label in labels_of(obj).items())]
+
+
+def _orphan_anchors(obj: Object) -> list[_Anchor]:
+    return [] if controller_of(obj) else anchors_for(obj)

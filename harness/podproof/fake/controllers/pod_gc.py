@@ -1,6 +1,6 @@
 """Runs the reference's pod GC every 20 seconds.
 
-A round is shown only the pods that some pass could act on, so a quiet one reads no pod at all.
+A round is shown only the pods that some pass could act on, and a quiet cluster has no rounds.
 """
 
 from podproof.fake.apiserver import Change
@@ -9,6 +9,7 @@ from podproof.fake.simulation.world import World
 from podproof.kube.objects import Object, is_deleting
 from podproof.kube.pods import node_of
 from podproof.kube.resources import NODES, PODS
+from podproof.kube.times import SECOND, nanoseconds
 
 
 class PodGCLoop:
@@ -17,6 +18,7 @@ class PodGCLoop:
         self._clock = world.clock
         self._nodes = world.informer(NODES).objects
         self._pods, self._is_stale = pods.objects, True
+        self._began, self._is_asleep = world.clock.now, False
         self._suspects: list[Object] = []
         for informer in (pods, world.informer(NODES)):
             informer.on_change(self._note_change)
@@ -28,8 +30,15 @@ class PodGCLoop:
 
     def _note_change(self, change: Change) -> None:
         self._is_stale = True
+        if self._is_asleep:
+            self._is_asleep = False
+            into_round = (self._clock.now - self._began) % nanoseconds(pod_gc.ROUND_SECONDS)
+            self._clock.call_later(pod_gc.ROUND_SECONDS - into_round / SECOND, self._tick)
 
     def _tick(self) -> None:
+        self._is_asleep = not (self._is_stale or self._suspects) and self._gc.quarantine.is_empty
+        if self._is_asleep:
+            return
         self._clock.call_later(pod_gc.ROUND_SECONDS, self._tick)
         if self._is_stale:
             self._suspects, self._is_stale = self._find_suspects(pod_gc.DEFAULT_THRESHOLD), False

@@ -14,10 +14,16 @@ from podproof.kube.objects import Object, name_of, namespace_of
 from podproof.kube.resources import CONFIG_MAPS, SECRETS
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^)]*)\)")
+_LONGEST_EXPANSION = 128 * 1024
 
 
 def expand(text: str, variables: Mapping[str, str]) -> str:
     """`$$` is a dollar sign, and a reference to an unknown name stays as written."""
+    names = filter(None, _REFERENCE.findall(text))
+    if sum(len(variables.get(name, "")) for name in names) > _LONGEST_EXPANSION:
+        raise NotSimulated(
+            "`$(NAME)` that expands to more than 128 KiB, which Linux cannot pass on"
+        )
     return _REFERENCE.sub(
         lambda match: "$" if match[1] is None else variables.get(match[1], match[0]), text
     )

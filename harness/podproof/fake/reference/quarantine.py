@@ -12,6 +12,10 @@ class Quarantine:
         self._waiting: dict[str, int] = {}
         self._due: dict[str, None] = {}
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self._waiting or self._due)
+
     def add_after(self, name: str, seconds: float) -> None:
         """Adding a name that is already waiting can bring it forward, but never postpones it."""
         self._promote(name)

@@ -71,7 +71,7 @@ async def _export(state: State, arguments: list[str]) -> int:
             state.abort(f"export: {name}: bad variable name")
         state.exported.add(name)
         if equals:
-            state.variables[name] = value
+            state.assign(name, value)
     return 0
 
 

@@ -142,7 +142,7 @@ async def _parameter(part: Parameter, state: State, capture: Capture) -> list[_P
         case ("-", True) | ("+", False):
             return [Text("", part.quoted), *await _pieces(part.operand, state, capture, False)]
         case "=", True:
-            value = state.variables[part.name] = await string(part.operand, state, capture)
+            state.assign(part.name, value := await string(part.operand, state, capture))
         case "?", True:
             default = "parameter not set" + (" or null" if part.operator == ":?" else "")
             state.abort(f"{part.name}: {await string(part.operand, state, capture) or default}")

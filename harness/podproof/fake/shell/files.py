@@ -180,6 +180,8 @@ class FileSystem:
         """For a caller that has checked the user's right to."""
         tree, key, _ = self._locate(path)
         self._account(len(entry.text or ""))
+        limits.check_path(path)
+        limits.check_file_count(len(tree))
         tree[key] = entry
 
     def remove(self, path: str) -> None:
@@ -221,7 +223,7 @@ class FileSystem:
             self._unchecked = 0
             trees = {id(m.volume): m.volume.tree for m, _ in self._mounts.values()}.values()
             entries = (entry for tree in (self._root, *trees) for entry in tree.values())
-            limits.check_files(sum(_ENTRY_OVERHEAD + len(entry.text or "") for entry in entries))
+            limits.check_total(sum(_ENTRY_OVERHEAD + len(e.text or "") for e in entries), "files")
 
     def _create(self, path: str, text: str | None, mode: int) -> None:
         parent = self.require_parent(path)
@@ -231,8 +233,11 @@ class FileSystem:
 
     def _known_names_in(self, path: str) -> list[str]:
         tree, key, _ = self._locate(path)
-        entries = (posixpath.split(entry) for entry in tree if entry)
-        return sorted(name for parent, name in entries if parent == key)
+        if key in tree and tree[key].text is not None:
+            return []
+        start = key and f"{key}/"
+        below = [entry.removeprefix(start) for entry in tree if entry.startswith(start)]
+        return sorted(name for name in below if name and "/" not in name)
 
     def _is_reachable(self, path: str) -> bool:
         if "DAC_OVERRIDE" in self.user.capabilities:

@@ -250,7 +250,8 @@ class _Shell:
             earlier = dict(state.variables) if node.assignments else {}
             for variable, word in node.assignments:
                 value = await expansion.string(word, state, self._capture)
-                assigned[variable] = state.variables[variable] = value
+                assigned[variable] = value
+                state.assign(variable, value)
             if "x" in state.options and callable(trace):
                 trace(trace_line(assigned, argv))
             if not argv:

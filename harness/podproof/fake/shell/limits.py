@@ -4,7 +4,8 @@ from podproof.fake.simulation.clock import Clock
 from podproof.kube.errors import NotSimulated
 
 _MEBIBYTE = 2**20
-_LONGEST_TEXT, _MOST_IN_FILES = 16 * _MEBIBYTE, 64 * _MEBIBYTE
+_LONGEST_TEXT, _MOST_HELD = 16 * _MEBIBYTE, 64 * _MEBIBYTE
+_LONGEST_PATH, _MOST_FILES = 4096, 10_000
 MOST_WORDS = 200_000
 _MOST_REPEATS_IN_AN_INSTANT = 10_000
 _MOST_STEPS_AT_ONCE, _STEPS_A_SECOND = 200_000, 5_000
@@ -21,9 +22,19 @@ def check_words(count: int) -> None:
         raise NotSimulated(f"a command of more than {MOST_WORDS:,} words", "use fewer")
 
 
-def check_files(total: int) -> None:
-    if total > _MOST_IN_FILES:
-        raise NotSimulated("more than 64 MiB of files in a container", "write less")
+def check_total(length: int, of: str) -> None:
+    if length > _MOST_HELD:
+        raise NotSimulated(f"more than 64 MiB of {of} in a container", "write less")
+
+
+def check_path(path: str) -> None:
+    if len(path) > _LONGEST_PATH:
+        raise NotSimulated(f"a path of more than {_LONGEST_PATH:,} characters", "nest less")
+
+
+def check_file_count(count: int) -> None:
+    if count > _MOST_FILES:
+        raise NotSimulated(f"more than {_MOST_FILES:,} files in a volume or image", "make fewer")
 
 
 class Effort:

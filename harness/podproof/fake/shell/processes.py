@@ -14,7 +14,7 @@ from types import coroutine
 from typing import Any
 
 from podproof.fake.shell.files import FileSystem, absolute
-from podproof.fake.shell.limits import Effort, check_length
+from podproof.fake.shell.limits import Effort, check_length, check_path
 from podproof.fake.shell.sockets import Ports
 from podproof.fake.shell.streams import Buffer, Descriptors, OpenFile, Pipe, Stream
 from podproof.fake.simulation.clock import Clock, Timer
@@ -133,7 +133,8 @@ class Process:
         self._timer.cancel()
 
     def path(self, name: str) -> str:
-        return absolute(name, self.cwd)
+        check_path(path := absolute(name, self.cwd))
+        return path
 
     def write(self, text: str, descriptor: int = 1) -> None:
         stream = self.descriptors[descriptor]

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
+from podproof.fake.shell.limits import check_total
 from podproof.fake.shell.processes import Exit, Process
 from podproof.fake.shell.syntax import Statement
 from podproof.kube.errors import NotSimulated
@@ -15,6 +16,7 @@ from podproof.kube.errors import NotSimulated
 MOST_JOBS = 256
 """More than can run at once, so that one of them has always ended."""
 
+_SHORT_VALUE = 1024
 _OPTION_NAMES = {"errexit": "e", "nounset": "u", "xtrace": "x", "pipefail": "pipefail"}
 _PLAIN = re.compile(r"[\w%+,./:@\]-]+", re.ASCII)
 _OBITUARIES = {
@@ -83,6 +85,11 @@ class State:
             if name in self.exported or name in self.inherited
         }
         return ChainMap(changed | assigned, self.inherited)  # type: ignore[arg-type]
+
+    def assign(self, name: str, value: str) -> None:
+        self.variables[name] = value
+        if len(value) > _SHORT_VALUE:
+            check_total(sum(map(len, self.variables.values())), "variables")
 
     def unset(self, name: str) -> None:
         self.variables.pop(name, None)

@@ -6,7 +6,7 @@ from typing import Any
 from podproof.fake.apiserver import statuses
 from podproof.fake.apiserver.schema import Type, type_named
 from podproof.fake.apiserver.validation import problems
-from podproof.fake.apiserver.wire import to_json
+from podproof.fake.apiserver.wire import MAX_BODY_BYTES, to_json
 from podproof.kube.objects import Object, clone
 from podproof.kube.resources import Resource
 
@@ -14,6 +14,7 @@ PRESERVE = "x-kubernetes-preserve-unknown-fields"
 EMBEDDED = "x-kubernetes-embedded-resource"
 _ENVELOPE = ("apiVersion", "kind", "metadata")
 _METADATA = "meta.v1.ObjectMeta"
+_KEY_BYTES = 5
 
 
 class CustomType(Type):
@@ -51,24 +52,43 @@ def member_schema(schema: Object, name: str) -> Object | None:
     return {} if found is True else None if found is False else found
 
 
+class _Defaults:
+    """Those given to one object. In a list, or in one another, they multiply."""
+
+    def __init__(self) -> None:
+        self._size = 0
+
+    def of(self, schema: Object) -> Any:
+        if "default" in schema:
+            self._size += len(to_json(schema["default"])) + _KEY_BYTES
+        if self._size > MAX_BODY_BYTES:
+            raise statuses.not_simulated("defaults of more than 3 MiB in one object", "use fewer")
+        return schema.get("default")
+
+
 def shape(value: Any, schema: Object, *, defaults: bool = True) -> Any:
     """A copy without unknown members and disallowed nulls, and with defaults for what is absent."""
+    return _shaped(value, schema, _Defaults() if defaults else None)
+
+
+def _shaped(value: Any, schema: Object, defaults: _Defaults | None) -> Any:
     if value is None and defaults and not schema.get("nullable"):
-        value = schema.get("default")
+        value = defaults.of(schema)
     if isinstance(value, list):
-        return [shape(item, _item_schema(schema), defaults=defaults) for item in value]
+        return [_shaped(item, _item_schema(schema), defaults) for item in value]
     if not isinstance(value, dict):
         return value
-    absent = schema.get("properties", {}) if defaults else {}
-    given = {name: None for name, member in absent.items() if "default" in member}
+    declared = schema.get("properties", {})
+    absent = (n for n, member in declared.items() if n not in value and "default" in member)
+    given = {name: defaults.of(declared[name]) for name in absent} if defaults else {}
     result = {}
     for name, entry in sorted((given | value).items()):
         member = member_schema(schema, name)
         if member is None or _is_envelope(schema, name):
             if _keeps(schema, name):
-                result[name] = clone(entry)
+                result[name] = clone(value.get(name))
             continue
-        entry = shape(entry if name in value else member["default"], member, defaults=defaults)
+        entry = _shaped(entry, member, defaults)
         if entry is not None or member.get("nullable") or not member:
             result[name] = entry
     return result

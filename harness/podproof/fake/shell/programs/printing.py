@@ -38,7 +38,7 @@ async def printf(process: Process, arguments: list[str], env: Mapping[str, str])
     template, *values = arguments
     while True:
         unused = len(values)
-        check_length(sum(map(int, re.findall(r"%-?([0-9]{1,6})", template))))
+        check_length(sum(map(int, re.findall(r"%-?([0-9]{1,18})", template))))
         process.write("".join(_format(piece, values) for piece in _DIRECTIVE.split(template)))
         if len(values) in (0, unused):
             return 0
@@ -50,9 +50,9 @@ def _format(piece: str, values: list[str]) -> str:
     if piece == "%%":
         return "%"
     value = values.pop(0) if values else ""
-    if re.fullmatch(r"%-?[0-9]{0,6}(\.[0-9]{1,6})?s", piece):
+    if re.fullmatch(r"%-?[0-9]{0,18}(\.[0-9]{1,6})?s", piece):
         return piece % value
-    if re.fullmatch(r"%-?[0-9]{0,6}[di]", piece) and _INTEGER.fullmatch(value):
+    if re.fullmatch(r"%-?[0-9]{0,18}[di]", piece) and _INTEGER.fullmatch(value):
         return piece % int(value)
     raise NotSimulated(f"`printf {piece}` of {value!r}")
 
@@ -61,10 +61,10 @@ async def seq(process: Process, arguments: list[str], env: Mapping[str, str]) ->
     if 1 <= len(arguments) <= 3 and all(map(_INTEGER.fullmatch, arguments)):
         *leading, last = map(int, arguments)
         first, step = [*leading, 1, 1][:2]
-        if (
-            step
-            and len(numbers := range(first, last + step // abs(step), step)) <= _LONGEST_SEQUENCE
-        ):
+        if step:
+            if (last - first) // step >= _LONGEST_SEQUENCE:
+                raise NotSimulated(f"`seq` of more than {_LONGEST_SEQUENCE:,} numbers")
+            numbers = range(first, last + step // abs(step), step)
             process.write("".join(f"{number}\n" for number in numbers))
             return 0
     raise NotSimulated(f"`seq {' '.join(arguments)}`")
