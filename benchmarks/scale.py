@@ -58,7 +58,7 @@ def a_large_deployment() -> Iterator[Row]:
         large <= 12 * small,
     )
     yield Row(
-        "Peak memory meanwhile, a pod", "at most 50 KB", f"{kilobytes:.0f} KB", kilobytes <= 50
+        "Peak memory meanwhile, a pod", "at most 50 KB", f"{kilobytes:.1f} KB", kilobytes <= 50
     )
 
 

@@ -1,6 +1,7 @@
 """How the kubelet spends one container's grace period: preStop, its turn, then the signals."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol
 
 from podproof.fake.reference.ports import Clock, Recorder
@@ -40,8 +41,13 @@ def field_path(pod: Object, name: str) -> str:
     """How an event points at a container."""
     for group in ("initContainers", "ephemeralContainers"):
         if any(container["name"] == name for container in pod["spec"].get(group, ())):
-            return f"spec.{group}{{{name}}}"
-    return f"spec.containers{{{name}}}"
+            return _path_to(group, name)
+    return _path_to("containers", name)
+
+
+@lru_cache(maxsize=256)  # Thousands of events have the same.
+def _path_to(group: str, name: str) -> str:
+    return f"spec.{group}{{{name}}}"
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,7 @@ class _Pause:
         self.seconds = seconds
 
     def __await__(self) -> Generator["_Pause", None, None]:
-        yield self
+        return iter((self,))  # type: ignore[return-value]  # Half the size of a generator.
 
 
 class Task:
