@@ -50,10 +50,35 @@ def backlog(cluster: FakeCluster, size: int) -> Callable[[], object]:
     return lambda: cluster.wait_for(cluster.apply(work), finished, timeout=_PATIENCE)
 
 
-def rollout(cluster: FakeCluster, size: int) -> Callable[[], object]:
-    singly = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
-    web = cluster.wait_for(cluster.apply(deployment("web", size, strategy=singly)), rolled_out)
+def rollout(cluster: FakeCluster, size: int, **pod_spec: object) -> Callable[[], object]:
+    web = deployment("web", size, strategy={"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}})
+    web["spec"]["template"]["spec"] |= pod_spec
+    web = cluster.wait_for(cluster.apply(web), rolled_out)
     return lambda: cluster.wait_for(cluster.patch(web, _CHANGED), rolled_out, timeout=_PATIENCE)
+
+
+def served_rollout(cluster: FakeCluster, size: int) -> Callable[[], object]:
+    spec = {
+        "selector": deployment("web")["spec"]["selector"]["matchLabels"],
+        "ports": [{"port": 80}],
+    }
+    cluster.apply(_named("Service", 0) | {"spec": spec})
+    return rollout(cluster, size)
+
+
+def limited_rollout(cluster: FakeCluster, size: int) -> Callable[[], object]:
+    cluster.apply(_named("ResourceQuota", 0) | {"spec": {"hard": {"pods": str(2 * size)}}})
+    return rollout(cluster, size)
+
+
+def spread_rollout(cluster: FakeCluster, size: int) -> Callable[[], object]:
+    evenly = {
+        "topologyKey": "kubernetes.io/hostname",
+        "maxSkew": 1,
+        "whenUnsatisfiable": "DoNotSchedule",
+        "labelSelector": deployment("web")["spec"]["selector"],
+    }
+    return rollout(cluster, size, topologySpreadConstraints=[evenly])
 
 
 def starting(cluster: FakeCluster, size: int) -> Callable[[], object]:
@@ -80,6 +105,9 @@ WORKS: dict[str, tuple[Work, int]] = {
     "Creating Services": (services, 120),
     "An unschedulable backlog, as a Job drains it": (backlog, 40),
     "A Deployment's rollout, one pod at a time": (rollout, 30),
+    "That rollout behind a Service": (served_rollout, 30),
+    "That rollout under a quota": (limited_rollout, 30),
+    "That rollout with a topology spread": (spread_rollout, 30),
     "`cluster.start` of many pods": (starting, 120),
     "An ordered StatefulSet, started and rolled": (ordered_set, 30),
     "An Indexed Job, one pod at a time": (indexed_job, 50),

@@ -107,3 +107,20 @@ def test_hand_written_endpoints_go_with_their_service(cluster):
     cluster.delete(service)
 
     cluster.wait_until_gone(listed)
+
+
+def test_endpoints_follow_an_edit_of_their_service_while_the_pods_rest(cluster):
+    spec = {"selector": {"a": "b"}, "ports": [{"port": 80}]}
+    service = cluster.apply(manifest("Service", spec=spec))
+    cluster.start(pod("plain", metadata={"labels": {"a": "b"}}))
+    cluster.start(pod("chosen", metadata={"labels": {"a": "b", "c": "d"}}))
+    cluster.sleep(1)
+
+    cluster.patch(
+        service, {"spec": {"selector": {"c": "d"}, "ports": [{"port": 80, "targetPort": 81}]}}
+    )
+    cluster.sleep(1)
+
+    (listed,) = cluster.list("EndpointSlice")
+    assert [port["port"] for port in listed["ports"]] == [81]
+    assert [each["targetRef"]["name"] for each in listed["endpoints"]] == ["chosen"]

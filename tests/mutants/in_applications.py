@@ -24,14 +24,14 @@ def the_anti_affinity_of_bound_pods_is_forgotten(monkeypatch):
 
 @fault("lifecycle/neighbours/affinity-*")
 def affinity_is_ignored(monkeypatch):
-    monkeypatch.setattr(Neighbours, "_has_company", lambda *_: True)
+    monkeypatch.setattr(Neighbours, "_company", lambda *_: [])
 
 
 @fault("lifecycle/neighbours/spread-*")
 def the_skew_leaves_out_the_new_pod(monkeypatch):
-    @wrap(monkeypatch, Neighbours, "_skew")
-    def _(skew, *arguments):
-        return skew(*arguments) - 1
+    @wrap(monkeypatch, Neighbours, "_skews")
+    def _(skews, *arguments):
+        return lambda domain: skews(*arguments)(domain) - 1
 
 
 @fault("workloads/custom-rules/rule-*")

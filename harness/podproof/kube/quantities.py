@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from fractions import Fraction
 from functools import lru_cache
 
@@ -76,7 +77,7 @@ def of_pod(spec: Object, side: str) -> dict[str, str]:
 
 def total(texts: list[str]) -> str:
     """Written in the family of the first term that is not zero."""
-    value = sum(map(amount, texts))
+    value = sum(amount(text) * count for text, count in Counter(texts).items())
     if next(filter(amount, texts), "").endswith("i") and value % 1024 == 0:
         return canonical(f"{value // 1024}Ki")
     return canonical(f"{math.ceil(value * 10**9)}n")

@@ -1,5 +1,7 @@
 """Keeps the EndpointSlices and the Endpoints of each Service that has a selector."""
 
+from collections import defaultdict
+from functools import partial
 from itertools import zip_longest
 
 from podproof.fake.apiserver import Change
@@ -7,6 +9,7 @@ from podproof.fake.controllers.families import controller_terms
 from podproof.fake.controllers.index import Index
 from podproof.fake.reference import endpoints
 from podproof.fake.reference.owner_patches import controller_reference
+from podproof.fake.reference.steady import Digests
 from podproof.fake.simulation.loops import WorkQueue
 from podproof.fake.simulation.world import World
 from podproof.kube.objects import (
@@ -34,6 +37,7 @@ class EndpointLoop:
         self._services_by_label = Index(services, lambda service: _selected_labels(service)[:1])
         self._pods_by_label = Index(pods, _labels)
         self._slices = Index(world.informer(ENDPOINT_SLICES), controller_terms)
+        self._members: defaultdict[str, Digests[endpoints.Member | None]] = defaultdict(Digests)
         self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)
         services.on_change(lambda change: self._queue.add(key_of(change.object)))
         pods.on_change(self._pod_changed)
@@ -60,11 +64,13 @@ class EndpointLoop:
         if service is None and listed:
             self._client.delete(ENDPOINTS, namespace_of(listed), name_of(listed))
         if service is None or is_deleting(service) or not (wanted := _selected_labels(service)):
+            self._members.pop(key, None)
             return
-        candidates = min((self._pods_by_label[label] for label in wanted), key=len)
-        pods = [pod for pod in candidates.values() if set(wanted) <= set(_labels(pod))]
+        candidates = min((self._pods_by_label[label] for label in wanted), key=len).values()
+        digests = self._members[key].of(candidates, partial(_member, service), service)
+        members = list(filter(None, digests))
         labels, name = endpoints.labels_for(service), name_of(service)
-        content = {"subsets": endpoints.subsets(service, pods)}
+        content = {"subsets": endpoints.subsets(members)}
         self._write(
             ENDPOINTS, service, listed, {"name": name, "labels": labels | _MANAGER}, content
         )
@@ -74,7 +80,7 @@ class EndpointLoop:
             "ownerReferences": [controller_reference(service)],
         }
         existing = list(self._slices[namespace_of(service), uid_of(service)].values())
-        for old, part in zip_longest(existing, endpoints.slices(service, pods)):
+        for old, part in zip_longest(existing, endpoints.slices(members)):
             if part is None:
                 self._client.delete(ENDPOINT_SLICES, namespace_of(old), name_of(old))
             else:
@@ -95,6 +101,11 @@ class EndpointLoop:
         ):
             updated = old | content | {"metadata": old["metadata"] | metadata}
             self._client.update(resource, namespace_of(service), updated)
+
+
+def _member(service: Object, pod: Object) -> endpoints.Member | None:
+    is_selected = service["spec"]["selector"].items() <= labels_of(pod).items()
+    return endpoints.member(service, pod) if is_selected else None
 
 
 def _selected_labels(service: Object) -> list[tuple[str, ...]]:

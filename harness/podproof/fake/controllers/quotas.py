@@ -1,10 +1,12 @@
 """Keeps each ResourceQuota's status true to what its namespace holds."""
 
+from collections import defaultdict
 from functools import partial
 
 from podproof.fake.apiserver import Change
 from podproof.fake.apiserver.admission import usage
 from podproof.fake.controllers.index import Index
+from podproof.fake.reference.steady import Digests
 from podproof.fake.simulation.loops import WorkQueue
 from podproof.fake.simulation.world import World
 from podproof.kube.objects import Object, key_of, namespace_of
@@ -17,6 +19,7 @@ class QuotaLoop:
         informer = world.informer(RESOURCE_QUOTAS)
         self._quotas = informer.objects
         self._by_namespace = Index(informer, lambda quota: [namespace_of(quota)])
+        self._known: defaultdict[str, dict[Resource, Digests[usage.Share]]] = defaultdict(dict)
         self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)
         for quota in self._quotas.values():
             self._queue.add(key_of(quota))
@@ -32,17 +35,20 @@ class QuotaLoop:
 
     def _sync(self, key: str) -> None:
         if (quota := self._quotas.get(key)) is None:
+            self._known.pop(key, None)
             return
         used: dict[str, str] = {}
         for resource in self._server.resources:
-            used |= usage.used(quota, resource, partial(self._list, resource, namespace_of(quota)))
+            used |= usage.used(quota, resource, partial(self._shares, quota, resource))
         status = {k: v for k, v in (("hard", quota["spec"].get("hard")), ("used", used)) if v}
         if status != quota["status"]:
             updated = quota | {"status": status}
             self._client.update(RESOURCE_QUOTAS, namespace_of(quota), updated, "status")
 
-    def _list(self, resource: Resource, namespace: str) -> list[Object]:
-        return list(self._client.list(resource, namespace)["items"])
+    def _shares(self, quota: Object, resource: Resource) -> list[usage.Share]:
+        objects = self._client.list(resource, namespace_of(quota))["items"]
+        known = self._known[key_of(quota)].setdefault(resource, Digests())
+        return known.of(objects, partial(usage.share, quota, resource), quota["spec"])
 
 
 def _counts_the_same(resource: Resource, obj: Object, before: Object | None) -> bool:

@@ -75,7 +75,7 @@ class DaemonSetLoop:
         before = change.previous if change.type == "MODIFIED" else None
         post = self._daemons.post
         for owner in self._owners.objects.values():
-            if not before or post(owner, before, []) != post(owner, change.object, []):
+            if not before or post(owner, before) != post(owner, change.object):
                 self._pods.wake(owner)
 
 

@@ -4,7 +4,9 @@
 the calls.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from podproof.fake.reference import daemon_pods, replica_status
 from podproof.fake.reference.claiming import PodClaimer, selector_of
@@ -13,6 +15,7 @@ from podproof.fake.reference.history import REVISION_LABEL, History, revision_la
 from podproof.fake.reference.owner_patches import controller_reference
 from podproof.fake.reference.pod_control import PodControl
 from podproof.fake.reference.ports import Clock, Recorder
+from podproof.fake.reference.steady import Digests
 from podproof.kube.client import Client
 from podproof.kube.objects import Object, is_deleting, key_of, name_of, namespace_of, uid_of
 from podproof.kube.pods import is_finished, node_of, phase_of
@@ -40,9 +43,11 @@ class DaemonSetSync:
         self._fits = fits
         # By the set's UID, and its generation and a node: the last removal, and the wait after it.
         self._back_offs: dict[str, dict[tuple[int, str], tuple[int, int]]] = {}
+        self._posts: defaultdict[str, Digests[Post]] = defaultdict(Digests)
 
     def forget(self, owner: Object) -> None:
         self._back_offs.pop(uid_of(owner), None)
+        self._posts.pop(uid_of(owner), None)
 
     def sync(
         self,
@@ -59,7 +64,8 @@ class DaemonSetSync:
         digest = history.hash_of(history.newest())
         pods = PodClaimer(self._pod_control, owner, selector_of(owner)).claim_all(candidates)
         on_nodes, now = daemon_pods.by_node(pods), self._clock.now
-        posts = [self.post(owner, node, on_nodes.pop(name_of(node), [])) for node in nodes]
+        empty = self._posts[uid_of(owner)].of(nodes, partial(self.post, owner), owner["spec"])
+        posts = [Post(p.node, on_nodes.pop(p.node, []), p.is_wanted, p.may_stay) for p in empty]
         fleet = Fleet(owner, digest, posts, now)
         steps = fleet.upkeep()
         # Pod GC takes those that were bound to a node that has gone.
@@ -76,11 +82,12 @@ class DaemonSetSync:
         waits.append(replica_status.seconds_to_next_available(owner, pods, now, now))
         return min(filter(None, waits), default=None)
 
-    def post(self, owner: Object, node: Object, pods: list[Object]) -> Post:
+    def post(self, owner: Object, node: Object) -> Post:
+        """Without its pods."""
         model = daemon_pods.tolerant(owner["spec"]["template"])
         may_stay = node_of(model) in ("", name_of(node)) and self._fits(model, node, ("NoExecute",))
         is_wanted = may_stay and self._fits(model, node, ("NoSchedule",))
-        return Post(name_of(node), pods, is_wanted, may_stay)
+        return Post(name_of(node), [], is_wanted, may_stay)
 
     def _remove_finished(self, owner: Object, post: Post, steps: Steps) -> float | None:
         """With a back-off, or a kubelet that rejects each pod would be sent one after another."""

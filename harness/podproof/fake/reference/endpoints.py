@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from podproof.kube.objects import Object, dig, is_deleting, labels_of, name_of, namespace_of, uid_of
 from podproof.kube.pods import is_finished, is_ready, node_of, regular_containers, sidecars
@@ -15,18 +16,37 @@ def labels_for(service: Object) -> dict[str, str]:
     return labels_of(service) | ({"service.kubernetes.io/headless": ""} if is_headless else {})
 
 
-def slices(service: Object, pods: Iterable[Object]) -> list[Object]:
+class Member(NamedTuple):
+    """One pod, as each kind lists it. Ports are JSON text, by which pods are grouped."""
+
+    endpoint: Object
+    slice_ports: str
+    address: Object
+    side: str
+    subset_ports: list[str]
+
+
+def member(service: Object, pod: Object) -> Member | None:
+    if not _has_an_address(pod):
+        return None
+    ip, is_published = pod["status"]["podIP"], _is_published(service, pod)
+    ports, whereabouts = _ports(service, pod), _whereabouts(service, pod)
+    conditions = {"ready": is_published, "serving": is_ready(pod), "terminating": is_deleting(pod)}
+    subset_ports = ports if "ports" in service["spec"] else [{}]
+    return Member(
+        {"addresses": [ip], "conditions": conditions} | whereabouts,
+        json.dumps([{"name": ""} | port for port in ports]),
+        {"ip": ip} | whereabouts,
+        "addresses" if is_published else "notReadyAddresses",
+        list(map(json.dumps, subset_ports)) if is_published or not is_deleting(pod) else [],
+    )
+
+
+def slices(members: Iterable[Member]) -> list[Object]:
     """The content of each. A Service with no pods still has one."""
     by_ports = defaultdict(list)
-    for pod in filter(_has_an_address, pods):
-        conditions = {
-            "ready": _is_published(service, pod),
-            "serving": is_ready(pod),
-            "terminating": is_deleting(pod),
-        }
-        entry = {"addresses": [pod["status"]["podIP"]], "conditions": conditions}
-        ports = [{"name": ""} | port for port in _ports(service, pod)]
-        by_ports[json.dumps(ports)].append(entry | _whereabouts(service, pod))
+    for each in members:
+        by_ports[each.slice_ports].append(each.endpoint)
     return [
         {"ports": json.loads(ports), "endpoints": listed[start : start + _MOST_IN_A_SLICE]}
         for ports, listed in by_ports.items()
@@ -34,25 +54,23 @@ def slices(service: Object, pods: Iterable[Object]) -> list[Object]:
     ] or [{"ports": [], "endpoints": []}]
 
 
-def subsets(service: Object, pods: Iterable[Object]) -> list[Object]:
+def subsets(members: Iterable[Member]) -> list[Object]:
     """Ports that have the same addresses share a subset."""
     by_port: defaultdict[str, defaultdict[str, list[Object]]] = defaultdict(
         lambda: defaultdict(list)
     )
-    for pod in filter(_has_an_address, pods):
-        if is_deleting(pod) and not _is_published(service, pod):
-            continue
-        address = {"ip": pod["status"]["podIP"]} | _whereabouts(service, pod)
-        side = "addresses" if _is_published(service, pod) else "notReadyAddresses"
-        for port in _ports(service, pod) if "ports" in service["spec"] else [{}]:
-            by_port[json.dumps(port)][side].append(address)
-    shared = defaultdict(list)
-    for port_text, addresses in by_port.items():
-        shared[json.dumps(addresses)].append(json.loads(port_text))
-    return [
-        json.loads(text) | ({"ports": ports} if any(ports) else {})
-        for text, ports in shared.items()
-    ]
+    for each in members:
+        for port in each.subset_ports:
+            by_port[port][each.side].append(each.address)
+    found: list[Object] = []
+    while by_port:
+        addresses = next(iter(by_port.values()))
+        alike = [port for port, others in by_port.items() if others == addresses]
+        ports = list(map(json.loads, alike))
+        found.append(dict(addresses) | ({"ports": ports} if any(ports) else {}))
+        for port in alike:
+            del by_port[port]
+    return found
 
 
 def _has_an_address(pod: Object) -> bool:

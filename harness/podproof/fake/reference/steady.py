@@ -1,6 +1,6 @@
 """What one sync of an owner leaves for the next, so that a step costs little for each idle pod."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import Generic, TypeVar
 
 from podproof.kube.objects import Object, controller_of
@@ -36,3 +36,20 @@ class Steady(Generic[_Key, _Fact]):
     def keep(self, key: _Key, pod: Object, fact: _Fact) -> None:
         if controller_of(pod):  # Otherwise its adoption has just made a new version.
             self._keys[id(pod)], self.pods[key], self.facts[key] = key, pod, fact
+
+
+class Digests(Generic[_Fact]):
+    """A fact about each of some stored objects, worked out once for each version."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[Object, _Fact]] = {}  # Holding an object reserves its id.
+        self._basis: object = None
+
+    def of(
+        self, objects: Iterable[Object], digest: Callable[[Object], _Fact], basis: object
+    ) -> list[_Fact]:
+        """`basis` is all else that `digest` reads."""
+        known = self._known if basis == self._basis else {}
+        self._known = {id(obj): known.get(id(obj)) or (obj, digest(obj)) for obj in objects}
+        self._basis = basis
+        return [fact for _, fact in self._known.values()]

@@ -102,7 +102,13 @@ class Scheduler:
         nodes = self._nodes.objects
         if obstacle := self._obstacle(pod):
             return self._report_unschedulable(pod, obstacle)
-        objections = {name: self._objections(pod, node) for name, node in nodes.items()}
+        of_neighbours = self._neighbours.survey(pod)
+        objections = {
+            name: self._preemption.objections(pod, node)
+            or self._storage.objections(pod, node)
+            or of_neighbours(node)
+            for name, node in nodes.items()
+        }
         if not (fitting := [name for name, reasons in objections.items() if not reasons]):
             nominated = self._preemption.make_room(pod, lambda n: self._lacks_only_room(pod, n))
             return self._report_unschedulable(pod, _explain(list(objections.values())), nominated)
@@ -114,13 +120,6 @@ class Scheduler:
             self._bind(pod, chosen)
         return True
 
-    def _objections(self, pod: Object, node: Object) -> list[str]:
-        return (
-            self._preemption.objections(pod, node)
-            or self._storage.objections(pod, node)
-            or self._neighbours.objections(pod, node)
-        )
-
     def _lacks_only_room(self, pod: Object, name: str) -> bool:
         def is_safe(other: Object) -> bool:
             return node_of(other) != name or priority_of(other) >= priority_of(pod)
@@ -128,9 +127,9 @@ class Scheduler:
         node = self._nodes.objects[name]
         if placement.barrier(pod, node) or self._storage.objections(pod, node):
             return False
-        if not self._neighbours.objections(pod, node):
+        if not self._neighbours.survey(pod)(node):
             return True
-        if not self._neighbours.objections(pod, node, is_safe):
+        if not self._neighbours.survey(pod, is_safe)(node):
             raise NotSimulated("preemption for the sake of anti-affinity or topology spread")
         return False
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 from podproof.fake.apiserver import Change
 from podproof.fake.scheduler import placement
@@ -11,6 +12,8 @@ from podproof.kube.labels import Selector
 from podproof.kube.objects import Object, dig, is_deleting, key_of, labels_of, namespace_of
 from podproof.kube.pods import is_finished, node_of
 from podproof.kube.resources import NAMESPACES, NODES, PODS
+
+_Place: TypeAlias = tuple[str, str | None]  # A topology key, and a node's label of that name.
 
 _UNEVEN = "node(s) didn't match pod topology spread constraints"
 
@@ -25,31 +28,44 @@ class Neighbours:
     def matter_to(self, pod: Object) -> bool:
         return bool(self._aloof or _terms(pod, "podAffinity") or _repels(pod) or _spreads(pod))
 
-    def objections(
-        self, pod: Object, node: Object, stays: Callable[[Object], bool] = lambda other: True
-    ) -> list[str]:
-        """As if only the pods of which `stays` holds were there."""
+    def survey(
+        self, pod: Object, stays: Callable[[Object], bool] = lambda other: True
+    ) -> Callable[[Object], list[str]]:
+        """Gives a node's objections, as if only the pods of which `stays` holds were there."""
         if not self.matter_to(pod):
-            return []
+            return lambda node: []
         has_own_rules = _terms(pod, "podAffinity") or _repels(pod) or _spreads(pod)
         known = self._pods.values() if has_own_rules else map(self._pods.__getitem__, self._aloof)
         others = [o for o in known if node_of(o) in self._nodes and not is_finished(o) and stays(o)]
-        if any(spread["topologyKey"] not in labels_of(node) for spread in _spreads(pod)):
-            return [f"{_UNEVEN} (missing required label)"]
-        if any(self._skew(pod, node, s, others) > s["maxSkew"] for s in _spreads(pod)):
-            return [_UNEVEN]
-        if not self._has_company(pod, node, others):
-            return ["node(s) didn't match pod affinity rules"]
-        for term in _repels(pod):
-            if any(self._is_near(o, node, term) and self._selects(pod, term, o) for o in others):
+        skews = [(spread, self._skews(pod, spread, others)) for spread in _spreads(pod)]
+        company = self._company(pod, others)
+        shunned = {
+            self._place_of(other, term)
+            for term in _repels(pod)
+            for other in filter(self._selector(pod, term), others)
+        }
+        hostile = {
+            self._place_of(other, term)
+            for other in others
+            for term in _repels(other)
+            if self._selector(other, term)(pod)
+        }
+
+        def objections(node: Object) -> list[str]:
+            labels = labels_of(node)
+            if any(spread["topologyKey"] not in labels for spread, _ in skews):
+                return [f"{_UNEVEN} (missing required label)"]
+            if any(skew(labels[s["topologyKey"]]) > s["maxSkew"] for s, skew in skews):
+                return [_UNEVEN]
+            if any(places.isdisjoint(labels.items()) for places in company):
+                return ["node(s) didn't match pod affinity rules"]
+            if not shunned.isdisjoint(labels.items()):
                 return ["node(s) didn't match pod anti-affinity rules"]
-        for other in others:
-            if any(
-                self._is_near(other, node, t) and self._selects(other, t, pod)
-                for t in _repels(other)
-            ):
+            if not hostile.isdisjoint(labels.items()):
                 return ["node(s) didn't satisfy existing pods anti-affinity rules"]
-        return []
+            return []
+
+        return objections
 
     def _on_pod(self, change: Change) -> None:
         pod = change.object
@@ -58,45 +74,51 @@ class Neighbours:
             if change.type != "DELETED" and node_of(pod) and _repels(pod):
                 self._aloof.add(key_of(pod))
 
-    def _has_company(self, pod: Object, node: Object, others: Iterable[Object]) -> bool:
-        """The first of a group that seeks its own kind may go anywhere."""
-        terms = _terms(pod, "podAffinity")
-        if any(term["topologyKey"] not in labels_of(node) for term in terms):
-            return False
-        sought = [o for o in others if all(self._selects(pod, term, o) for term in terms)]
-        if not sought:
-            return all(self._selects(pod, term, pod) for term in terms)
-        return all(any(self._is_near(other, node, term) for other in sought) for term in terms)
+    def _company(self, pod: Object, others: list[Object]) -> list[set[_Place]]:
+        """Where each term is met. The first of a group that seeks its own kind may go anywhere."""
+        if not (terms := _terms(pod, "podAffinity")):
+            return []
+        selectors = [self._selector(pod, term) for term in terms]
+        sought = [other for other in others if all(selects(other) for selects in selectors)]
+        if not sought and all(selects(pod) for selects in selectors):
+            return [{_place(node, term) for node in self._nodes.values()} for term in terms]
+        return [{self._place_of(other, term) for other in sought} for term in terms]
 
-    def _is_near(self, other: Object, node: Object, term: Object) -> bool:
-        here, there = (
-            labels_of(n).get(term["topologyKey"]) for n in (node, self._nodes[node_of(other)])
-        )
-        return here is not None and here == there
+    def _place_of(self, pod: Object, term: Object) -> _Place:
+        return _place(self._nodes[node_of(pod)], term)
 
-    def _selects(self, owner: Object, term: Object, pod: Object) -> bool:
-        namespace, listed = namespace_of(pod), term.get("namespaces", [])
-        if "namespaceSelector" in term:
-            home = self._namespaces.get(namespace, {"metadata": {}})
-            is_there = namespace in listed or _matches(term["namespaceSelector"], home)
-        else:
-            is_there = namespace in (listed or [namespace_of(owner)])
-        return is_there and _matches(term.get("labelSelector"), pod)
+    def _selector(self, owner: Object, term: Object) -> Callable[[Object], bool]:
+        listed, has_labels = term.get("namespaces", []), _matcher(term.get("labelSelector"))
+        is_home = _matcher(term.get("namespaceSelector"))
+        if "namespaceSelector" not in term:
+            listed = listed or [namespace_of(owner)]
 
-    def _skew(self, pod: Object, node: Object, spread: Object, others: Iterable[Object]) -> int:
+        def selects(pod: Object) -> bool:
+            home = self._namespaces.get(namespace := namespace_of(pod), {"metadata": {}})
+            return (namespace in listed or is_home(home)) and has_labels(pod)
+
+        return selects
+
+    def _skews(self, pod: Object, spread: Object, others: Iterable[Object]) -> Callable[[str], int]:
+        """Gives the skew that the pod would make in a domain."""
         key, selector = spread["topologyKey"], spread.get("labelSelector")
         domains = {
             name: labels_of(each)[key]
             for name, each in self._nodes.items()
             if _counts_for_spread(pod, each, spread)
         }
-        counts = Counter(dict.fromkeys(domains.values(), 0))
-        for other in others:
-            is_kin = namespace_of(other) == namespace_of(pod) and _matches(selector or None, other)
-            if is_kin and node_of(other) in domains and not is_deleting(other):
+        counts, namespace = Counter(dict.fromkeys(domains.values(), 0)), namespace_of(pod)
+        for other in filter(_matcher(selector or None), others):
+            is_kin = namespace_of(other) == namespace and not is_deleting(other)
+            if is_kin and node_of(other) in domains:
                 counts[domains[node_of(other)]] += 1
         least = min(counts.values()) if len(counts) >= spread.get("minDomains", 1) else 0
-        return counts[labels_of(node)[key]] + _matches(selector, pod) - least
+        own = _matcher(selector)(pod)
+        return lambda domain: counts[domain] + own - least
+
+
+def _place(node: Object, term: Object) -> _Place:
+    return term["topologyKey"], labels_of(node).get(term["topologyKey"])
 
 
 def _terms(pod: Object, kind: str) -> list[Object]:
@@ -112,8 +134,11 @@ def _spreads(pod: Object) -> list[Object]:
     return [each for each in constraints if each["whenUnsatisfiable"] == "DoNotSchedule"]
 
 
-def _matches(selector: Object | None, obj: Object) -> bool:
-    return selector is not None and Selector.from_object(selector).matches(labels_of(obj))
+def _matcher(selector: Object | None) -> Callable[[Object], bool]:
+    if selector is None:
+        return lambda obj: False
+    matches = Selector.from_object(selector).matches
+    return lambda obj: matches(labels_of(obj))
 
 
 def _counts_for_spread(pod: Object, node: Object, spread: Object) -> bool:

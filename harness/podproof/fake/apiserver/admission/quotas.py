@@ -1,7 +1,5 @@
 """Holds a write to its namespace's ResourceQuotas, and charges them for it."""
 
-from functools import partial
-
 from podproof.fake.apiserver import statuses
 from podproof.fake.apiserver.admission import usage
 from podproof.fake.apiserver.store import Store
@@ -37,7 +35,8 @@ def _charge(
 ) -> Object:
     hard, used = quota["spec"]["hard"], quota["status"].get("used", {})
     if not growth.keys() <= used.keys():  # Its controller has yet to count.
-        used = used | usage.used(quota, resource, partial(store.all, resource, namespace_of(obj)))
+        shares = (usage.share(quota, resource, o) for o in store.all(resource, namespace_of(obj)))
+        used = used | usage.used(quota, resource, lambda: shares)
     after = {name: total([used[name], text]) for name, text in growth.items()}
     if over := [name for name in growth if amount(after[name]) > amount(hard[name])]:
         figures = (

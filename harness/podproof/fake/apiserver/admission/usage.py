@@ -1,7 +1,8 @@
 """What an object counts for in a ResourceQuota."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 from podproof.fake.apiserver import statuses
 from podproof.kube.labels import Requirement
@@ -10,6 +11,8 @@ from podproof.kube.pods import is_finished
 from podproof.kube.quantities import of_pod, total
 from podproof.kube.resources import PERSISTENT_VOLUME_CLAIMS, PODS, SERVICES, Resource
 from podproof.kube.volumes import class_of
+
+Share: TypeAlias = tuple[tuple[str, str], ...]
 
 _COUNTED_BY_BARE_NAME = ("configmaps", "replicationcontrollers", "resourcequotas", "secrets")
 _OF_A_CLASS = ".storageclass.storage.k8s.io/"
@@ -47,15 +50,19 @@ def measures(resource: Resource, name: str) -> bool:
     return resource == (PERSISTENT_VOLUME_CLAIMS if is_storage else PODS)
 
 
+def share(quota: Object, resource: Resource, obj: Object) -> Share:
+    return tuple(usage(resource, obj).items()) if is_in_scope(quota, obj) else ()
+
+
 def used(
-    quota: Object, resource: Resource, listed: Callable[[], Iterable[Object]]
+    quota: Object, resource: Resource, shares: Callable[[], Iterable[Share]]
 ) -> dict[str, str]:
-    """For the quota's entries that measure this kind. `listed` gives the namespace's objects."""
+    """For the quota's entries that measure this kind. `shares` has one for each of its objects."""
     names = [name for name in quota["spec"].get("hard", ()) if measures(resource, name)]
-    parts = defaultdict(list)
-    for obj in listed() if names else ():
-        for name, text in usage(resource, obj).items() if is_in_scope(quota, obj) else ():
-            parts[name].append(text)
+    parts: defaultdict[str, list[str]] = defaultdict(list)
+    for alike, count in Counter(shares() if names else ()).items():
+        for name, text in alike:
+            parts[name] += [text] * count
     return {name: total(parts[name]) for name in names}
 
 
