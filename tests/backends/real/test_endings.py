@@ -18,6 +18,15 @@ def test_after_success_failure_and_a_dead_worker(machine, existing, as_found):
     assert machine.records() == []
 
 
+@pytest.fixture
+def heeding_hang_ups():
+    """Under `nohup` the run would inherit an ignored SIGHUP, which it rightly leaves ignored."""
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, before)
+
+
+@pytest.mark.usefixtures("heeding_hang_ups")
 @pytest.mark.parametrize(
     ("number", "to_group", "workers"),
     [
