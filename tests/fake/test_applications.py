@@ -1,11 +1,13 @@
 """Corners of storage, endpoints, quotas and scheduling that need several nodes or bad input."""
 
+from collections import Counter
+
 import pytest
 
 from podproof import ApiError, FakeCluster, NotSimulated
 from podproof.conditions import in_phase, ready, rolled_out
 from podproof.kube.pods import node_of
-from podproof_fixtures.controllers import stateful_set
+from podproof_fixtures.controllers import deployment, stateful_set
 from podproof_fixtures.pods import container, pod
 
 WISH = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
@@ -124,3 +126,60 @@ def test_endpoints_follow_an_edit_of_their_service_while_the_pods_rest(cluster):
     (listed,) = cluster.list("EndpointSlice")
     assert [port["port"] for port in listed["ports"]] == [81]
     assert [each["targetRef"]["name"] for each in listed["endpoints"]] == ["chosen"]
+
+
+def behind_a_service(cluster, pods):
+    web = deployment("web", pods)
+    spec = {"selector": web["spec"]["selector"]["matchLabels"], "ports": [{"port": 80}]}
+    cluster.apply(manifest("Service", spec=spec))
+    web = cluster.wait_for(cluster.apply(web), rolled_out)
+    cluster.sleep(1)
+    return web
+
+
+def slices_by_pod(cluster):
+    pairs = [
+        (entry["targetRef"]["name"], listed["metadata"]["name"])
+        for listed in cluster.list("EndpointSlice")
+        for entry in listed.get("endpoints", ())
+    ]
+    assert len(pairs) == len(dict(pairs))
+    return dict(pairs)
+
+
+def test_an_endpoint_stays_in_its_slice_when_another_goes(cluster):
+    behind_a_service(cluster, 105)
+    before = slices_by_pod(cluster)
+    sizes = Counter(before.values())
+    assert sorted(sizes.values()) == [5, 100]
+    victim = next(name for name, home in before.items() if sizes[home] == 100)
+
+    cluster.delete(cluster.get(manifest("Pod", victim)))
+    cluster.sleep(60)
+
+    after = slices_by_pod(cluster)
+    del before[victim]
+    assert before.items() <= after.items()
+    assert after.keys() == {each["metadata"]["name"] for each in cluster.list("Pod")}
+
+
+def test_a_service_whose_pods_have_all_gone_keeps_one_empty_slice(cluster):
+    web = behind_a_service(cluster, 105)
+
+    cluster.patch(web, {"spec": {"replicas": 0}})
+    cluster.sleep(60)
+
+    (listed,) = cluster.list("EndpointSlice")
+    assert not listed.get("endpoints")
+    assert not cluster.get(manifest("Endpoints")).get("subsets")
+
+
+def test_an_endpoint_that_names_no_pod_is_taken_out_of_a_managed_slice(cluster):
+    behind_a_service(cluster, 1)
+    (listed,) = cluster.list("EndpointSlice")
+    own = listed["endpoints"]
+
+    cluster.patch(listed, {"endpoints": [{"addresses": ["10.1.1.1"]}, *own, *own]})
+    cluster.sleep(1)
+
+    assert cluster.get(listed)["endpoints"] == own

@@ -115,7 +115,11 @@ class MapOf(Type):
 
 def _decode_each(item: Type, entries: Iterable[Any], known: Sequence[Any]) -> list[Any]:
     decoded, skipped = [], None
+    at_rest = set(map(id, known)) if len(known) > 1 else ()  # Wherever they have moved to.
     for index, entry in enumerate(entries):
+        if id(entry) in at_rest:
+            decoded.append(entry)
+            continue
         stored = known[index] if index < len(known) else None
         try:
             decoded.append(item.zero() if entry is None else item.decode(entry, stored))

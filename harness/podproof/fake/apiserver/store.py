@@ -90,15 +90,18 @@ class Store:
         """The objects of one namespace, or with none of all, as of `revision`, in key order."""
         table = self._tables[resource]
         namespaces = table.namespaces
-        scope = [namespaces.get(namespace, {})] if namespace else namespaces.values()
-        objects = {key_of(obj): obj for names in scope for obj in names.values()}
+        if namespace:  # There, names are in the order of keys.
+            key_for, objects = name_of, dict(namespaces.get(namespace, {}))
+        else:
+            key_for = key_of
+            objects = {key_of(obj): obj for names in namespaces.values() for obj in names.values()}
         for change in reversed(self.changes_since(resource, revision)):
             if namespace and namespace_of(change.object) != namespace:
                 continue
             if change.previous is None:
-                del objects[key_of(change.object)]
+                del objects[key_for(change.object)]
             else:
-                objects[key_of(change.object)] = change.previous
+                objects[key_for(change.object)] = change.previous
         return [table.seen_as(resource, objects[key]) for key in sorted(objects)]
 
     def page_source(self, resource: Resource, namespace: str, revision: int) -> list[Object]:

@@ -15,6 +15,7 @@ from podproof.fake.simulation.world import World
 from podproof.kube.objects import (
     Object,
     controller_of,
+    dig,
     is_deleting,
     key_of,
     labels_of,
@@ -38,6 +39,7 @@ class EndpointLoop:
         self._pods_by_label = Index(pods, _labels)
         self._slices = Index(world.informer(ENDPOINT_SLICES), controller_terms)
         self._members: defaultdict[str, Digests[endpoints.Member | None]] = defaultdict(Digests)
+        self._syncing: str | None = None
         self._queue: WorkQueue[str] = WorkQueue(world.clock, world.seconds, self._sync)
         services.on_change(lambda change: self._queue.add(key_of(change.object)))
         pods.on_change(self._pod_changed)
@@ -47,19 +49,26 @@ class EndpointLoop:
             self._queue.add(key)
 
     def _pod_changed(self, change: Change) -> None:
-        for label in dict.fromkeys(
-            _labels(change.object) + _labels(change.previous or change.object)
-        ):
-            for key in self._services_by_label[label]:
-                self._queue.add(key)
+        pod, before = change.object, change.previous or change.object
+        for label in dict.fromkeys(_labels(pod) + _labels(before)):
+            for key, service in self._services_by_label[label].items():
+                if change.type != "MODIFIED" or _member(service, pod) != _member(service, before):
+                    self._queue.add(key)
 
     def _output_changed(self, change: Change) -> None:
         obj = change.object
-        name = (controller_of(obj) or obj["metadata"])["name"]
-        if change.type == "DELETED" or controller_of(obj):
-            self._queue.add(f"{namespace_of(obj)}/{name}")
+        key = f"{namespace_of(obj)}/{(controller_of(obj) or obj['metadata'])['name']}"
+        if key != self._syncing and (change.type == "DELETED" or controller_of(obj)):
+            self._queue.add(key)
 
     def _sync(self, key: str) -> None:
+        self._syncing = key  # Its own writes call for no second look.
+        try:
+            self._reconcile(key)
+        finally:
+            self._syncing = None
+
+    def _reconcile(self, key: str) -> None:
         service, listed = self._services.get(key), self._endpoints.get(key)
         if service is None and listed:
             self._client.delete(ENDPOINTS, namespace_of(listed), name_of(listed))
@@ -70,7 +79,7 @@ class EndpointLoop:
         digests = self._members[key].of(candidates, partial(_member, service), service)
         members = list(filter(None, digests))
         labels, name = endpoints.labels_for(service), name_of(service)
-        content = {"subsets": endpoints.subsets(members)}
+        content = {"subsets": endpoints.subsets(members, dig(listed, "subsets", default=()))}
         self._write(
             ENDPOINTS, service, listed, {"name": name, "labels": labels | _MANAGER}, content
         )
@@ -80,7 +89,7 @@ class EndpointLoop:
             "ownerReferences": [controller_reference(service)],
         }
         existing = list(self._slices[namespace_of(service), uid_of(service)].values())
-        for old, part in zip_longest(existing, endpoints.slices(members)):
+        for old, part in zip_longest(existing, endpoints.slices(members, existing)):
             if part is None:
                 self._client.delete(ENDPOINT_SLICES, namespace_of(old), name_of(old))
             else:

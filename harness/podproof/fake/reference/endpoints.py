@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from podproof.kube.objects import Object, dig, is_deleting, labels_of, name_of, namespace_of, uid_of
@@ -19,6 +19,7 @@ def labels_for(service: Object) -> dict[str, str]:
 class Member(NamedTuple):
     """One pod, as each kind lists it. Ports are JSON text, by which pods are grouped."""
 
+    uid: str
     endpoint: Object
     slice_ports: str
     address: Object
@@ -34,34 +35,92 @@ def member(service: Object, pod: Object) -> Member | None:
     conditions = {"ready": is_published, "serving": is_ready(pod), "terminating": is_deleting(pod)}
     subset_ports = ports if "ports" in service["spec"] else [{}]
     return Member(
+        uid_of(pod),
         {"addresses": [ip], "conditions": conditions} | whereabouts,
-        json.dumps([{"name": ""} | port for port in ports]),
+        json.dumps([{"name": ""} | port for port in ports], sort_keys=True),
         {"ip": ip} | whereabouts,
         "addresses" if is_published else "notReadyAddresses",
         list(map(json.dumps, subset_ports)) if is_published or not is_deleting(pod) else [],
     )
 
 
-def slices(members: Iterable[Member]) -> list[Object]:
-    """The content of each. A Service with no pods still has one."""
-    by_ports = defaultdict(list)
+class _Slice:
+    """Takes out of `unplaced`, by ports and UID, the endpoints that `old` lists."""
+
+    def __init__(self, old: Object, unplaced: defaultdict[str, dict[str, Object]]) -> None:
+        self.ports = json.dumps(old.get("ports", []), sort_keys=True)
+        before, waiting = old.get("endpoints", []), unplaced[self.ports]
+        self.listed = [
+            entry if entry == wanted else wanted
+            for entry in before
+            if (wanted := waiting.pop(_uid_in(entry), None))
+        ]
+        self.is_changed = self.listed != before
+
+    @property
+    def room(self) -> int:
+        return max(_MOST_IN_A_SLICE - len(self.listed), 0)
+
+    def fill(self, new: list[Object]) -> None:
+        room = self.room
+        self.listed += new[:room]
+        del new[:room]
+
+
+def slices(members: Iterable[Member], existing: Sequence[Object]) -> list[Object | None]:
+    """The content for each that exists, or None if it is to go, and then for any new ones.
+
+    Writes are spared rather than room, so an endpoint stays in its slice. A Service with no pods
+    still has one.
+    """
+    unplaced: defaultdict[str, dict[str, Object]] = defaultdict(dict)
     for each in members:
-        by_ports[each.slice_ports].append(each.endpoint)
-    return [
-        {"ports": json.loads(ports), "endpoints": listed[start : start + _MOST_IN_A_SLICE]}
-        for ports, listed in by_ports.items()
-        for start in range(0, len(listed), _MOST_IN_A_SLICE)
-    ] or [{"ports": [], "endpoints": []}]
+        unplaced[each.slice_ports][each.uid] = each.endpoint
+    kept = [_Slice(old, unplaced) for old in existing]
+    added = iter(
+        [
+            {"ports": json.loads(ports), "endpoints": listed}
+            for ports, new in unplaced.items()
+            for listed in _overflow(list(new.values()), [s for s in kept if s.ports == ports])
+        ]
+    )
+    contents = [
+        {"ports": json.loads(each.ports), "endpoints": each.listed}
+        if each.listed
+        else next(added, None)
+        for each in kept
+    ]
+    contents += added
+    return contents if any(contents) else [{"ports": [], "endpoints": []}, *contents[1:]]
 
 
-def subsets(members: Iterable[Member]) -> list[Object]:
+def _overflow(new: list[Object], kept: list[_Slice]) -> list[list[Object]]:
+    """Fills the slices that must be written anyway, and another only if it takes all the rest."""
+    for each in kept:
+        if each.is_changed:
+            each.fill(new)
+    batches = [new[at : at + _MOST_IN_A_SLICE] for at in range(0, len(new), _MOST_IN_A_SLICE)]
+    if batches and (fitting := [each for each in kept if each.room >= len(batches[-1])]):
+        min(fitting, key=lambda each: each.room).fill(batches.pop())
+    return batches
+
+
+def subsets(members: Iterable[Member], existing: Iterable[Object]) -> list[Object]:
     """Ports that have the same addresses share a subset."""
+    # What is passed back as it was stored need not be decoded again.
+    stored = {
+        _uid_in(address): address
+        for subset in existing
+        for side in ("addresses", "notReadyAddresses")
+        for address in subset.get(side, ())
+    }
     by_port: defaultdict[str, defaultdict[str, list[Object]]] = defaultdict(
         lambda: defaultdict(list)
     )
     for each in members:
+        address = old if (old := stored.get(each.uid)) == each.address else each.address
         for port in each.subset_ports:
-            by_port[port][each.side].append(each.address)
+            by_port[port][each.side].append(address)
     found: list[Object] = []
     while by_port:
         addresses = next(iter(by_port.values()))
@@ -71,6 +130,10 @@ def subsets(members: Iterable[Member]) -> list[Object]:
         for port in alike:
             del by_port[port]
     return found
+
+
+def _uid_in(entry: Object) -> str:
+    return entry["targetRef"].get("uid", "") if "targetRef" in entry else ""
 
 
 def _has_an_address(pod: Object) -> bool:
