@@ -3,13 +3,12 @@
 import gc
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from functools import partial
 from typing import TypeAlias
 
 from kubernetes import client
 
-from benchmarks.row import Row
+from benchmarks.row import Row, on_one_core
 from podproof import FakeCluster
 from podproof.conditions import finished, rolled_out
 from podproof.kube.objects import Object
@@ -123,23 +122,14 @@ def _seconds(work: Work, size: int) -> float:
         return time.process_time() - began
 
 
-def measure(name: str) -> Row:
-    """Each turn runs the small size ten times, so that both sides meet as much noise."""
-    work, size = WORKS[name]
-    _seconds(work, 2)
-    turns = [
-        (sum(_seconds(work, size) for _ in range(10)) / 10, _seconds(work, 10 * size))
-        for _ in range(_TURNS)
-    ]
-    small, large = sorted(turns, key=lambda turn: turn[1] / turn[0])[_TURNS // 2]
-    return Row(
-        f"{name}: {10 * size:,} against {size}",
-        "at most 12×",
-        f"{large / small:.1f}× ({large:.2f} s, {small:.2f} s)",
-        large <= 12 * small,
-    )
-
-
 def at_ten_times_the_size() -> Iterator[Row]:
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        yield from pool.map(measure, WORKS)
+    for name, (work, size) in WORKS.items():
+        warm_up, long, short = (partial(_seconds, work, n) for n in (2, 10 * size, size))
+        turns = [on_one_core(warm_up, long, short) for _ in range(_TURNS)]
+        large, small = sorted(turns, key=lambda turn: turn[0] / turn[1])[_TURNS // 2]
+        yield Row(
+            f"{name}: {10 * size:,} against {size}",
+            "at most 12×",
+            f"{large / small:.1f}× ({large:.2f} s, {small:.2f} s)",
+            large <= 12 * small,
+        )

@@ -1,9 +1,16 @@
 """One line of the table, and the stopwatch behind it."""
 
+import os
+import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from statistics import median
+from multiprocessing import get_context
+from statistics import mean, median
+from typing import TypeVar
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,32 @@ def typical_ratio(turns: int, one: Callable[[], float], other: Callable[[], floa
         return (first + fourth) / (second + third)
 
     return median(turn() for _ in range(turns))
+
+
+def on_one_core(
+    warm_up: Callable[[], object], long: Callable[[], _Result], short: Callable[[], float]
+) -> tuple[_Result, float]:
+    """The result of `long`, and the mean of `short`, which is repeated beside it until it ends.
+
+    A shared machine's speed can halve from one second to the next. Two new processes on one core
+    meet the same speed, so each must count its own CPU time.
+    """
+    spawn = get_context("spawn")
+    with (
+        ProcessPoolExecutor(1, spawn, _keep_to_one_core) as one,
+        ProcessPoolExecutor(1, spawn, _keep_to_one_core) as other,
+    ):
+        for warming in (one.submit(warm_up), other.submit(warm_up)):
+            warming.result()
+        running, shorts = one.submit(long), [other.submit(short).result()]
+        while not running.done():
+            shorts.append(other.submit(short).result())
+        return running.result(), mean(shorts)
+
+
+def _keep_to_one_core() -> None:
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
 def in_ms(seconds: float) -> str:

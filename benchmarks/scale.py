@@ -1,14 +1,14 @@
 """Thousands of pods."""
 
+import gc
 import resource
 import sys
+import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from functools import partial
 from pathlib import Path
-from statistics import mean
 
-from benchmarks.row import Row, in_ms, seconds_for
+from benchmarks.row import Row, in_ms, on_one_core, seconds_for
 from podproof import FakeCluster
 from podproof.kube.objects import Object, dig
 from podproof.kube.resources import PODS
@@ -30,27 +30,28 @@ def _peak_bytes() -> int:
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
 
-def _up_and_down(pods: int) -> tuple[float, int]:
+def _up_and_down(pods: int) -> float:
+    gc.collect()
+    began = time.process_time()
+    with FakeCluster() as cluster:
+        web = _start(cluster, pods)
+        cluster.delete(web, propagation="Foreground")
+        cluster.wait_until_gone(web)
+        assert not cluster._client.list(PODS, cluster.namespace)["items"]
+    return time.process_time() - began
+
+
+def _with_memory(pods: int) -> tuple[float, int]:
     """Seconds, and by how many bytes the process's peak memory grew."""
-
-    def run(count: int) -> None:
-        with FakeCluster() as cluster:
-            web = _start(cluster, count)
-            cluster.delete(web, propagation="Foreground")
-            cluster.wait_until_gone(web)
-            assert not cluster._client.list(PODS, cluster.namespace)["items"]
-
-    run(1)
     before = _peak_bytes()
-    return seconds_for(lambda: run(pods)), _peak_bytes() - before
+    return _up_and_down(pods), _peak_bytes() - before
 
 
 def a_large_deployment() -> Iterator[Row]:
-    # Each in a new process, whose peak memory is its own.
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        runs = list(pool.map(_up_and_down, (500, 500, 500, 5000, 500, 500, 500)))
-    large, memory = runs.pop(3)
-    small, kilobytes = mean(seconds for seconds, _ in runs), memory / 5000 / 1000
+    (large, memory), small = on_one_core(
+        partial(_up_and_down, 1), partial(_with_memory, 5000), partial(_up_and_down, 500)
+    )
+    kilobytes = memory / 5000 / 1000
     yield Row(
         "A Deployment to Ready and deleted, 5,000 pods against 500",
         "at most 12×",
