@@ -19,6 +19,7 @@ _MOST_FROM_ALIASES = 16 * 2**20
 _VALUE_OVERHEAD = 32
 _TAG = "tag:yaml.org,2002:"
 _PLAIN = "?"
+_MARK, _MARK_AS_TEXT = "\U0010fffd", r"\U0010fffd"
 _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **{form: True for w in ("y", "yes", "true", "on") for form in (w, w.title(), w.upper())},
@@ -37,7 +38,7 @@ class Unusable(yaml.MarkedYAMLError):
 class Nodes(Composer, CParser, Resolver):
     """libyaml scans as Go's parser does, but its own composer would overflow the C stack."""
 
-    def __init__(self, source: str | bytes) -> None:
+    def __init__(self, source: str) -> None:
         CParser.__init__(self, source)
         Composer.__init__(self)
         Resolver.__init__(self)
@@ -74,11 +75,33 @@ class Nodes(Composer, CParser, Resolver):
 
 
 class _Untagged(Nodes):
+    r"""Go knows the escape \' and not \/, and libyaml the reverse.
+
+    Only the scanner can tell an escape from text. So such a backslash is made the escape of a
+    private character, which the scanner either reads as one or leaves as it is.
+    """
+
+    def __init__(self, source: str) -> None:
+        super().__init__(re.sub(r"\\(?=['/])", lambda _: _MARK_AS_TEXT, source))
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        event: Any = self.peek_event()
+        node = super().compose_node(parent, index)
+        if isinstance(event, yaml.ScalarEvent):
+            if f"{_MARK}/" in node.value:
+                raise _refusal(node, r"kubectl refuses the escape \/; write / or \\/")
+            if "?" in node.value and not event.style and getattr(parent, "flow_style", False):
+                raise _refusal(node, "kubectl refuses a bare `?` inside brackets; put it in quotes")
+            node.value = node.value.replace(f"{_MARK}'", "'").replace(_MARK_AS_TEXT, "\\")
+            if event.tag == "!":
+                node.tag = f"{_TAG}str"
+        return node
+
     def resolve(self, kind: type, value: str, implicit: Any) -> str:
         return _PLAIN if kind is not yaml.ScalarNode or implicit[0] else f"{_TAG}str"
 
 
-def documents(source: str | bytes) -> Iterator[tuple[int, Any]]:
+def documents(source: str) -> Iterator[tuple[int, Any]]:
     """Each one's line and JSON value. Raises YAMLError."""
     for node in _Untagged(source).documents():
         yield node.start_mark.line + 1, _value(node)

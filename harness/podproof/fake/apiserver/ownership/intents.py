@@ -91,7 +91,7 @@ def _parse(body: Any) -> Object:
         try:
             value = syntax.parse(body or b"null")
         except ValueError:
-            value = next(go_yaml.documents(body), (0, None))[1]
+            value = next(go_yaml.documents(body.decode("utf-8-sig")), (0, None))[1]
     except (yaml.YAMLError, ValueError, TypeError) as error:
         raise statuses.bad_request(f"error decoding YAML: {error}") from None
     if not isinstance(value, dict | None):
