@@ -46,7 +46,7 @@ def test_a_project_that_does_not_use_the_plugin_is_unaffected(pytester):
         def test_it(cluster):
             assert cluster == "mine"
             assert "podproof.plugin" in sys.modules
-            assert "kubernetes" not in sys.modules
+            assert not {"kubernetes", "podproof.kube.objects"} & sys.modules.keys()
         """
     )
     result = pytester.runpytest_subprocess("--backend", "mine", "--seed", "abc")

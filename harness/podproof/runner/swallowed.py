@@ -5,7 +5,6 @@ from collections.abc import Generator
 
 import pytest
 
-from podproof.kube.errors import Swallowed
 from podproof.kube.refusals import Ledger
 
 MARKER = "podproof_expect_refusal"
@@ -69,13 +68,16 @@ def _close(item: pytest.Item) -> None:
         del item.stash[_LEDGER]
 
 
-def _swallowed(item: pytest.Item) -> Swallowed | None:
+def _swallowed(item: pytest.Item) -> Exception | None:
     if _LEDGER not in item.stash:
         return None
     allowed = [str(part) for mark in item.iter_markers(MARKER) for part in mark.args or [""]]
-    messages = item.stash[_LEDGER].take_swallowed(allowed)
+    if not (messages := item.stash[_LEDGER].take_swallowed(allowed)):
+        return None
+    from podproof.kube.errors import Swallowed  # Late, since every project loads this module.
+
     advice = (
         "This refusal never reached the test: something swallowed it. If it is expected, mark the "
         f'test with @pytest.mark.{MARKER}("some words of the message").'
     )
-    return Swallowed("\n".join([*messages, advice])) if messages else None
+    return Swallowed("\n".join([*messages, advice]))
