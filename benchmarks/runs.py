@@ -1,13 +1,16 @@
 """Whole runs of pytest and of podproof."""
 
+import os
+import resource
 import subprocess
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import requests
-from benchmarks.row import Row, seconds_for, typical_ratio
+from benchmarks.row import Row, on_one_core
 from podproof.backends.real.kind import KindBackend
 from podproof.reporting import json_report
 from podproof.reporting.results import Report
@@ -16,17 +19,25 @@ from podproof.settings import Options
 _KNOWN = f"--known-failures={Path(__file__).parent.parent / 'known-failures.yaml'}"
 
 
+def _pytest_seconds(folder: str, times: int, *flags: str) -> float:
+    # As once installed: without bytecode, a checkout would be compiled anew in each run.
+    cached = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/.pyc"}
+    command = [sys.executable, "-m", "pytest", *flags]
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    for _ in range(times):
+        subprocess.run(command, cwd=folder, env=cached, check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / times
+
+
 def an_unrelated_project() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         Path(folder, "test_one.py").write_text("def test_one():\n    assert 1 + 1 == 2\n")
-
-        def pytest(*flags: str) -> float:
-            command = [sys.executable, "-m", "pytest", *flags]
-            return seconds_for(
-                lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)
-            )
-
-        ratio = typical_ratio(40, pytest, lambda: pytest("-p", "no:podproof.plugin"))
+        pytest = partial(_pytest_seconds, folder)
+        loaded, without = on_one_core(
+            partial(pytest, 1), partial(pytest, 60), partial(pytest, 1, "-pno:podproof.plugin")
+        )
+    ratio = loaded / without
     yield Row(
         "An unrelated pytest run of one test, with the plugin against without",
         "at most 5% slower",
