@@ -22,6 +22,7 @@ _MOUNTS = [{"name": volume["name"], "mountPath": f"/{volume['name']}"} for volum
 
 CUED = "grep -q on /test/cue"
 
+CLOSED_PORT = 8080
 LONG_GRACE = 3600
 """Longer than any wait at any scale, so a case fails if the kubelet sits it out."""
 

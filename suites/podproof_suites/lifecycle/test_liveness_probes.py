@@ -9,11 +9,9 @@ from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import IDLE
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import REPORT, count, note, noted, until
-from podproof_suites.lifecycle.scripted import LONG_GRACE, probe, scripted_pod
+from podproof_suites.lifecycle.scripted import CLOSED_PORT, LONG_GRACE, probe, scripted_pod
 from podproof_suites.lifecycle.statuses import ending, ever, report, restarts
 from podproof_suites.lifecycle.waits import run_once, wait_until_running
-
-CLOSED_PORT = 8080
 
 
 def fails_once_after(word):

@@ -7,7 +7,15 @@ from podproof.kube.pods import has_stopped, is_ready
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import SERVE, stops_after
 from podproof_suites.lifecycle.notes import first_run, has_trap, note, noted, signs_off, until
-from podproof_suites.lifecycle.scripted import DWELL, IS_UP, LONG_GRACE, probe, run, sharing_pod
+from podproof_suites.lifecycle.scripted import (
+    CLOSED_PORT,
+    DWELL,
+    IS_UP,
+    LONG_GRACE,
+    probe,
+    run,
+    sharing_pod,
+)
 from podproof_suites.lifecycle.statuses import (
     ending,
     ever,
@@ -122,12 +130,16 @@ def test_a_sidecar_that_is_starting_again_keeps_a_finished_pod_alive(cluster):
 )
 def test_an_unready_container_turns_ready_at_the_deadline(cluster):
     """While a pod that is past its deadline stops, a container whose readiness probe has never
-    passed is shown as ready. The pod is not."""
-    app = container("app", stops_after(5), readinessProbe=probe("false"))
-    running = wait_until_running(cluster, cluster.apply(pod("pod", app)), "app")
+    passed can be shown as ready. The pod is not."""
+    # It is a race, which a probe that is still running wins: hence a quick one, and three tries.
+    refused = {"tcpSocket": {"port": CLOSED_PORT}, "periodSeconds": 1}
+    app = container("app", stops_after(5), readinessProbe=refused)
 
-    cluster.patch(once_trapping(cluster, running), {"spec": {"activeDeadlineSeconds": 1}})
+    def turns_ready(name):
+        running = wait_until_running(cluster, cluster.apply(pod(name, app)), "app")
+        cluster.patch(once_trapping(cluster, running), {"spec": {"activeDeadlineSeconds": 1}})
+        ended = cluster.wait_for(running, has_stopped, "stop")
+        assert not ever(cluster, ended, is_ready)
+        return ever(cluster, ended, lambda seen: status(seen).get("ready"))
 
-    ended = cluster.wait_for(running, has_stopped, "stop")
-    assert ever(cluster, ended, lambda seen: status(seen).get("ready"))
-    assert not ever(cluster, ended, is_ready)
+    assert any(map(turns_ready, ("pod", "second", "third")))
