@@ -92,3 +92,16 @@ def test_a_failure_after_a_real_sleep_points_to_virtual_time(pytester):
         """
     )
     assert pytester.runpytest_subprocess().stdout.str().count("add the cluster_time fixture") == 1
+
+
+def test_a_case_runs_under_strict_markers(pytester):
+    pytester.makepyfile(
+        """
+        from podproof.cases import cluster_case
+
+        @cluster_case("team/namespace")
+        def test_it(cluster):
+            assert cluster.namespace
+        """
+    )
+    pytester.runpytest_subprocess("--strict-markers").assert_outcomes(passed=1, warnings=0)

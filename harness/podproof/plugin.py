@@ -30,6 +30,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "podproof_check(check): the podproof case that a test runs")
     config.pluginmanager.register(swallowed)
     try:
         if _backend_of(config) != "fake":

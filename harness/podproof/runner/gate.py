@@ -40,7 +40,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "podproof_check(check): the podproof case that a test runs")
     if not (hasattr(config, "workerinput") or config.option.collectonly or config.option.help):
         given = config.option
         withdraw_old_report(
