@@ -97,7 +97,7 @@ class _Untagged(Nodes):
                 node.tag = f"{_TAG}str"
         return node
 
-    def resolve(self, kind: type, value: str, implicit: Any) -> str:
+    def resolve(self, kind: type, value: Any, implicit: Any) -> str:
         return _PLAIN if kind is not yaml.ScalarNode or implicit[0] else f"{_TAG}str"
 
 
