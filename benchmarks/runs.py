@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import requests
 from benchmarks.row import Row, on_one_core
-from podproof.backends.real.kind import KindBackend
+from podproof.backends.real.kind.backend import KindBackend
 from podproof.reporting import json_report
-from podproof.reporting.results import Report
 from podproof.settings import Options
+from podproof.verdict.results import Report
 
 _KNOWN = f"--known-failures={Path(__file__).parent.parent / 'known-failures.yaml'}"
 

@@ -15,9 +15,10 @@ from mutation.cache import ROOT, cached
 from mutation.mutants import FAKE, PACKAGES, Mutant
 from podproof.cases import Case
 from podproof.cluster import observer_of
-from podproof.runner import blame, catalogue
-from podproof.runner.releases import why_it_does_not_apply
+from podproof.runner import catalogue
 from podproof.settings import Options
+from podproof.verdict import blame
+from podproof.verdict.releases import why_it_does_not_apply
 
 CASES: dict[str, tuple[Case, Callable[..., object]]] = {
     check.case.id: (check.case, test)

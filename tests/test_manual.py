@@ -9,9 +9,9 @@ import pytest
 
 from podproof import cli
 from podproof.features import Feature
-from podproof.reporting import known_failures
 from podproof.runner import catalogue, config_file
 from podproof.settings import FLAGS, GATE_FLAGS
+from podproof.verdict import known_failures
 
 ROOT = Path(__file__).parent.parent
 PAGES = {

@@ -7,8 +7,8 @@ if __name__ == "__main__" and not sys.flags.safe_path:
 
 import signal
 
-from podproof.reporting.exit_status import NO_VERDICT
-from podproof.runner.signals import ENDINGS, Interrupts
+from podproof.verdict.exit_status import NO_VERDICT
+from podproof.verdict.signals import ENDINGS, Interrupts
 
 
 def main() -> int:

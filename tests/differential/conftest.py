@@ -4,8 +4,8 @@ from uuid import uuid4
 import pytest
 
 from differential.servers import Real
-from podproof.backends.real import kind_command
-from podproof.backends.real.kubeconfig import connect
+from podproof.backends.real.connection.kubeconfig import connect
+from podproof.backends.real.kind import command as kind_command
 from podproof.files import read_yaml
 from podproof.kube.client import JSON
 from podproof.kube.resources import SERVICE_ACCOUNTS

@@ -16,8 +16,8 @@ from podproof.explore.rules import RULES
 from podproof.explore.scenario import FOR_EVER, Container, Hook, Probe, Scenario, Step
 from podproof.fake.kubelet import worker
 from podproof.fake.reference import container_stop
-from podproof.reporting.results import NodeRecord
 from podproof.runner import catalogue
+from podproof.verdict.results import NodeRecord
 from support.exploring import played_with
 
 SOON, LATER = Step(when="accepted", wait=6), Step(when="accepted", wait=50)

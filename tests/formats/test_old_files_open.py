@@ -7,8 +7,9 @@ from pathlib import Path
 from podproof.cli import main
 from podproof.cluster import observer_of
 from podproof.explore import replay
-from podproof.reporting import files, json_report, known_failures
+from podproof.reporting import files, json_report
 from podproof.runner import catalogue, config_file
+from podproof.verdict import known_failures
 
 FORMAT_1 = Path(__file__).parent / "1"
 BUG = "lifecycle/sidecars/stop-promptly-when-deleted-during-init"

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from podproof import ApiError, FakeCluster
-from podproof.runner import blame
+from podproof.verdict import blame
 from support.running import CLUSTER_CASES, run_case
 
 FAULTS = [

@@ -2,7 +2,7 @@ import pytest
 
 from podproof.cli import main
 from podproof.reporting import json_report
-from podproof.reporting.results import Report
+from podproof.verdict.results import Report
 from support.reports import finished_pod, report, result
 
 

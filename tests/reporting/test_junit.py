@@ -2,7 +2,7 @@ import re
 from xml.etree import ElementTree
 
 from podproof.reporting import junit
-from podproof.reporting.results import Outcome
+from podproof.verdict.results import Outcome
 from support.reports import report, result
 
 # What junit-10.xsd of Jenkins' xUnit plugin allows, as far as podproof might use it:

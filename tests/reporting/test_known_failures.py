@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from podproof.errors import UsageError
-from podproof.reporting import known_failures
+from podproof.verdict import known_failures
 
 IDS = ["pod_gc/orphaned/no-nodes", "pod_gc/terminated/oldest"]
 ENTRY = "# Accepted for now\n- id: pod_gc/orphaned/*\n  reason: Überholt  # by whom?\n"

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from podproof.reporting.merging import merge
-from podproof.reporting.results import NodeRecord, Shard, UntriedPool
+from podproof.verdict.results import NodeRecord, Shard, UntriedPool
 from support.reports import report, result
 
 

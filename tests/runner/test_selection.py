@@ -9,8 +9,8 @@ from podproof.fake.release import KUBERNETES_VERSION
 from podproof.features import UPHEAVALS, Feature
 from podproof.runner import catalogue
 from podproof.runner.progress import seconds_left
-from podproof.runner.releases import matching_bugs
 from podproof.runner.selection import shards_of, smoke_ids
+from podproof.verdict.releases import matching_bugs
 from support.commands import outcomes_in, podproof
 
 

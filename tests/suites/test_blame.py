@@ -8,7 +8,7 @@ from mutants.fault import wrap
 from podproof import ApiError, FakeCluster
 from podproof.errors import Inconclusive
 from podproof.fake.apiserver import ApiServer, Response
-from podproof.runner.blame import is_a_broken_rule
+from podproof.verdict.blame import is_a_broken_rule
 from podproof_fixtures.scripts import NOTE_SIGTERM, stops_after
 from podproof_suites.support.refusals import refused
 from podproof_suites.termination_order import test_cluster as termination

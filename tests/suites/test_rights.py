@@ -3,7 +3,7 @@
 import pytest
 
 from podproof import FakeCluster
-from podproof.backends.real.rights import needed
+from podproof.backends.real.preflight.rights import needed
 from podproof.cluster import driver_of
 from podproof.cluster.profile.interception import _parse
 from podproof.features import Feature

@@ -2,7 +2,7 @@
 
 from podproof.cluster.timeline.moments import Moment
 from podproof.cluster.timeline.record import ContainerRecord, PodRecord
-from podproof.reporting.results import Outcome, Report, Result
+from podproof.verdict.results import Outcome, Report, Result
 
 
 def result(outcome="passed", id="suite/case", level="cluster", **fields):

@@ -14,7 +14,7 @@ from podproof.cluster import Cluster, driver_of, observer_of
 from podproof.errors import Inconclusive
 from podproof.kube.objects import Object, condition, dig, name_of, uid_of
 from podproof.kube.pods import all_containers, container_statuses, has_stopped, phase_of
-from podproof.reporting.results import Outcome
+from podproof.verdict.results import Outcome
 
 Record: TypeAlias = Callable[[Workload, Rule, Answer, Sequence[History]], None]
 """Takes an answer, with the pods that show it."""

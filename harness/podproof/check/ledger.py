@@ -11,9 +11,10 @@ from podproof.check.workload import History, Workload, is_serving, rules_for
 from podproof.cluster import Cluster
 from podproof.kube.objects import Object, condition_is_true, name_of, uid_of
 from podproof.kube.pods import phase_of
-from podproof.reporting.results import Outcome, Result
 from podproof.reporting.text import redactor
-from podproof.runner import evidence, releases
+from podproof.runner import evidence
+from podproof.verdict import releases
+from podproof.verdict.results import Outcome, Result
 
 _MOST_PODS = 4
 

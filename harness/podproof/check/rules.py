@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from podproof.reporting.results import Outcome
+from podproof.verdict.results import Outcome
 
 _DOCS = "https://kubernetes.io/docs/concepts/workloads"
 

@@ -17,10 +17,10 @@ from podproof.cluster.profile.refusals import policy_words
 from podproof.errors import Inconclusive
 from podproof.kube.errors import ApiError, NotSimulated
 from podproof.kube.objects import Object, dig, name_of, without
-from podproof.reporting.known_failures import KnownFailure, reason_for
-from podproof.reporting.results import Outcome, Report
-from podproof.runner.session import Session
 from podproof.settings import Options
+from podproof.verdict.known_failures import KnownFailure, reason_for
+from podproof.verdict.results import Outcome, Report
+from podproof.verdict.session import Session
 
 _GUESSES = ("Assumed", "NotSimulated", "FailedScheduling")
 _LONGEST_NAME_OF_A_JOB = 63

@@ -9,8 +9,8 @@ from importlib.metadata import version
 
 from podproof.cli import check, clean, diff, explore, listing, merge, rbac, run, serve
 from podproof.errors import Inconclusive, SetupError, UsageError
-from podproof.reporting.exit_status import BAD_USAGE, NO_VERDICT
 from podproof.reporting.text import printable, redactor
+from podproof.verdict.exit_status import BAD_USAGE, NO_VERDICT
 
 _COMMANDS = {
     "run": run,

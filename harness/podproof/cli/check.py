@@ -7,11 +7,12 @@ from pathlib import Path
 from podproof.cli.output import conclude, say, show
 from podproof.errors import UsageError
 from podproof.files import STANDARD_INPUT, write_whole
-from podproof.reporting import files, known_failures
-from podproof.reporting.exit_status import NO_VERDICT
-from podproof.reporting.results import Outcome
+from podproof.reporting import files
 from podproof.runner import config_file
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, count
+from podproof.verdict import known_failures
+from podproof.verdict.exit_status import NO_VERDICT
+from podproof.verdict.results import Outcome
 
 _WAIT = 90
 _LONGEST_WAIT = 86_400

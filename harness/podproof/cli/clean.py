@@ -6,7 +6,7 @@ from pathlib import Path
 from podproof.cli.output import say
 from podproof.errors import SetupError, UsageError
 from podproof.kube.errors import ApiError
-from podproof.reporting.exit_status import NO_VERDICT
+from podproof.verdict.exit_status import NO_VERDICT
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from podproof.backends.real.clean import clean_cluster, clean_local_runs
-    from podproof.backends.real.kubeconfig import kubeconfig_files
+    from podproof.backends.real.connection.kubeconfig import kubeconfig_files
 
     if arguments.kubeconfig and not arguments.context:
         raise UsageError("--kubeconfig needs --context NAME: podproof never uses the current one")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from podproof.reporting import json_report
 from podproof.reporting.comparison import Change, Comparison, compare
-from podproof.reporting.results import HELD, Result
 from podproof.reporting.text import printable
+from podproof.verdict.results import HELD, Result
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -8,9 +8,10 @@ from pathlib import Path
 from podproof.cli.output import conclude, say, show
 from podproof.errors import UsageError
 from podproof.files import make_writable
-from podproof.reporting import files, known_failures
+from podproof.reporting import files
 from podproof.runner import catalogue, config_file
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, count
+from podproof.verdict import known_failures
 
 _SCENARIOS = 200
 _AT_ONCE = 14

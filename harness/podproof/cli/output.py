@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from podproof.reporting import files, terminal
-from podproof.reporting.results import Report
 from podproof.reporting.text import printable, redactor
+from podproof.verdict.results import Report
 
 
 def say(line: str) -> None:

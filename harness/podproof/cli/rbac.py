@@ -32,7 +32,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 
 def _manifests(namespaces: list[str], disruptive: bool) -> Iterator[Object]:
-    from podproof.backends.real import rights
+    from podproof.backends.real.preflight import rights
 
     needed = rights.needed(borrows_namespaces=bool(namespaces), disruptive=disruptive)
     # The account has a namespace of its own, since a run refuses one that holds its own Job.

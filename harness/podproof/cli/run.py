@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from podproof.errors import SetupError, UsageError
-from podproof.reporting.exit_status import BAD_USAGE, NO_VERDICT
 from podproof.runner import config_file, invocation, old_report, teams
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, as_words, count
+from podproof.verdict.exit_status import BAD_USAGE, NO_VERDICT
 
 _REAL_WORKERS = 16
 """Cases on a real cluster mostly wait, so this does not depend on the number of cores."""

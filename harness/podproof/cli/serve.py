@@ -12,8 +12,8 @@ import yaml
 from podproof.errors import UsageError
 from podproof.files import write_whole
 from podproof.kube.errors import NotSimulated
-from podproof.runner.signals import Interrupts
 from podproof.settings import count, factor
+from podproof.verdict.signals import Interrupts
 
 _MARK = b"# Written by `podproof serve`, which will overwrite it.\n"
 _TOP_SPEED = 1000

@@ -11,7 +11,7 @@ from typing import Any
 from podproof.explore.pursuit import Finding
 from podproof.explore.scenario import FORMAT, chosen
 from podproof.files import write_whole
-from podproof.reporting.results import Result
+from podproof.verdict.results import Result
 
 _TEST = '''\
 """Written by `podproof explore`. {manifest} has the pod and the steps.

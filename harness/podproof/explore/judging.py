@@ -10,7 +10,7 @@ from podproof.explore.recording import Recording
 from podproof.explore.rules import RULES
 from podproof.explore.scenario import Scenario
 from podproof.kube.pods import node_of
-from podproof.reporting.results import NodeRecord
+from podproof.verdict.results import NodeRecord
 
 DIFFERS = "explore/differs/"
 _FIRST_START_WITHIN = 8

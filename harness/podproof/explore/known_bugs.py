@@ -9,7 +9,8 @@ from podproof.explore.model import plays
 from podproof.explore.recording import Recording
 from podproof.explore.rules import RULES
 from podproof.explore.shutdown import free_from, hooks_under_way, lone_stops, requests, shutdown_of
-from podproof.runner import catalogue, releases
+from podproof.runner import catalogue
+from podproof.verdict import releases
 
 _OPEN = "lifecycle/open-bugs/"
 _OF_PROBES = ("probes-are-made", "ready-only-after-the-probes", "startup-probe-comes-first")

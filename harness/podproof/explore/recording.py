@@ -12,7 +12,7 @@ from podproof.explore.scenario import PROBE_KINDS, Container, Scenario, Step
 from podproof.kube.objects import Object, dig
 from podproof.kube.pods import container_statuses
 from podproof.kube.times import SECOND, second_of
-from podproof.reporting.results import NodeRecord
+from podproof.verdict.results import NodeRecord
 
 _NOTE = re.compile(r"^(\d{10}) (\S+) (\S+) ?(.*)\n", re.MULTILINE)
 _ROOM_FOR_MESSAGES = 12 * 1024

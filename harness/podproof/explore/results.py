@@ -8,8 +8,8 @@ from podproof.explore.facts import KINDS
 from podproof.explore.judging import DIFFERS, Trial
 from podproof.explore.pursuit import Finding
 from podproof.explore.rules import RULES
-from podproof.reporting.results import Exploration, Outcome, Result
 from podproof.settings import Options
+from podproof.verdict.results import Exploration, Outcome, Result
 
 _WHY_OBSERVED = "The fake does otherwise, but no documented rule is broken."
 

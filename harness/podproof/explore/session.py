@@ -9,11 +9,11 @@ from podproof.explore.playing import SCENARIOS
 from podproof.explore.pursuit import Finding
 from podproof.explore.search import Search
 from podproof.explore.venue import Venue
-from podproof.reporting.known_failures import KnownFailure, reason_for
-from podproof.reporting.results import Report, Result
-from podproof.runner import session
-from podproof.runner.releases import versions_that_ran
 from podproof.settings import Options
+from podproof.verdict import session
+from podproof.verdict.known_failures import KnownFailure, reason_for
+from podproof.verdict.releases import versions_that_ran
+from podproof.verdict.results import Report, Result
 
 
 class Session:

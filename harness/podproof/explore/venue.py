@@ -22,8 +22,8 @@ from podproof.explore.recording import Recording
 from podproof.explore.scenario import Scenario
 from podproof.kube.errors import ApiError
 from podproof.kube.pods import node_of
-from podproof.runner import releases
 from podproof.settings import Options
+from podproof.verdict import releases
 
 _SECONDS_BETWEEN_PODS = 0.6
 """A node that gets many pods at once starts them all late."""

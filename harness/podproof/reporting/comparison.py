@@ -12,8 +12,8 @@ from itertools import permutations
 
 from podproof.cluster.timeline.record import PodRecord
 from podproof.kube.pods import FINAL_PHASES
-from podproof.reporting.exit_status import CONFORMS, DOES_NOT_CONFORM, NO_VERDICT
-from podproof.reporting.results import BROKE, HELD, RAN, Outcome, Report, Result
+from podproof.verdict.exit_status import CONFORMS, DOES_NOT_CONFORM, NO_VERDICT
+from podproof.verdict.results import BROKE, HELD, RAN, Outcome, Report, Result
 
 _CLEARLY_APART_SECONDS = 2
 _ORDERED = (" started", " SIGTERM", " exited")

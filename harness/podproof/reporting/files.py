@@ -8,8 +8,8 @@ import msgspec
 from podproof.errors import SetupError
 from podproof.files import make_writable, write_whole
 from podproof.reporting import html, json_report, junit, markdown
-from podproof.reporting.results import Report
 from podproof.reporting.text import hide_by_shape, map_strings, printable, redactor
+from podproof.verdict.results import Report
 
 _RENDERERS = {
     json_report.FILE_NAME: json_report.render,

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from podproof.cluster.timeline import swimlanes
-from podproof.reporting.results import Outcome, Report
+from podproof.verdict.results import Outcome, Report
 
 
 def render(report: Report) -> str:

@@ -7,7 +7,7 @@ import msgspec
 
 from podproof.errors import UsageError
 from podproof.files import read_bytes
-from podproof.reporting.results import Report
+from podproof.verdict.results import Report
 
 SCHEMA = 1
 FILE_NAME = "report.json"

@@ -3,7 +3,7 @@
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from podproof.reporting.results import Outcome, Report, Result
+from podproof.verdict.results import Outcome, Report, Result
 
 _TAGS = {
     Outcome.FAILED: "failure",

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from podproof.reporting.results import Outcome, Report
+from podproof.verdict.results import Outcome, Report
 
 _MOST_DETAILED_CASES = 25
 _LONGEST_HEADLINE = 500

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-from podproof.reporting.results import NAMES_OF_FINDINGS, Report, UntriedPool
+from podproof.verdict.results import NAMES_OF_FINDINGS, Report, UntriedPool
 
 _MUST_AGREE: dict[str, Callable[[Report], object]] = {
     "backend": lambda report: report.backend,

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from podproof.reporting.exit_status import CONFORMS, DOES_NOT_CONFORM
-from podproof.reporting.results import NAMES_OF_FINDINGS, Outcome, Report, Result
 from podproof.reporting.text import printable
+from podproof.verdict.exit_status import CONFORMS, DOES_NOT_CONFORM
+from podproof.verdict.results import NAMES_OF_FINDINGS, Outcome, Report, Result
 
 Line = tuple[str, dict[str, bool]]
 

@@ -14,8 +14,8 @@ from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, dig, uid_of
 from podproof.kube.pods import all_containers
 from podproof.kube.resources import PODS, SECRETS
-from podproof.reporting.results import Result
 from podproof.reporting.text import redactor
+from podproof.verdict.results import Result
 
 _LOG_QUERY = {"tailLines": "40", "limitBytes": "8000"}
 _MOST_PODS_WITH_LOGS = 6

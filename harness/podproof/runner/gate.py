@@ -11,21 +11,22 @@ import pytest
 from podproof.cases import Case
 from podproof.errors import SetupError, UsageError
 from podproof.files import write_whole
-from podproof.reporting import files, known_failures, terminal
-from podproof.reporting.exit_status import NO_VERDICT
-from podproof.reporting.results import Report, Result
+from podproof.reporting import files, terminal
 from podproof.runner import catalogue
 from podproof.runner.invocation import PACKAGE
 from podproof.runner.judge import Judge
 from podproof.runner.old_report import withdraw_old_report
 from podproof.runner.progress import Progress
-from podproof.runner.releases import versions_that_ran
 from podproof.runner.run import Run
 from podproof.runner.selection import Selection
-from podproof.runner.session import Account
 from podproof.runner.tally import Tally
 from podproof.runner.workers import SafeWorkers
 from podproof.settings import GATE_FLAGS, add_flags
+from podproof.verdict import known_failures
+from podproof.verdict.exit_status import NO_VERDICT
+from podproof.verdict.releases import versions_that_ran
+from podproof.verdict.results import Report, Result
+from podproof.verdict.session import Account
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """More than a case's cluster has, so that it is collected young and the heap is seldom searched."""

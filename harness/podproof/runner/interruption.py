@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 import pytest
 
-from podproof.runner.signals import Interrupts
+from podproof.verdict.signals import Interrupts
 
 
 class Interruption:

@@ -18,14 +18,15 @@ from podproof.cases import UNSUPPORTED, Case, Check, check_of, unsupported
 from podproof.cluster import Cluster, observer_of, requests_in
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
-from podproof.reporting.known_failures import KnownFailure, reason_for
-from podproof.reporting.results import BROKE, Outcome, Result
 from podproof.reporting.text import printable, redactor
-from podproof.runner import blame, evidence, releases
+from podproof.runner import evidence
 from podproof.runner.explaining import Compared, explain, place_of
 from podproof.runner.run import Run, cluster_of, clusters_of
 from podproof.runner.values import Shown
 from podproof.settings import FLAGS, GATE_FLAGS, as_words
+from podproof.verdict import blame, releases
+from podproof.verdict.known_failures import KnownFailure, reason_for
+from podproof.verdict.results import BROKE, Outcome, Result
 
 _RESULT = pytest.StashKey[Result]()
 _SETTLED = BROKE | {Outcome.DIFFERS, Outcome.ERROR}

@@ -15,34 +15,20 @@ from podproof.cluster import Cluster, driver_of
 from podproof.cluster.profile.admission import TeamsCase
 from podproof.errors import SetupError, UsageError
 from podproof.kube.times import SECOND
-from podproof.reporting.exit_status import NO_VERDICT
-from podproof.reporting.results import NodeRecord
 from podproof.reporting.text import printable, redactor
 from podproof.runner import evidence
 from podproof.runner.config_file import options_of
 from podproof.runner.interruption import Interruption
-from podproof.runner.releases import why_it_does_not_apply
-from podproof.runner.signals import Interrupts
-from podproof.settings import Options
+from podproof.verdict.exit_status import NO_VERDICT
+from podproof.verdict.releases import why_it_does_not_apply
+from podproof.verdict.results import NodeRecord
+from podproof.verdict.session import backend_for
+from podproof.verdict.signals import Interrupts
 
 _FIXTURES = ("cluster", "cluster_class", "cluster_module", "cluster_session")
 _OWN = pytest.StashKey[Cluster]()
 _BEGAN = pytest.StashKey[tuple[int, float]]()
 _NAME = "podproof-run"
-
-
-def backend_for(options: Options, run_id: str) -> Backend:
-    if options.backend == "kind":
-        from podproof.backends.real.kind import KindBackend
-
-        return KindBackend(options, run_id)
-    if options.backend == "existing":
-        from podproof.backends.real.existing import ExistingBackend
-
-        return ExistingBackend(options, run_id)
-    from podproof.backends.fake import FakeBackend
-
-    return FakeBackend(options)
 
 
 def cluster_of(item: pytest.Item) -> Cluster | None:

@@ -11,11 +11,11 @@ import pytest
 from podproof.cases import Check, check_of
 from podproof.errors import UsageError
 from podproof.reporting import json_report
-from podproof.reporting.results import NAMES_OF_FINDINGS, Outcome, Shard
 from podproof.runner import catalogue
 from podproof.runner.invocation import suites_folder
 from podproof.runner.order import slowest_first
 from podproof.runner.run import Run
+from podproof.verdict.results import NAMES_OF_FINDINGS, Outcome, Shard
 
 SHARD = pytest.StashKey[Shard]()
 _FAILED = "podproof-failed"

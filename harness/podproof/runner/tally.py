@@ -13,10 +13,10 @@ import pytest
 
 from podproof.cases import check_of
 from podproof.reporting import terminal
-from podproof.reporting.results import Outcome, Result, Shard
 from podproof.runner.judge import DIFFERS, not_yet_run, result_in
 from podproof.runner.run import Run
 from podproof.runner.selection import SHARD
+from podproof.verdict.results import Outcome, Result, Shard
 
 _FOLDER = "podproof-selection"
 _Selection = tuple[dict[str, Result | None], Shard | None]

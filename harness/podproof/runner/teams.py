@@ -15,8 +15,8 @@ import pytest
 from podproof.cases import Check, check_of
 from podproof.errors import UsageError
 from podproof.kube.versions import VersionRange
-from podproof.reporting.results import NAMES_OF_FINDINGS
 from podproof.runner import invocation
+from podproof.verdict.results import NAMES_OF_FINDINGS
 
 _DECORATOR = re.compile(r"([\w.]+\.)?(cluster_case|on_cluster)\(")
 _ID = re.compile(r"\w[\w.-]*(/[\w.=+-]+)+")

@@ -1,6 +1,6 @@
 import pytest
 
-from podproof.backends.real import advice
+from podproof.backends.real.preflight import advice
 from podproof.cluster.profile.refusals import policy_words
 from podproof.kube.objects import dig
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from podproof.backends.real import borrowed
+from podproof.backends.real.namespaces import borrowed
 from podproof.cases import Case
 from podproof.cluster import driver_of, labels
 from podproof.errors import SetupError

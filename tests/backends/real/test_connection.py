@@ -8,7 +8,7 @@ import pytest
 from kubernetes.client import CoreV1Api
 from urllib3 import Timeout
 
-from podproof.backends.real import pool, watch
+from podproof.backends.real.connection import retries, watch
 from podproof.cluster.waiting import follow
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
@@ -35,7 +35,7 @@ TROUBLES = {
 def pauses(monkeypatch):
     """Those between a request's attempts, which are noted and not waited for."""
     pauses = []
-    monkeypatch.setattr(pool, "time", SimpleNamespace(monotonic=lambda: 0, sleep=pauses.append))
+    monkeypatch.setattr(retries, "time", SimpleNamespace(monotonic=lambda: 0, sleep=pauses.append))
     return pauses
 
 

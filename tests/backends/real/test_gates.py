@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from podproof.backends.real import gates
+from podproof.backends.real.preflight import gates
 from podproof.features import Feature
 from podproof.kube.errors import ApiError
 

@@ -10,8 +10,8 @@ import trustme
 from kubernetes.client import ApiException, CoreV1Api
 from kubernetes.stream import stream
 
-from podproof.backends.real.http import RealHttpApi
-from podproof.backends.real.kubeconfig import connect, extract
+from podproof.backends.real.connection.http import RealHttpApi
+from podproof.backends.real.connection.kubeconfig import connect, extract
 from podproof.errors import SetupError, UsageError
 from podproof.kube.known_secrets import known_secrets
 from podproof.kube.resources import CONFIG_MAPS

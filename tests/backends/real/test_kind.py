@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from podproof.backends.real import kind_command
 from podproof.backends.real.clean import clean_local_runs
-from podproof.backends.real.kind import KindBackend
+from podproof.backends.real.kind import command as kind_command
+from podproof.backends.real.kind.backend import KindBackend
 from podproof.cases import Case
 from podproof.errors import SetupError, UsageError
 from podproof.kube.objects import is_deleting, name_of

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from podproof.backends.real.kubeconfig import connect, kubeconfig_files
+from podproof.backends.real.connection.kubeconfig import connect, kubeconfig_files
 from podproof.errors import SetupError, UsageError
 from support.served_cluster import TOKEN, kubeconfig
 

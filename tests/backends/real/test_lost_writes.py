@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from kubernetes.client import CoreV1Api
 
-from podproof.backends.real import pool
+from podproof.backends.real.connection import retries
 from podproof.errors import Inconclusive
 from podproof.kube.client import JSON_PATCH, MERGE_PATCH, Call
 from podproof.kube.errors import ApiError
@@ -48,7 +48,7 @@ REFUSALS = {
 
 @pytest.fixture
 def driver(new_backend, monkeypatch):
-    monkeypatch.setattr(pool, "_PAUSES", (0,) * 9)
+    monkeypatch.setattr(retries, "_PAUSES", (0,) * 9)
     return new_backend().driver
 
 

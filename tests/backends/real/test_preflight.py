@@ -1,7 +1,8 @@
 import pytest
 import yaml
 
-from podproof.backends.real import existing, first_pod, rights
+from podproof.backends.real import existing
+from podproof.backends.real.preflight import first_pod, rights
 from podproof.cli import main
 from podproof.errors import SetupError, UsageError
 from podproof.kube.resources import NODES

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import pytest
 import trustme
 
-from podproof.backends.real.http import RealHttpApi
-from podproof.backends.real.kubeconfig import connect
-from podproof.backends.real.route import proxy_for
+from podproof.backends.real.connection.http import RealHttpApi
+from podproof.backends.real.connection.kubeconfig import connect
+from podproof.backends.real.connection.route import proxy_for
 from podproof.errors import SetupError, UsageError
 from podproof.kube.known_secrets import known_secrets
 from podproof.kube.resources import CONFIG_MAPS

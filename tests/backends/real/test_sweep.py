@@ -5,8 +5,9 @@ import time
 import pytest
 from urllib3 import Timeout
 
-from podproof.backends.real import pool, sweep
 from podproof.backends.real.clean import clean_cluster, clean_local_runs
+from podproof.backends.real.connection import retries
+from podproof.backends.real.namespaces import sweep
 from podproof.backends.real.state import RunRecord, state_folder
 from podproof.cluster import labels
 from podproof.fake.apiserver import Response
@@ -54,7 +55,7 @@ BROKEN_GROUPS = {
 
 @pytest.mark.parametrize("fault", BROKEN_GROUPS)
 def test_other_peoples_groups_cannot_break_it(new_backend, served, as_found, monkeypatch, fault):
-    monkeypatch.setattr(pool, "_PAUSES", (0, 0))
+    monkeypatch.setattr(retries, "_PAUSES", (0, 0))
     monkeypatch.setattr(discovery, "BRIEF", Timeout(total=2))
     (path, answer), over = BROKEN_GROUPS[fault], threading.Event()
 

@@ -3,7 +3,7 @@
 import multiprocessing
 import time
 
-from podproof.backends.real.turns import Turns
+from podproof.backends.real.kind.turns import Turns
 from podproof.features import Feature
 
 KUBELET, REBOOT = Feature.KUBELET_RESTART, Feature.NODE_REBOOT

@@ -9,12 +9,12 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from podproof.backends.backend import Findings, Say
-from podproof.backends.real import first_pod, gates, pools, preflight, rights
+from podproof.backends.real.connection.kubeconfig import connect
 from podproof.backends.real.driver import RealDriver
-from podproof.backends.real.kubeconfig import connect
-from podproof.backends.real.liveness import HEARTBEAT_SECONDS
+from podproof.backends.real.namespaces.heartbeat import HEARTBEAT_SECONDS
+from podproof.backends.real.namespaces.tenancy import Borrowed, Own, Tenancy
+from podproof.backends.real.preflight import checks, first_pod, gates, pools, rights
 from podproof.backends.real.state import RunRecord
-from podproof.backends.real.tenancy import Borrowed, Own, Tenancy
 from podproof.cases import Case
 from podproof.cluster import Cluster, labels, observer_of
 from podproof.cluster.driver import Part
@@ -64,7 +64,7 @@ class RealBackend(ABC):
 
     @cached_property
     def server_version(self) -> str:
-        return self.findings.server or preflight.server_version(self.driver.http)
+        return self.findings.server or checks.server_version(self.driver.http)
 
     def versions(self) -> dict[str, str]:
         return {"server": self.server_version, "runtime": self._runtime}
@@ -88,7 +88,7 @@ class RealBackend(ABC):
             needed = self._rights(for_cases)
             say_once = cache(say)
             for namespace in ("", *self.options.namespaces):
-                preflight.check_rights(http, needed, namespace, say_once)
+                checks.check_rights(http, needed, namespace, say_once)
             nodes = pools.read_nodes(http)
             found.pools = None if nodes is None else pools.pools_of(nodes)
             found.placement = pools.placement(nodes, self.options.node_labels)
@@ -97,7 +97,7 @@ class RealBackend(ABC):
             threading.Thread(target=self._beat, daemon=True).start()
             if for_cases:
                 if not self.options.namespaces:
-                    preflight.check_rights(http, needed, self._tenancy.home, say)
+                    checks.check_rights(http, needed, self._tenancy.home, say)
                 ran_on = self._try_a_pod(say)
                 info = next((n["status"] for n in nodes or () if name_of(n) == ran_on), None)
                 self._runtime = dig(info, "nodeInfo", "containerRuntimeVersion", default="unknown")

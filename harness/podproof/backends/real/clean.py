@@ -5,12 +5,13 @@ from collections import defaultdict
 from pathlib import Path
 
 from podproof.backends.backend import Say
-from podproof.backends.real import borrowed, kind_command
-from podproof.backends.real.http import RealHttpApi
-from podproof.backends.real.kubeconfig import connect
-from podproof.backends.real.liveness import DEAD_AFTER_SECONDS, seconds_silent
+from podproof.backends.real.connection.http import RealHttpApi
+from podproof.backends.real.connection.kubeconfig import connect
+from podproof.backends.real.kind import command as kind_command
+from podproof.backends.real.namespaces import borrowed
+from podproof.backends.real.namespaces.heartbeat import DEAD_AFTER_SECONDS, seconds_silent
+from podproof.backends.real.namespaces.sweep import sweep
 from podproof.backends.real.state import RunRecord, state_folder
-from podproof.backends.real.sweep import sweep
 from podproof.cluster import labels
 from podproof.errors import Inconclusive, SetupError, UsageError
 from podproof.kube.errors import ApiError

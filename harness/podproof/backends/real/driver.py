@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Protocol
 
-from podproof.backends.real.http import RealHttpApi
-from podproof.backends.real.kubeconfig import extract
+from podproof.backends.real.connection.http import RealHttpApi
+from podproof.backends.real.connection.kubeconfig import extract
+from podproof.backends.real.connection.watch import Watch
 from podproof.backends.real.pod_gc_round import run_pod_gc_round
-from podproof.backends.real.watch import Watch
 from podproof.cluster.driver import Part, WatchHandler
 from podproof.kube.http import HttpApi
 from podproof.kube.objects import Object

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from podproof.backends.backend import Say
 from podproof.backends.real.backend import RealBackend
-from podproof.backends.real.kubeconfig import connect, kubeconfig_files
+from podproof.backends.real.connection.kubeconfig import connect, kubeconfig_files
 from podproof.backends.real.state import make_private_folder, state_folder
 from podproof.cases import unsupported
 from podproof.cluster.driver import Part

@@ -13,7 +13,7 @@ from pathlib import Path
 from kubernetes.client import Configuration
 from kubernetes.config.kube_config import KubeConfigLoader
 
-from podproof.backends.real.exec_plugin import run_plugin
+from podproof.backends.real.connection.exec_plugin import run_plugin
 from podproof.errors import SetupError
 from podproof.kube.http import credentials as headers_of
 from podproof.kube.known_secrets import remember

@@ -23,7 +23,7 @@ from podproof.files import (
     text_of,
 )
 from podproof.kube.versions import VersionRange, parse_version
-from podproof.reporting.results import BROKE, NAMES_OF_FINDINGS, Report, Result
+from podproof.verdict.results import BROKE, NAMES_OF_FINDINGS, Report, Result
 
 FORMAT = 1
 

@@ -8,11 +8,24 @@ from contextlib import ExitStack
 from podproof.backends.backend import Backend, Findings, Say, problems_in_stopping
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.times import timestamp
-from podproof.reporting.results import Report, Result
-from podproof.runner.releases import untried_pools
-from podproof.runner.run import backend_for
-from podproof.runner.signals import Interrupts
 from podproof.settings import Options
+from podproof.verdict.releases import untried_pools
+from podproof.verdict.results import Report, Result
+from podproof.verdict.signals import Interrupts
+
+
+def backend_for(options: Options, run_id: str) -> Backend:
+    if options.backend == "kind":
+        from podproof.backends.real.kind.backend import KindBackend
+
+        return KindBackend(options, run_id)
+    if options.backend == "existing":
+        from podproof.backends.real.existing import ExistingBackend
+
+        return ExistingBackend(options, run_id)
+    from podproof.backends.fake import FakeBackend
+
+    return FakeBackend(options)
 
 
 class Account:

@@ -13,9 +13,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from podproof.backends.backend import Say
-from podproof.backends.real.liveness import is_dead, signs_of_life
+from podproof.backends.real.namespaces.heartbeat import is_dead, signs_of_life
+from podproof.backends.real.namespaces.sweep import sweep
 from podproof.backends.real.state import RunRecord
-from podproof.backends.real.sweep import sweep
 from podproof.cluster import labels, timeouts
 from podproof.errors import SetupError
 from podproof.kube import resources

@@ -13,7 +13,7 @@ from podproof.kube.objects import dig
 from podproof.kube.pods import node_of
 from podproof.kube.resources import NODES
 from podproof.kube.versions import VersionRange, parse_version
-from podproof.reporting.results import RAN, NodeRecord, Result, UntriedPool
+from podproof.verdict.results import RAN, NodeRecord, Result, UntriedPool
 
 _OF_THE_KUBELET = (
     Feature.SIDECARS,

@@ -13,8 +13,8 @@ from typing import Any
 from urllib3 import BaseHTTPResponse, HTTPHeaderDict, PoolManager, Timeout
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProxyError, ReadTimeoutError
 
-from podproof.backends.real.line import Line, Reply, Request
-from podproof.backends.real.lost_writes import LostWrite, WritesUnderWay
+from podproof.backends.real.connection.lost_writes import LostWrite, WritesUnderWay
+from podproof.backends.real.connection.transport import Line, Reply, Request
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.objects import dig
 

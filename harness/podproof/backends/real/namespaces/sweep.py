@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from podproof.backends.backend import Say
-from podproof.backends.real.survey import NOT_OURS, Survey
+from podproof.backends.real.namespaces.survey import NOT_OURS, Survey
 from podproof.cluster import timeouts
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.client import MERGE_PATCH, Call, Client

@@ -9,11 +9,12 @@ from urllib3 import BaseHTTPResponse
 
 from podproof.backends.backend import Say
 from podproof.backends.namespaces import await_service_account, namespace_manifest
-from podproof.backends.real import borrowed, preflight
-from podproof.backends.real.guest import Guest
-from podproof.backends.real.liveness import signs_of_life
+from podproof.backends.real.namespaces import borrowed
+from podproof.backends.real.namespaces.guard import Guest
+from podproof.backends.real.namespaces.heartbeat import signs_of_life
+from podproof.backends.real.namespaces.sweep import release, remove_pods, sweep
+from podproof.backends.real.preflight import checks
 from podproof.backends.real.state import RunRecord
-from podproof.backends.real.sweep import release, remove_pods, sweep
 from podproof.cases import Case
 from podproof.cluster import Cluster, labels, observer_of, put_under
 from podproof.cluster.driver import Driver
@@ -94,7 +95,7 @@ class Own:
 
     def _open(self, marks: Mapping[str, str]) -> str:
         manifest = self._profile.shape("namespaces", namespace_manifest(marks))
-        name = name_of(preflight.admit(self._driver, NAMESPACES, "", manifest))
+        name = name_of(checks.admit(self._driver, NAMESPACES, "", manifest))
         await_service_account(self._driver, name)
         return name
 

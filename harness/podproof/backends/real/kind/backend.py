@@ -11,10 +11,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from podproof.backends.backend import Say
-from podproof.backends.real import comeback, kind_command
 from podproof.backends.real.backend import RealBackend
+from podproof.backends.real.kind import command as kind_command
+from podproof.backends.real.kind import recovery
+from podproof.backends.real.kind.turns import Turns
 from podproof.backends.real.state import make_private_folder, state_folder
-from podproof.backends.real.turns import Turns
 from podproof.cases import Case
 from podproof.cluster.driver import Part
 from podproof.errors import UsageError
@@ -84,10 +85,10 @@ class KindBackend(RealBackend):
         return self._turns.take(case.needs if case else ())
 
     def _restart_now(self, node: str, part: Part) -> None:
-        with nullcontext() if part == "runtime" else comeback.awaiting_kubelet(self.driver, node):
+        with nullcontext() if part == "runtime" else recovery.awaiting_kubelet(self.driver, node):
             kind_command.restart(node, part, self._kubeconfig)
         if part == "node":
-            comeback.await_leaders(self.driver)
+            recovery.await_leaders(self.driver)
 
     def _reuse_or_create(self, say: Say) -> None:
         """After a failure the lock is held until `stop`, which must not delete a successor's."""

@@ -8,11 +8,14 @@ from kubernetes import client
 from kubernetes.config import ConfigException
 from kubernetes.config.kube_config import KubeConfigLoader
 
-from podproof.backends.real.credentials import credentials_of
-from podproof.backends.real.impersonation import impersonate_in_websockets, impersonation_headers
-from podproof.backends.real.line import Line
-from podproof.backends.real.pool import RetryingPool
-from podproof.backends.real.route import checked_url, proxy_for
+from podproof.backends.real.connection.credentials import credentials_of
+from podproof.backends.real.connection.impersonation import (
+    impersonate_in_websockets,
+    impersonation_headers,
+)
+from podproof.backends.real.connection.retries import RetryingPool
+from podproof.backends.real.connection.route import checked_url, proxy_for
+from podproof.backends.real.connection.transport import Line
 from podproof.errors import UsageError
 from podproof.files import read_yaml
 from podproof.kube.known_secrets import split_login

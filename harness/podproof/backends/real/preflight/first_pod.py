@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from podproof.backends.backend import Say
-from podproof.backends.real import advice, pools, preflight
+from podproof.backends.real.preflight import advice, checks, pools
 from podproof.cluster import timeouts
 from podproof.cluster.driver import Driver
 from podproof.cluster.profile.changes import injected
@@ -41,7 +41,7 @@ def _run(
     probe = {"name": "probe", "image": DEFAULT_WORKLOAD_IMAGE, "command": ["sh", "-c", "true"]}
     spec = {"restartPolicy": "Never", "containers": [probe]}
     manifest = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec}
-    pod = preflight.admit(driver, PODS, namespace, profile.shape("pods", manifest))
+    pod = checks.admit(driver, PODS, namespace, profile.shape("pods", manifest))
     began = driver.now()
     if names := injected(spec, pod["spec"]):
         raise SetupError(

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 import jsonpatch
 import jsonpointer
 
-from podproof.backends.real.fragments import difference, holds, touches
-from podproof.backends.real.line import Reply, Request
+from podproof.backends.real.connection.fragments import difference, holds, touches
+from podproof.backends.real.connection.transport import Reply, Request
 from podproof.errors import Inconclusive
 from podproof.kube.client import JSON, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
 from podproof.kube.objects import Object, dig, is_deleting, labels_of, name_of, uid_of, without

@@ -10,7 +10,7 @@ from urllib.request import getproxies_environment
 from urllib3 import PoolManager, ProxyManager
 from urllib3.util import create_urllib3_context
 
-from podproof.backends.real.credentials import basic
+from podproof.backends.real.connection.credentials import basic
 from podproof.errors import SetupError
 from podproof.kube.known_secrets import split_login
 from podproof.kube.objects import Object

@@ -5,7 +5,7 @@ import json
 from urllib3 import Timeout
 
 from podproof.backends.backend import Say
-from podproof.backends.real import advice, rights
+from podproof.backends.real.preflight import advice, rights
 from podproof.cluster.driver import Driver
 from podproof.cluster.profile import refusals
 from podproof.cluster.profile.shaping import merged

@@ -5,7 +5,7 @@ from typing import Any
 
 from urllib3 import BaseHTTPResponse
 
-from podproof.backends.real.borrowed import items, run_of
+from podproof.backends.real.namespaces.borrowed import items, run_of
 from podproof.cases import unsupported
 from podproof.cluster import labels
 from podproof.cluster.driver import Driver

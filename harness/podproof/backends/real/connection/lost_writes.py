@@ -14,8 +14,8 @@ from urllib.parse import urlencode
 from urllib3 import BaseHTTPResponse, HTTPHeaderDict, Timeout
 from urllib3.exceptions import HTTPError
 
-from podproof.backends.real.line import Reply, Request
-from podproof.backends.real.writes import Write, version_of
+from podproof.backends.real.connection.transport import Reply, Request
+from podproof.backends.real.connection.writes import Write, version_of
 from podproof.errors import Inconclusive
 from podproof.kube.client import JSON
 from podproof.kube.objects import Object

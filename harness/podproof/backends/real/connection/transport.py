@@ -13,9 +13,9 @@ from kubernetes.config.kube_config import FileOrData
 from urllib3 import BaseHTTPResponse, HTTPHeaderDict, HTTPResponse, PoolManager, Timeout
 from urllib3.exceptions import ProtocolError
 
-from podproof.backends.real.credentials import Credential, Credentials
-from podproof.backends.real.impersonation import Headers
-from podproof.backends.real.route import open_pool
+from podproof.backends.real.connection.credentials import Credential, Credentials
+from podproof.backends.real.connection.impersonation import Headers
+from podproof.backends.real.connection.route import open_pool
 from podproof.kube.client import JSON
 from podproof.kube.http import PATIENCE
 

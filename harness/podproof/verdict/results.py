@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from podproof.cluster.timeline.record import PodRecord
-from podproof.reporting.exit_status import CONFORMS, DOES_NOT_CONFORM, NO_VERDICT
+from podproof.verdict.exit_status import CONFORMS, DOES_NOT_CONFORM, NO_VERDICT
 
 
 class Outcome(StrEnum):

@@ -1,0 +1,1 @@
+"""The backend that creates a cluster with kind."""

@@ -1,0 +1,1 @@
+"""What every command shares in reaching a verdict: results, blame, known failures, coverage."""
