@@ -17,6 +17,7 @@ from urllib3.exceptions import MaxRetryError, ProtocolError, ReadTimeoutError
 
 from podproof.fake.apiserver import Request, Response, Stream
 from podproof.kube.http import USER_AGENT
+from podproof.kube.own_clients import own_client
 
 if TYPE_CHECKING:
     from kubernetes.client import ApiClient
@@ -41,11 +42,11 @@ class Connection(Protocol):
 
 def fake_api_client(connection: Connection) -> "ApiClient":
     # Importing the client takes most of a second, which not every user of this package needs.
-    from kubernetes.client import ApiClient, Configuration
+    from kubernetes.client import Configuration
 
     configuration = Configuration(host=_HOST)
     configuration.proxy = None
-    client = ApiClient(configuration)
+    client = own_client(configuration)
     client.rest_client.pool_manager = _PoolManager(connection, configuration)
     return client
 

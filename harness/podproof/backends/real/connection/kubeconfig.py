@@ -21,6 +21,7 @@ from podproof.files import read_yaml
 from podproof.kube.known_secrets import split_login
 from podproof.kube.kubeconfigs import single_context
 from podproof.kube.objects import Object, dig
+from podproof.kube.own_clients import own_client
 
 _SECTIONS = {"contexts": "context", "clusters": "cluster", "users": "user"}
 _FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
@@ -57,7 +58,7 @@ def connect(files: list[Path], context: str, scratch: Path | None = None) -> Any
             f"context {context!r} in {_listed(files)} cannot be used: {cause}"
         ) from None
     configuration.proxy = configuration.no_proxy = None  # Client 35 would refuse socks5.
-    api_client = client.ApiClient(configuration)
+    api_client = own_client(configuration)
     configuration = api_client.configuration
     configuration.proxy = proxy
     line = Line(configuration, credentials_of(user, cluster), acting_as, scratch)
