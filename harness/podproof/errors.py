@@ -11,3 +11,10 @@ class SetupError(Exception):
 
 class Inconclusive(Exception):
     """Something kept one test from judging the cluster, such as a lost reply. The run goes on."""
+
+
+class LostReply(Inconclusive):
+    """A write got no reply from the API server, so it may or may not have taken effect."""
+
+    def __init__(self, request: str, cause: object) -> None:
+        super().__init__(f"the reply to {request} was lost ({cause})")

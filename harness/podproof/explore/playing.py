@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from podproof.cases import Case
 from podproof.cluster import Cluster, driver_of, observer_of
+from podproof.errors import Inconclusive
 from podproof.explore.actions import carry_out, is_reached
 from podproof.explore.manifest import manifest_of
 from podproof.explore.recording import Act, Recording
@@ -54,8 +55,9 @@ class Stage:
         if self.is_closing.is_set():
             raise Abandoned
         manifest = manifest_of(scenario, f"{self._prefix}-{next(self._numbers)}")
-        pod = self.driver.http.client.create(PODS, self.cluster.namespace, manifest)
+        pod = manifest  # If the reply is lost, the pod may exist all the same.
         try:
+            pod = self.driver.http.client.create(PODS, self.cluster.namespace, manifest)
             return _Play(self, scenario, pod).through(lateness)
         finally:
             self._remove(pod)
@@ -69,7 +71,7 @@ class Stage:
 
     def _remove(self, pod: Object) -> None:
         client, address = self.driver.http.client, (PODS, self.cluster.namespace, name_of(pod))
-        with suppress(ApiError):  # The run's clean-up takes what is left.
+        with suppress(ApiError, Inconclusive):  # The run's clean-up takes what is left.
             client.delete(*address, {"gracePeriodSeconds": 0})
             client.patch(*address, {"metadata": {"finalizers": None}}, "", MERGE_PATCH)
         self.events.pop(uid_of(pod), None)

@@ -23,7 +23,7 @@ _UNKNOWN_FIELD = re.compile(r'unknown field \\"(.*?)\\"')
 
 class HttpApi:
     def __init__(self, api_client: Any) -> None:
-        self._api_client = api_client
+        self.api_client = api_client
         self.client = Client(self.send)
 
     def request(
@@ -36,11 +36,11 @@ class HttpApi:
         timeout: Timeout = PATIENCE,
     ) -> BaseHTTPResponse:
         """The reply as it comes, unread and whatever its status. Bytes are sent as they are."""
-        configuration = self._api_client.configuration
+        configuration = self.api_client.configuration
         headers = {"Accept": f"{JSON}, */*", "User-Agent": USER_AGENT} | credentials(configuration)
         if body is not None:
             headers["Content-Type"] = content_type
-        response: BaseHTTPResponse = self._api_client.rest_client.pool_manager.request(
+        response: BaseHTTPResponse = self.api_client.rest_client.pool_manager.request(
             method,
             configuration.host + path + (f"?{urlencode(query)}" if query else ""),
             body=body if body is None or isinstance(body, bytes) else self._encode(body),
@@ -68,7 +68,7 @@ class HttpApi:
 
     def serialize(self, value: Any) -> Any:
         """As a JSON value, from one that is or holds the client's models or dates."""
-        return self._api_client.sanitize_for_serialization(value)
+        return self.api_client.sanitize_for_serialization(value)
 
     def _encode(self, body: Any) -> bytes:
         return json.dumps(body, default=self.serialize).encode()

@@ -21,6 +21,7 @@ from podproof.kube.errors import ApiError
 from podproof.reporting.text import printable, redactor
 from podproof.runner import evidence
 from podproof.runner.explaining import Compared, explain, place_of
+from podproof.runner.lost_replies import SpoiltAttempt, noticing_lost_replies, until_unspoilt
 from podproof.runner.run import Run, cluster_of, clusters_of
 from podproof.runner.values import Shown
 from podproof.settings import FLAGS, GATE_FLAGS, as_words
@@ -65,9 +66,8 @@ class Judge:
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
         failure = None
         for _ in range(1 + self._run.options.retries):
-            result = item.stash[_RESULT] = not_yet_run(check)
-            self._compared = None
-            reports = runtestprotocol(item, log=False, nextitem=nextitem)
+            reports = until_unspoilt(item, partial(self._attempt, item, check, nextitem))
+            result = item.stash[_RESULT]
             if result.outcome is not Outcome.FAILED:
                 break
             failure = result
@@ -83,6 +83,13 @@ class Judge:
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         return True
 
+    def _attempt(
+        self, item: pytest.Item, check: Check, nextitem: pytest.Item | None
+    ) -> list[pytest.TestReport]:
+        item.stash[_RESULT] = not_yet_run(check)
+        self._compared = None
+        return runtestprotocol(item, log=False, nextitem=nextitem)
+
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         __tracebackhide__ = True
@@ -90,8 +97,9 @@ class Judge:
         if not (check and cluster):
             return (yield)
         try:
-            yield
-            observer_of(cluster).check_invariants()
+            with noticing_lost_replies(self._run, item, cluster):
+                yield
+                observer_of(cluster).check_invariants()
         except (Exception, pytest.fail.Exception) as error:
             self._look_for_an_excuse(error, item, check.case, cluster)
             raise
@@ -108,7 +116,7 @@ class Judge:
         self, error: BaseException, item: pytest.Item, case: Case, cluster: Cluster
     ) -> None:
         __tracebackhide__ = True
-        if isinstance(error, SetupError):
+        if isinstance(error, SetupError | SpoiltAttempt):
             return
         blame.excuse_missing_right(error, self._run.backend)
         try:

@@ -11,7 +11,7 @@ import trustme
 from podproof.backends.real.connection.http import RealHttpApi
 from podproof.backends.real.connection.kubeconfig import connect
 from podproof.backends.real.connection.route import proxy_for
-from podproof.errors import SetupError, UsageError
+from podproof.errors import LostReply, SetupError, UsageError
 from podproof.kube.known_secrets import known_secrets
 from podproof.kube.resources import CONFIG_MAPS
 from support.flaky import spoil
@@ -72,7 +72,8 @@ def test_a_cut_in_a_tunnel_does_not_pass_for_a_write_that_never_left(reach, secu
     with Proxy(urlsplit(secure.url).port) as proxy:
         http = reach({"server": secure.url, "proxy-url": f"http://{proxy.address}"} | TRUST | NAME)
         secure.intercept = lambda r: spoil(secure, r, "cut after") if r.method == "POST" else None
-        http.client.create(CONFIG_MAPS, "default", {"metadata": {"generateName": "once-"}})
+        with pytest.raises(LostReply):
+            http.client.create(CONFIG_MAPS, "default", {"metadata": {"generateName": "once-"}})
     assert [request.method for request in secure.requests].count("POST") == 1
 
 

@@ -55,7 +55,7 @@ BROKEN_GROUPS = {
 
 @pytest.mark.parametrize("fault", BROKEN_GROUPS)
 def test_other_peoples_groups_cannot_break_it(new_backend, served, as_found, monkeypatch, fault):
-    monkeypatch.setattr(retries, "_PAUSES", (0, 0))
+    monkeypatch.setattr(retries, "PAUSES", (0, 0))
     monkeypatch.setattr(discovery, "BRIEF", Timeout(total=2))
     (path, answer), over = BROKEN_GROUPS[fault], threading.Event()
 

@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from podproof.backends.backend import Findings, Say
+from podproof.backends.real.connection.housekeeping import for_housekeeping
 from podproof.backends.real.connection.kubeconfig import connect
 from podproof.backends.real.driver import RealDriver
 from podproof.backends.real.namespaces.heartbeat import HEARTBEAT_SECONDS
@@ -55,8 +56,10 @@ class RealBackend(ABC):
 
     @cached_property
     def driver(self) -> RealDriver:
-        """For the run's own requests, which no profile shapes."""
-        return self.new_driver()
+        """For the run's own requests, which no profile shapes, and whose writes are repeated."""
+        driver = self.new_driver()
+        for_housekeeping(driver.http)
+        return driver
 
     @cached_property
     def findings(self) -> Findings:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from podproof.backends.backend import Say
+from podproof.backends.real.connection.housekeeping import for_housekeeping
 from podproof.backends.real.connection.http import RealHttpApi
 from podproof.backends.real.connection.kubeconfig import connect
 from podproof.backends.real.kind import command as kind_command
@@ -48,7 +49,7 @@ def clean_local_runs(say: Say, *, kept: bool) -> bool:
 
 def clean_cluster(files: list[Path], context: str, say: Say) -> None:
     """Remove from one cluster the runs of any machine whose heartbeat has stopped."""
-    http = RealHttpApi(connect(files, context))
+    http = for_housekeeping(RealHttpApi(connect(files, context)))
     runs = defaultdict(list)
     for namespace in http.client.list(NAMESPACES, labelSelector=labels.RUN)["items"]:
         runs[labels_of(namespace)[labels.RUN]].append(namespace)
@@ -77,7 +78,8 @@ def _finish(record: RunRecord, in_use: set[str], say: Say) -> None:
                 _delete_kept(folder, say)
             return
         where = {"kubeconfig": [folder / "kubeconfig"], "context": f"kind-{folder.name}"}
-    http = RealHttpApi(connect([Path(file) for file in where["kubeconfig"]], where["context"]))
+    files = [Path(file) for file in where["kubeconfig"]]
+    http = for_housekeeping(RealHttpApi(connect(files, where["context"])))
     say(f"removing what run {record.id} left on {http.server}")
     if namespaces := where.get("namespaces"):
         borrowed.remove_run(http, namespaces, record.id, say)

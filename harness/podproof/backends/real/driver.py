@@ -23,6 +23,10 @@ class Origin(Protocol):
     files: list[Path]
     context: str
 
+    @property
+    def driver(self) -> "RealDriver":
+        """For the run's own requests."""
+
     def load_image(self, image: str) -> None: ...
 
     def restart(self, node: str, part: Part) -> None: ...
@@ -82,7 +86,7 @@ class RealDriver:
         return nullcontext(extract(self._origin.files, self._origin.context, namespace))
 
     def collect_terminated_pods(self, threshold: int, namespace: str) -> None:
-        run_pod_gc_round(self, threshold, namespace)
+        run_pod_gc_round(self._origin.driver, threshold, namespace)
 
     def _fail(self, error: Exception) -> None:
         with self._changed:

@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from podproof.cluster.driver import Driver
 from podproof.cluster.labels import POD_SECURITY
-from podproof.cluster.profile.admission import UNSHAPED
 from podproof.cluster.waiting import follow
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
@@ -58,7 +57,7 @@ def _copy_of(original: Object, threshold: int) -> Object:
     return {
         "apiVersion": "v1",
         "kind": "Pod",
-        "metadata": {"name": _COPY, "annotations": {UNSHAPED: "true"}},
+        "metadata": {"name": _COPY},
         "spec": spec | {"containers": [copied | {"command": command}]},
     }
 

@@ -19,9 +19,6 @@ from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, clone, dig, without
 from podproof.kube.resources import PODS
 
-UNSHAPED = "podproof.dev/unshaped"
-"""An annotation for a pod that is the harness's own tool, and not a case's subject."""
-
 _MOST_REQUESTS = 15
 _LONGEST_BODY = 1500
 
@@ -74,7 +71,7 @@ class Admission:
 
     def _handle(self, write: Write, send: Send) -> BaseHTTPResponse:
         __tracebackhide__ = True
-        if self._is_asking or dig(write.body, "metadata", "annotations", UNSHAPED):
+        if self._is_asking:
             return send(write.body)
         if write.plural == "secrets" and write.object:
             self.secrets.append(write.object)

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from urllib3 import BaseHTTPResponse, Timeout
+from urllib3.exceptions import HTTPError
 
-from podproof.errors import Inconclusive, SetupError
+from podproof.errors import Inconclusive, LostReply, SetupError
 from podproof.kube.client import JSON, Call
 from podproof.kube.http import PATIENCE, HttpApi
 from podproof.kube.objects import Object
@@ -17,7 +18,7 @@ class RealHttpApi(HttpApi):
 
     @property
     def server(self) -> str:
-        return str(self._api_client.configuration.host)
+        return str(self.api_client.configuration.host)
 
     def request(
         self,
@@ -28,7 +29,10 @@ class RealHttpApi(HttpApi):
         content_type: str = JSON,
         timeout: Timeout = PATIENCE,
     ) -> BaseHTTPResponse:
-        response = super().request(method, path, query, body, content_type, timeout)
+        try:
+            response = super().request(method, path, query, body, content_type, timeout)
+        except HTTPError as error:  # The pool lets only the error of a write through.
+            raise LostReply(f"{method} {path}", error) from error
         if response.status == 401:
             raise SetupError(
                 f"{self.server} rejected the credentials (401 Unauthorized); "

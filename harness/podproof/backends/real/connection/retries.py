@@ -1,7 +1,7 @@
 """The pool manager of a real cluster's ApiClient: it rides out a flaky way to the server.
 
-A read is repeated. So is a write that never left, or that was turned away unread. Of any other
-write that got no answer, `LostWrite` first finds out what became of it.
+A request that changes nothing is repeated. So is a write that never left, or that was turned away
+unread. Any other write is sent once, and its caller gets the connection error or the 503.
 """
 
 import ssl
@@ -13,14 +13,13 @@ from typing import Any
 from urllib3 import BaseHTTPResponse, HTTPHeaderDict, PoolManager, Timeout
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProxyError, ReadTimeoutError
 
-from podproof.backends.real.connection.lost_writes import LostWrite, WritesUnderWay
 from podproof.backends.real.connection.transport import Line, Reply, Request
-from podproof.errors import Inconclusive, SetupError
-from podproof.kube.objects import dig
+from podproof.cluster.profile.interception import reply_of
+from podproof.errors import Inconclusive, LostReply, SetupError
 
 Answer = Reply | BaseHTTPResponse
 
-_PAUSES = (0.05, 0.1, 0.2, 0.5, 1, 1, 2, 2, 3)
+PAUSES = (0.05, 0.1, 0.2, 0.5, 1, 1, 2, 2, 3)
 """Ten attempts, as in client-go."""
 _ATTEMPTS_ON_A_SILENT_SERVER = 4
 _SECONDS_OF_RETRYING = 60
@@ -32,7 +31,6 @@ class RetryingPool(PoolManager):
     def __init__(self, line: Line) -> None:
         super().__init__()
         self._line = line
-        self._writes = WritesUnderWay(self._read)
 
     def urlopen(self, method: str, url: str, redirect: bool = True, **kw: Any) -> BaseHTTPResponse:  # type: ignore[override]
         target = url.removeprefix(self._line.server)
@@ -42,8 +40,7 @@ class RetryingPool(PoolManager):
         timeout = Timeout(total=timeout) if isinstance(timeout, int | float) else timeout
         headers = HTTPHeaderDict(kw.get("headers") or {})
         request = Request(method.upper(), target, headers, kw.get("body"), timeout)
-        with self._writes.track(request) as write:
-            answer = self._persist(request, write)
+        answer = self._persist(request)
         if isinstance(answer, Reply):
             return answer.as_response(kw.get("preload_content", True))
         return answer
@@ -51,29 +48,20 @@ class RetryingPool(PoolManager):
     def clear(self) -> None:
         self._line.close()
 
-    def _read(self, request: Request) -> Answer:
-        return self._persist(request, None)
-
-    def _persist(self, request: Request, write: LostWrite | None) -> Answer:
-        """`write` is None for a request that changes nothing."""
-        pause, in_doubt = self._pacing(request), False
+    def _persist(self, request: Request) -> Answer:
+        pause = self._pacing(request)
         while True:
             outcome = self._attempt(request)
-            settled = not isinstance(outcome, HTTPError) and not _is_trouble(request, outcome)
-            if write and not settled and not _did_nothing(outcome):
-                in_doubt = True
-                if found := self._investigate(write, outcome):
-                    return found
-            elif write and in_doubt and isinstance(outcome, Reply) and outcome.status >= 400:
-                # An earlier attempt may have landed late, and be the reason for this refusal.
-                outcome = write.answer() or outcome
-                settled = settled or outcome.status < 400
-            if settled or not pause(outcome):
+            if not isinstance(outcome, HTTPError) and not _needs_a_retry(request, outcome):
+                return outcome
+            if not request.changes_nothing and not _did_nothing(outcome):
+                return _without_a_retry(request, outcome)
+            if not pause(outcome):
                 break
         if isinstance(outcome, HTTPError):
             self._require_the_server(outcome)
             raise Inconclusive(f"{request} got no answer: {_cause(outcome)}")
-        if isinstance(outcome, Reply) and _is_page(request, outcome):
+        if isinstance(outcome, Reply) and _is_page(request.path, outcome.as_response(True)):
             raise Inconclusive(f"{request} got a web page ({outcome.status}); check the proxy")
         return outcome
 
@@ -85,17 +73,6 @@ class RetryingPool(PoolManager):
         _answering.add(self._line.server)
         return answer
 
-    def _investigate(self, write: LostWrite, outcome: Answer | HTTPError) -> Reply | None:
-        timed_out = isinstance(outcome, ReadTimeoutError) or getattr(outcome, "status", 0) == 504
-        try:
-            return write.answer(may_land_later=timed_out)
-        except Inconclusive as doubt:
-            if isinstance(outcome, HTTPError):
-                self._require_the_server(outcome)
-            elif isinstance(outcome, Reply) and outcome.status >= 500:
-                return outcome
-            raise Inconclusive(f"the reply to {write.request} was lost, and {doubt}") from None
-
     def _pacing(self, request: Request) -> Callable[[Answer | HTTPError], bool]:
         """A function that waits before the next attempt, or says that there is none."""
         total = request.timeout and request.timeout.total
@@ -105,12 +82,12 @@ class RetryingPool(PoolManager):
         def pause(outcome: Answer | HTTPError) -> bool:
             failures.append(outcome)
             silent = self._line.server not in _answering
-            attempts = _ATTEMPTS_ON_A_SILENT_SERVER if silent else len(_PAUSES) + 1
+            attempts = _ATTEMPTS_ON_A_SILENT_SERVER if silent else len(PAUSES) + 1
             timeouts = sum(isinstance(failure, ReadTimeoutError) for failure in failures)
             if len(failures) >= attempts or timeouts > 1:
                 return False
             asked = "" if isinstance(outcome, HTTPError) else outcome.headers.get("Retry-After", "")
-            seconds = int(asked) if asked.isdecimal() else _PAUSES[len(failures) - 1]
+            seconds = int(asked) if asked.isdecimal() else PAUSES[len(failures) - 1]
             # One long silence is no reason to give up, unless the caller has set a limit.
             if time.monotonic() + seconds > deadline and (total or not timeouts or asked):
                 return False
@@ -135,29 +112,38 @@ class RetryingPool(PoolManager):
         )
 
 
-def _is_trouble(request: Request, answer: Answer) -> bool:
-    """As opposed to an answer that the same request would get again."""
+def is_trouble(method: str, path: str, response: BaseHTTPResponse) -> bool:
+    """Whether the same request might get a different answer. The end of its path is enough."""
+    status = response.status
+    if status not in (429, 500):
+        return status in (408, 502, 503, 504) or status > 505 or _is_page(path, response)
+    from_the_api = reply_of(response).get("kind") == "Status"
+    if path.rpartition("/")[2] == "eviction":
+        return not from_the_api  # Disruption budgets speak with both codes.
+    refuses_a_write = status == 500 and from_the_api and method != "GET"
+    return not refuses_a_write or "Retry-After" in response.headers
+
+
+def _needs_a_retry(request: Request, answer: Answer) -> bool:
     if not isinstance(answer, Reply):
         return False
-    if answer.status not in (429, 500):
-        return (
-            answer.status in (408, 502, 503, 504)
-            or answer.status > 505
-            or _is_page(request, answer)
-        )
-    from_the_api = isinstance(answer.document, dict) and dig(answer.document, "kind") == "Status"
-    if request.path.endswith("/eviction"):
-        return not from_the_api  # Disruption budgets speak with both codes.
-    refuses_a_write = answer.status == 500 and from_the_api and request.method != "GET"
-    return not refuses_a_write or "Retry-After" in answer.headers
+    return is_trouble(request.method, request.path, answer.as_response(True))
 
 
-def _is_page(request: Request, reply: Reply) -> bool:
+def _without_a_retry(request: Request, outcome: Answer | HTTPError) -> Answer:
+    if isinstance(outcome, HTTPError):
+        raise outcome
+    if isinstance(outcome, Reply) and _is_page(request.path, outcome.as_response(True)):
+        raise LostReply(str(request), f"a proxy answered {outcome.status} with a web page")
+    return outcome
+
+
+def _is_page(path: str, response: BaseHTTPResponse) -> bool:
     """A proxy's, in place of the API's answer. Its 404 must not pass for a missing object."""
-    if reply.status in (401, 429) or reply.status >= 500 or "proxy" in request.path.split("/"):
+    if response.status in (401, 429) or response.status >= 500 or "proxy" in path.split("/"):
         return False
-    is_html = reply.headers.get("Content-Type", "").startswith("text/html")
-    return is_html or (reply.status >= 300 and reply.data.lstrip().startswith(b"<"))
+    is_html = response.headers.get("Content-Type", "").startswith("text/html")
+    return is_html or (response.status >= 300 and response.data.lstrip().startswith(b"<"))
 
 
 def _did_nothing(outcome: Answer | HTTPError) -> bool:

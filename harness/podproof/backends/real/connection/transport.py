@@ -2,7 +2,9 @@
 
 import io
 import json
+import re
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,8 +20,12 @@ from podproof.backends.real.connection.impersonation import Headers
 from podproof.backends.real.connection.route import open_pool
 from podproof.kube.client import JSON
 from podproof.kube.http import PATIENCE
+from podproof.kube.objects import dig
 
 _FRAMING = ("Content-Length", "Transfer-Encoding")
+_QUESTION = re.compile(
+    r"/apis/auth(orization|entication)\.k8s\.io/.*|/api/v1/namespaces/[^/]+/serviceaccounts/[^/]+/token"
+)
 
 
 @dataclass
@@ -42,6 +48,16 @@ class Request:
     @property
     def is_stream(self) -> bool:
         return any(self.query.get(key, "").lower() in ("true", "1") for key in ("watch", "follow"))
+
+    @property
+    def changes_nothing(self) -> bool:
+        """Whether it is a read, a dry run, an access review or a request for a token."""
+        if self.method in ("GET", "HEAD", "OPTIONS") or self.query.get("dryRun"):
+            return True
+        if self.method == "DELETE":
+            with suppress(ValueError, TypeError):
+                return bool(dig(json.loads(self.body or "{}"), "dryRun"))
+        return bool(_QUESTION.fullmatch(self.path))
 
     def __str__(self) -> str:
         return f"{self.method} {self.path}"

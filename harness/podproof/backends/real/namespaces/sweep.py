@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 
 from podproof.backends.backend import Say
 from podproof.backends.real.namespaces.survey import NOT_OURS, Survey
 from podproof.cluster import timeouts
 from podproof.errors import Inconclusive, SetupError
-from podproof.kube.client import MERGE_PATCH, Call, Client
+from podproof.kube.client import MERGE_PATCH, Client
 from podproof.kube.definitions import CLEANUP_FINALIZER, served_resources
 from podproof.kube.errors import tolerating
 from podproof.kube.http import HttpApi
@@ -26,13 +25,11 @@ from podproof.kube.resources import CUSTOM_RESOURCE_DEFINITIONS, NAMESPACES, NOD
 _SECONDS_BEFORE_DIGGING = 8
 """How long the cluster's own controllers get to lift their finalizers."""
 _POLL_SECONDS = 0.5
-_REPEATS = 3
 _DISCOVERY_FAILURE = "NamespaceDeletionDiscoveryFailure"
 
 
 def release(client: Client, label: str, value: str) -> None:
     """After one test: start the removal, and return as soon as its pods and Nodes are gone."""
-    client = _insisting(client)
     for namespace in _delete_all(client, NAMESPACES, label, value):
         remove_pods(client, name_of(namespace))
     _delete_all(client, NODES, label, value)
@@ -47,7 +44,7 @@ def remove_pods(client: Client, namespace: str) -> None:
 def sweep(http: HttpApi, label: str, value: str, say: Say) -> None:
     """After a run: remove everything, whatever its kind, and wait until it is gone."""
     try:
-        client, began = _insisting(http.client), time.monotonic()
+        client, began = http.client, time.monotonic()
         release(http.client, label, value)
         _remove_definitions(client, label, value)
         survey = Survey(http, say)
@@ -70,18 +67,6 @@ def sweep(http: HttpApi, label: str, value: str, say: Say) -> None:
             time.sleep(_POLL_SECONDS)
     except Inconclusive as error:
         raise SetupError(f"the clean-up did not get through: {error}") from None
-
-
-def _insisting(client: Client) -> Client:
-    """Each write here asks for a state and takes 404 for an answer, so a repeat does no harm."""
-
-    def send(call: Call) -> Object:
-        for _ in range(0 if call.method == "GET" else _REPEATS):
-            with suppress(Inconclusive), tolerating(502, 503, 504):
-                return client.send(call)
-        return client.send(call)
-
-    return Client(send)
 
 
 def _still_terminating(namespaces: list[Object], say: Say) -> list[Object]:

@@ -1,0 +1,76 @@
+"""Gives no verdict on an attempt that a lost reply has spoilt, and runs a shipped case again."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import pytest
+
+from podproof.backends.real.connection.lost_replies import CaseWrites
+from podproof.cluster import Cluster
+from podproof.cluster.profile.interception import intercept
+from podproof.errors import Inconclusive, LostReply, SetupError
+from podproof.runner.run import Run
+
+MOST_ATTEMPTS = 60
+"""The longest case makes 174 writes. If 4% of replies are lost, about one attempt in 7 ends."""
+MOST_ATTEMPTS_THAT_END_ALIKE = 5
+"""When attempts keep ending at the same write, the cause is not chance."""
+
+_SPOILT_AFTER = pytest.StashKey[int | None]()
+"""How many writes of a shipped case were answered before its attempt was spoilt."""
+
+
+class SpoiltAttempt(Inconclusive):
+    """A lost reply may explain how a case ended, so nothing else needs to."""
+
+
+def until_unspoilt(
+    item: pytest.Item, attempt: Callable[[], list[pytest.TestReport]]
+) -> list[pytest.TestReport]:
+    """Returns the reports of the first unspoilt attempt, or else those of the last one."""
+    endings = Counter[int]()
+    while True:
+        item.stash[_SPOILT_AFTER] = None
+        reports = attempt()
+        if (writes := item.stash[_SPOILT_AFTER]) is None:
+            return reports
+        endings[writes] += 1
+        if endings.total() == MOST_ATTEMPTS or endings[writes] == MOST_ATTEMPTS_THAT_END_ALIKE:
+            return reports
+
+
+@contextmanager
+def noticing_lost_replies(run: Run, item: pytest.Item, cluster: Cluster) -> Iterator[None]:
+    """Wraps the body of a case. Raises SpoiltAttempt if a lost reply may explain how it ended.
+
+    A failure after a repeated write does not count, since a controller may have acted between the
+    two. A team's case may pass in spite of a lost reply, because it may handle the error.
+    """
+    __tracebackhide__ = True
+    is_shipped = not run.is_teams(item)
+    writes = CaseWrites(is_shipped=is_shipped)
+    if run.is_real:
+        intercept(cluster.api_client, writes.handle)
+
+    def spoilt(lost: LostReply) -> SpoiltAttempt:
+        advice = "check the proxies and load balancers on the way to the API server"
+        if not is_shipped:
+            return SpoiltAttempt(f"{lost}; {advice}")
+        item.stash[_SPOILT_AFTER] = writes.answered
+        return SpoiltAttempt(f"{lost}, and no other attempt at the case got through; {advice}")
+
+    try:
+        yield
+    except SetupError:
+        raise
+    except (Exception, pytest.fail.Exception) as error:
+        if lost := writes.lost or writes.repeated:
+            raise spoilt(lost) from error
+        raise
+    except pytest.skip.Exception as skipped:
+        if writes.lost:
+            raise spoilt(writes.lost) from skipped
+        raise
+    if writes.lost and is_shipped:
+        raise spoilt(writes.lost)
