@@ -22,33 +22,35 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.13"
-        update-environment: false
-    - name: Install podproof
+        update-environment: false  # The job's later steps keep their own Python.
+    - id: install
+      name: Install podproof
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        if [[ $RUNNER_OS == Windows ]]; then
+          python=$RUNNER_TEMP/podproof/Scripts/python.exe
+        else
+          python=$RUNNER_TEMP/podproof/bin/python
+          # On a self-hosted runner, this Python does not find its own shared library.
+          export LD_LIBRARY_PATH=${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+        fi
         "$PYTHON" -m venv "$RUNNER_TEMP/podproof"
-        "$RUNNER_TEMP/podproof/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        "$python" -P -m pip install --quiet "$GITHUB_ACTION_PATH"
+        echo "python=$python" >> "$GITHUB_OUTPUT"
+        echo "library-path=$LD_LIBRARY_PATH" >> "$GITHUB_OUTPUT"
     - id: podproof
       name: Run podproof
       shell: bash
       env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.library-path }}
         COMMAND: ${{ inputs.command }}
         ARGS: ${{ inputs.args }}
         REPORT: ${{ inputs.report }}
-      run: |
-        bin=$RUNNER_TEMP/podproof/bin
-        split='import os, shlex; print(*shlex.split(os.environ["ARGS"]), sep="\0", end="")'
-        "$bin/python" -P -c "$split" > "$RUNNER_TEMP/podproof-args"
-        words=()
-        while IFS= read -r -d '' word || [[ -n $word ]]; do
-          words+=("$word")
-        done < "$RUNNER_TEMP/podproof-args"
-        status=0
-        "$bin/podproof" "$COMMAND" "${words[@]}" --report "$REPORT" || status=$?
-        echo "exit-status=$status" >> "$GITHUB_OUTPUT"
-        exit "$status"
+      # To cancel a step, the runner signals only the step's own process, so podproof takes it over.
+      run: exec "$PYTHON" -P "$GITHUB_ACTION_PATH/scripts/action.py"

@@ -15,13 +15,13 @@ jobs:
       matrix:
         python: ["3.11", "3.13"]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
       - run: make test
       - run: make run ARGS="--report report"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: report-fake-${{ matrix.python }}
@@ -30,7 +30,7 @@ jobs:
   delivery:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: ./
         with:
           args: --smoke
@@ -50,8 +50,8 @@ jobs:
           - {kubernetes: 1.31.4, kind: v0.31.0}
           - {kubernetes: 1.33.4, kind: v0.31.0}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
       - uses: helm/kind-action@v1
@@ -65,7 +65,7 @@ jobs:
         run: >-
           .venv/bin/tox -e explore -- --kind-image kindest/node:v${{ matrix.kubernetes }}
           --strict --seed 1 --scenarios 60 --report report/explore
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: report-kind-${{ matrix.kubernetes }}
