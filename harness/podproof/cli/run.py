@@ -12,6 +12,7 @@ import pytest
 
 from podproof.errors import SetupError, UsageError
 from podproof.runner import config_file, invocation, old_report, teams
+from podproof.runner.credentials import logged_in
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, as_words, count
 from podproof.verdict.exit_status import BAD_USAGE, NO_VERDICT
 
@@ -71,7 +72,8 @@ def execute(arguments: argparse.Namespace) -> int:
         workers = min(workers, len(options.namespaces))  # Each case has one to itself.
     words += [f"-n{workers}", "--maxschedchunk=1"] if workers and workers > 1 else []
     words += ["-vv"] if arguments.verbose else []
-    status = pytest.main(words)
+    with logged_in(options):
+        status = pytest.main(words)
     if status == pytest.ExitCode.NO_TESTS_COLLECTED:
         raise SetupError("no verdict: no case was selected; `podproof list` shows their ids")
     unusual = {pytest.ExitCode.USAGE_ERROR: BAD_USAGE, pytest.ExitCode.INTERRUPTED: NO_VERDICT}

@@ -18,6 +18,7 @@ from podproof.kube.times import SECOND
 from podproof.reporting.text import printable, redactor
 from podproof.runner import evidence
 from podproof.runner.config_file import options_of
+from podproof.runner.credentials import SharedCredentials
 from podproof.runner.interruption import Interruption
 from podproof.verdict.exit_status import NO_VERDICT
 from podproof.verdict.releases import why_it_does_not_apply
@@ -56,6 +57,7 @@ class Run:
         self._workers_ready = self._open_clusters = 0
         config.add_cleanup(self._interrupts.restore)
         config.pluginmanager.register(Interruption(self._interrupts))
+        config.pluginmanager.register(SharedCredentials(config))
 
     @classmethod
     def of(cls, config: pytest.Config) -> "Run":

@@ -6,13 +6,15 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from kubernetes.client import Configuration
 from kubernetes.config.kube_config import KubeConfigLoader
 
+from podproof.backends.real.connection import sharing
 from podproof.backends.real.connection.exec_plugin import run_plugin
 from podproof.errors import SetupError
 from podproof.kube.http import credentials as headers_of
@@ -33,31 +35,88 @@ class Credential:
     expiry: float = field(default=math.inf, compare=False)
 
 
+Fetch: TypeAlias = Callable[[Credential | None], Credential]
+"""Takes the credential that the server has rejected, if that is why a new one is needed."""
+
+
 class Credentials:
-    def __init__(self, fetch: Callable[[], Credential]) -> None:
-        self._fetch = fetch
-        self._lock = threading.Lock()
-        self._held: Credential | None = None
+    def __init__(self, fetch: Fetch, *, from_a_plugin: bool) -> None:
+        self.from_a_plugin = from_a_plugin
         self.issued: set[str] = set()
         """Every Authorization so far, to tell them from one that a caller brings."""
+        self._fetch = fetch
+        self._lock = threading.Lock()
+        self._cached: Credential | None = None
+        self._failure: SetupError | None = None
+        self._reported: SetupError | None = None
+
+    def fetch_ahead(self) -> None:
+        """If this fails, the next call of `current` raises the error and fetches nothing."""
+        try:
+            self.current()
+        except SetupError:
+            self._reported = None
 
     def current(self, rejected: Credential | None = None) -> Credential:
+        reported = self._reported
         with self._lock:
-            held = self._held
-            if held is None or held is rejected or held.expiry <= time.time():
-                held = self._held = self._fetch()
-                self.issued.add(held.authorization)
-                remember(held.authorization.partition(" ")[2], held.key_pair and held.key_pair[1])
-            return held
+            # Those who waited during a failed login share its error, and do not prompt again.
+            if self._failure and self._failure is not reported:
+                self._reported = self._failure
+                raise self._failure
+            cached = self._cached
+            if cached is None or cached == rejected or cached.expiry <= time.time():
+                cached = self._cached = self._renew(rejected)
+            return cached
+
+    def _renew(self, rejected: Credential | None) -> Credential:
+        try:
+            fresh = self._fetch(rejected)
+        except SetupError as error:
+            self._failure = self._reported = error
+            raise
+        self.issued.add(fresh.authorization)
+        remember(fresh.authorization.partition(" ")[2], fresh.key_pair and fresh.key_pair[1])
+        return fresh
 
 
 _shared: dict[str, Credentials] = {}
+_main_process: sharing.Address | None = None
 
 
 def credentials_of(user: Object, cluster: Object) -> Credentials:
     """The same object for the same entries, so that a plugin runs once in a process."""
-    key = json.dumps([user, cluster], default=str)
-    return _shared.setdefault(key, Credentials(_source(user, cluster)))
+    entries = json.dumps([user, cluster], default=str)
+    source, is_plugin = _source(user, cluster), _uses_a_plugin(user)
+
+    def fetch(rejected: Credential | None) -> Credential:
+        if is_plugin and _main_process:
+            question = [entries, rejected and astuple(rejected)]
+            return _credential_in(sharing.ask(_main_process, question))
+        return source()
+
+    return _shared.setdefault(entries, Credentials(fetch, from_a_plugin=is_plugin))
+
+
+def has_used_a_plugin() -> bool:
+    return any(each.from_a_plugin for each in _shared.values())
+
+
+def leave_plugins_to(main_process: sharing.Address) -> None:
+    """From now on this worker runs no plugin, and asks the main process instead."""
+    global _main_process
+    _main_process = main_process
+
+
+def answer_a_worker(question: list[Any]) -> tuple[Any, ...]:
+    entries, rejected = question
+    credentials = credentials_of(*json.loads(entries))
+    return astuple(credentials.current(rejected and _credential_in(rejected)))
+
+
+def _credential_in(fields: list[Any]) -> Credential:
+    authorization, key_pair, expiry = fields
+    return Credential(authorization, key_pair and tuple(key_pair), expiry)
 
 
 def basic(user: str, password: str) -> str:
@@ -78,9 +137,15 @@ def _source(user: Object, cluster: Object) -> Callable[[], Credential]:
         return lambda: Credential(basic(user["username"], user.get("password") or ""))
     if user.get("auth-provider"):
         return partial(_from_provider, user)
-    if user.get("exec") and not (user.get("client-key") or user.get("client-key-data")):
+    if _uses_a_plugin(user):
         return partial(_from_plugin, user["exec"], cluster)
     return Credential
+
+
+def _uses_a_plugin(user: Object) -> bool:
+    """As in client-go, any other credential takes precedence."""
+    others = ("tokenFile", "token", "username", "auth-provider", "client-key", "client-key-data")
+    return bool(user.get("exec")) and not any(map(user.get, others))
 
 
 class _TokenFile:

@@ -9,12 +9,15 @@ import json
 import os
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from podproof.errors import SetupError
 from podproof.kube.objects import Object
 
 _SECONDS_TO_LOG_IN = 300
+_STDIN, _STDERR = 0, 2
 _CLUSTER_INFO = (
     "server",
     "tls-server-name",
@@ -25,10 +28,26 @@ _CLUSTER_INFO = (
 )
 
 
+_kept: dict[int, int] = {}
+"""Copies of the descriptors of standard input and standard error, if they were a terminal."""
+
+
+@contextmanager
+def keeping_the_terminal() -> Iterator[None]:
+    """Meanwhile a plugin gets the present terminal, even if the process's streams are captured."""
+    _kept.update({stream: os.dup(stream) for stream in (_STDIN, _STDERR) if os.isatty(stream)})
+    try:
+        yield
+    finally:
+        while _kept:
+            os.close(_kept.popitem()[1])
+
+
 def run_plugin(plugin: Object, cluster: Object) -> Object:
     """The `status` of the ExecCredential that it prints."""
     command, mode = str(plugin["command"]), plugin.get("interactiveMode")
-    interactive = mode != "Never" and os.isatty(0)
+    stdin, stderr = (_kept.get(stream, stream) for stream in (_STDIN, _STDERR))
+    interactive = mode != "Never" and os.isatty(stdin)
     if mode == "Always" and not interactive:
         raise _failure(command, "needs a terminal (interactiveMode: Always), and has none")
     if not (program := shutil.which(command)):
@@ -43,10 +62,10 @@ def run_plugin(plugin: Object, cluster: Object) -> Object:
         ended = subprocess.run(
             [program, *map(str, plugin.get("args") or ())],
             env=os.environ | variables,
-            stdin=None if interactive else subprocess.DEVNULL,
+            stdin=stdin if interactive else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             # A person must see its prompts. A log must not keep them.
-            stderr=None if os.isatty(2) else subprocess.DEVNULL,
+            stderr=stderr if os.isatty(stderr) else subprocess.DEVNULL,
             timeout=_SECONDS_TO_LOG_IN,
         )
     except OSError as error:

@@ -8,7 +8,7 @@ from kubernetes import client
 from kubernetes.config import ConfigException
 from kubernetes.config.kube_config import KubeConfigLoader
 
-from podproof.backends.real.connection.credentials import credentials_of
+from podproof.backends.real.connection.credentials import Credentials, credentials_of
 from podproof.backends.real.connection.impersonation import (
     impersonate_in_websockets,
     impersonation_headers,
@@ -69,6 +69,17 @@ def connect(files: list[Path], context: str, scratch: Path | None = None) -> Any
     if acting_as:
         impersonate_in_websockets(configuration, acting_as)
     return api_client
+
+
+def plugin_credentials(files: list[Path], context: str) -> Credentials | None:
+    """Those that `connect` will use, if they come from a plugin."""
+    cluster, user = _entries(files, context)
+    try:
+        _check_shape(user)
+    except (TypeError, ValueError):
+        return None  # `connect` says what is wrong.
+    credentials = credentials_of(user, cluster)
+    return credentials if credentials.from_a_plugin else None
 
 
 def extract(files: list[Path], context: str, namespace: str) -> Object:

@@ -1,0 +1,53 @@
+"""Runs a kubeconfig's credential plugin in the main process only, where it has the terminal."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from podproof.backends.real.connection import credentials, sharing
+from podproof.backends.real.connection.exec_plugin import keeping_the_terminal
+from podproof.backends.real.connection.kubeconfig import kubeconfig_files, plugin_credentials
+from podproof.errors import SetupError, UsageError
+from podproof.settings import Options
+
+_ADDRESS = "podproof-credentials"
+
+
+@contextmanager
+def logged_in(options: Options) -> Iterator[None]:
+    """Wraps pytest, which takes the terminal away. The run itself reports what fails here."""
+    with keeping_the_terminal():
+        if options.backend == "existing" and options.context:
+            _log_in(kubeconfig_files(options.kubeconfig), options.context)
+        yield
+
+
+def _log_in(files: list[Path], context: str) -> None:
+    try:
+        with suppress(UsageError):
+            if found := plugin_credentials(files, context):
+                found.fetch_ahead()
+    except KeyboardInterrupt:
+        raise SetupError("no verdict: the login was interrupted") from None
+
+
+class SharedCredentials:
+    """A pytest plugin, for the main process and for each worker."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._server: sharing.Server | None = None
+        if address := getattr(config, "workerinput", {}).get(_ADDRESS):
+            credentials.leave_plugins_to(address)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        if credentials.has_used_a_plugin():
+            self._server = self._server or sharing.Server(credentials.answer_a_worker)
+            node.workerinput[_ADDRESS] = self._server.address
+
+    def pytest_unconfigure(self) -> None:
+        if self._server:
+            self._server.close()
