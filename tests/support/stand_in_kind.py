@@ -1,5 +1,9 @@
 """A `kind` for the path that records its calls. Its clusters all lead to one server."""
 
+import io
+import json
+import tarfile
+
 from support.served_cluster import kubeconfig
 
 _SCRIPT = """\
@@ -19,6 +23,7 @@ done
 [ "$verb" = create ] && touch "$here/clusters/$name"
 [ -e "$here/before-$verb" ] && . "$here/before-$verb"
 case $verb in
+    version) cat "$here/version" ;;
     get) ls "$here/clusters" ;;
     create)
         echo " • Preparing nodes 📦   ..."
@@ -34,7 +39,7 @@ _ENGINE = """\
 echo "engine $(basename "$0") $*" >> "$(dirname "$0")/calls"
 case $* in
     *absent*) echo "no such image"; exit 1 ;;
-    save*) echo "the layers of $4" > "$3" ;;
+    save*) cp "$(dirname "$0")/saved" "$3" ;;
 esac
 """
 
@@ -44,6 +49,7 @@ class StandInKind:
         self.folder = folder
         (folder / "clusters").mkdir(parents=True)
         (folder / "calls").touch()
+        (folder / "version").write_text("kind v0.31.0")
         (folder / "template").write_text(kubeconfig(server, "CONTEXT"))
         (folder / "kind").write_text(_SCRIPT, encoding="utf-8")
         (folder / "kind").chmod(0o755)
@@ -53,6 +59,26 @@ class StandInKind:
         for name in ("docker", "nerdctl", "finch", "podman"):
             (self.folder / name).write_text(_ENGINE.format(greeting=greetings.get(name, "")))
             (self.folder / name).chmod(0o755)
+        self.engines_save("example.com/app:1")
+
+    def engines_save(self, tag):
+        """Sets what `save` gives: an archive in both formats, as from Docker's containerd store."""
+        image = {"Config": "blobs/config", "RepoTags": [tag], "Layers": ["old/layer.tar"]}
+        files = {"blobs/config": "{}", "blobs/layer": "the layer", "index.json": "{}"}
+        files |= {"manifest.json": json.dumps([image]), "oci-layout": "{}"}
+        with tarfile.open(self.folder / "saved", "w") as archive:
+            for name, text in files.items():
+                member = tarfile.TarInfo(name)
+                member.size = len(text)
+                archive.addfile(member, io.BytesIO(text.encode()))
+            link = tarfile.TarInfo("old/layer.tar")
+            link.type, link.linkname = tarfile.SYMTYPE, "../blobs/layer"
+            archive.addfile(link)
+
+    def loaded(self):
+        """Returns the files of the archive that kind was last given."""
+        with tarfile.open(self.folder / "archive") as archive:
+            return {name: archive.extractfile(name).read() for name in archive.getnames()}
 
     def before(self, verb, script):
         (self.folder / f"before-{verb}").write_text(script)

@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -123,6 +124,12 @@ def test_a_kept_cluster_that_was_deleted_is_made_anew(kind):
     assert "creating" in start_and_stop("second", keep_cluster=True)
 
 
+def test_a_kept_cluster_is_not_reused_by_another_version_of_kind(kind):
+    start_and_stop("first", keep_cluster=True)
+    (kind.folder / "version").write_text("kind v0.33.0")
+    assert "creating" in start_and_stop("second", keep_cluster=True)
+
+
 def test_a_half_made_cluster_is_not_kept(machine, kind):
     kind.before("create", FAIL)
     with pytest.raises(SetupError, match="manifest unknown"):
@@ -181,18 +188,34 @@ def test_an_image_comes_from_kinds_engine(kind, tmp_path, monkeypatch, provider,
     kind_command.load_image("dev", tmp_path / "kubeconfig", "example.com/app:1")
     assert [call.split()[1:3] for call in kind.calls("engine")] == [[chosen, "save"]]
     assert len(kind.calls("load image-archive --name dev")) == 1
-    assert (kind.folder / "archive").read_text() == "the layers of example.com/app:1\n"
+    assert kind.loaded()["old/layer.tar"] == b"the layer"
     assert not list(tmp_path.rglob("*.tar"))
 
 
-def test_podmans_short_name_is_loaded_as_a_node_will_spell_it(kind, tmp_path, monkeypatch):
+def test_podmans_image_is_renamed_in_the_archive_and_not_in_the_store(kind, tmp_path, monkeypatch):
     kind.install_engines(podman=PODMAN)
+    kind.engines_save("localhost/app:1")
     monkeypatch.setenv("KIND_EXPERIMENTAL_PROVIDER", "podman")
     kind_command.load_image("dev", tmp_path / "kubeconfig", "app:1")
-    assert kind.calls("engine")[0] == "engine podman tag app:1 docker.io/library/app:1"
-    assert (kind.folder / "archive").read_text() == "the layers of docker.io/library/app:1\n"
+    assert [call.split()[2] for call in kind.calls("engine")] == ["save"]
+    assert json.loads(kind.loaded()["manifest.json"])[0]["RepoTags"] == ["app:1"]
     with pytest.raises(UsageError, match="podman could not load absent:1:\nno such image"):
         kind_command.load_image("dev", tmp_path / "kubeconfig", "absent:1")
+
+
+@pytest.mark.parametrize(("image", "has_index"), [("app:1", False), ("app@sha256:0123", True)])
+def test_the_index_of_platforms_is_kept_only_for_a_digest(kind, tmp_path, image, has_index):
+    kind.install_engines(docker=DOCKER)
+    kind_command.load_image("dev", tmp_path / "kubeconfig", image)
+    assert ("index.json" in kind.loaded()) == ("oci-layout" in kind.loaded()) == has_index
+    assert json.loads(kind.loaded()["manifest.json"])[0]["RepoTags"] == ["example.com/app:1"]
+
+
+def test_a_damaged_archive_is_named_as_the_cause(kind, tmp_path):
+    kind.install_engines(docker=DOCKER)
+    (kind.folder / "saved").write_text("not an archive")
+    with pytest.raises(UsageError, match="did not save a Docker archive"):
+        kind_command.load_image("dev", tmp_path / "kubeconfig", "app:1")
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ class KindBackend(RealBackend):
         if options.keep_cluster:
             # Named for what it was made from, so that only a run which asks for the same reuses it.
             recipe = f"{options.kind_image}\n{self._config}\n{state_folder()}".encode()
+            recipe += kind_command.version()  # It decides the default image and the nodes' set-up.
             self.name = f"podproof-kept-{hashlib.sha256(recipe).hexdigest()[:8]}"
             self._folder = state_folder("kept", self.name)
         else:

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from podproof.backends.backend import Say
+from podproof.backends.real.kind.archives import copy_for_nodes
 from podproof.cluster.driver import Part
 from podproof.errors import SetupError, UsageError
 
@@ -44,6 +45,14 @@ def clusters() -> list[str]:
     return listed.stdout.split()
 
 
+def version() -> bytes:
+    """Returns what kind says of its version, or nothing if it does not work."""
+    try:
+        return subprocess.check_output(["kind", "version"], timeout=_SECONDS_TO_ANSWER)
+    except (OSError, subprocess.SubprocessError):
+        return b""  # `clusters` tells the user what is wrong.
+
+
 def create(
     name: str, kubeconfig: Path, image: str | None, config: Path | None, say: Say, wait: str = "3m"
 ) -> None:
@@ -72,28 +81,19 @@ def restart(node: str, part: Part, kubeconfig: Path) -> None:
 
 
 def load_image(name: str, kubeconfig: Path, image: str) -> None:
-    """By way of an archive, because `kind load docker-image` always asks Docker."""
+    """Goes by way of an archive, because `kind load docker-image` always asks Docker."""
+    run, engine = partial(_run, kubeconfig=kubeconfig, doing=f"load {image}"), _engine()
     with tempfile.TemporaryDirectory(prefix="podproof-", dir=kubeconfig.parent) as folder:
-        archive, engine = str(Path(folder, "image.tar")), _engine()
+        saved = archive = Path(folder, "saved.tar")
         try:
-            if engine == "podman":
-                _save_from_podman(image, archive, kubeconfig)
-            else:
-                _run(["save", "-o", archive, image], kubeconfig, f"load {image}", program=engine)
-            _run(["load", "image-archive", "--name", name, archive], kubeconfig, f"load {image}")
+            run(["save", "-o", str(saved), image], program=engine)
+            if "@" not in image:  # The copy would have another digest.
+                archive = Path(folder, "image.tar")
+                # Podman calls a local `app:1` `localhost/app:1`, which no pod would ask for.
+                copy_for_nodes(saved, archive, image if engine == "podman" else None)
+            run(["load", "image-archive", "--name", name, str(archive)])
         except (SetupError, OSError) as error:
             raise UsageError(str(error)) from None  # One test's problem: the run goes on.
-
-
-def _save_from_podman(image: str, archive: str, kubeconfig: Path) -> None:
-    """Podman calls a local `app:1` `localhost/app:1`, and a node would look for Docker Hub's."""
-    podman = partial(_run, kubeconfig=kubeconfig, doing=f"load {image}", program="podman")
-    first, slash, _ = image.partition("/")
-    if not slash or not (first == "localhost" or "." in first or ":" in first):
-        on_the_node = f"docker.io/{image}" if slash else f"docker.io/library/{image}"
-        podman(["tag", image, on_the_node])
-        image = on_the_node
-    podman(["save", "-o", archive, image])
 
 
 def _engine() -> str:
