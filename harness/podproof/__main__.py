@@ -21,6 +21,7 @@ def main() -> int:
         if sys.argv[1:2] != ["run"]:
             interrupts.restore()
             if interrupts.received:
+                cli.withdraw_old_report(sys.argv[1:])
                 raise KeyboardInterrupt
         return cli.main()
     except KeyboardInterrupt:

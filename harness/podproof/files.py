@@ -3,10 +3,11 @@
 import difflib
 import os
 import re
+import secrets
 import sys
 import tempfile
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +18,25 @@ from podproof.errors import SetupError, UsageError
 from podproof.kube.go_yaml import Nodes, Unusable
 
 STANDARD_INPUT = Path("standard input")
-_LARGEST_YAML = 32 * 2**20
+_LARGEST_YAML_MIB = 32
+_TAB_IN_INDENTATION = re.compile(r"[ -]*\t")
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most_mib: int = _LARGEST_YAML_MIB) -> bytes:
+    """Stops at the limit, since a pipe or a device may never end."""
     try:
-        return sys.stdin.buffer.read() if path is STANDARD_INPUT else path.read_bytes()
+        with nullcontext(sys.stdin.buffer) if path is STANDARD_INPUT else path.open("rb") as file:
+            data = file.read(most_mib * 2**20 + 1)
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > most_mib * 2**20:
+        raise UsageError(f"{path} is larger than {most_mib} MiB; split it into several files")
+    return data
 
 
 def read_text(path: Path) -> str:
     """Of a YAML file. PyYAML's reader heeds a byte-order mark, and ends the text with a NUL."""
-    if len(data := read_bytes(path)) > _LARGEST_YAML:
-        raise UsageError(f"{path} is larger than 32 MiB; split it into several files")
+    data = read_bytes(path)
     try:
         return str(_Reader(data).prefix(len(data))).strip("\0\ufeff").replace("\r\n", "\n")
     except ReaderError as error:
@@ -58,8 +64,9 @@ def read_yaml(path: Path) -> Any:
 
 
 def read_yaml_node(path: Path) -> yaml.Node | None:
-    with naming_the_line(path):
-        nodes = [node for node in Nodes(read_text(path)).documents() if not is_null(node)]
+    text = read_text(path)
+    with naming_the_line(path, text):
+        nodes = [node for node in Nodes(text).documents() if not is_null(node)]
     if len(nodes) > 1:
         raise UsageError(
             f"{path}, line {nodes[1].start_mark.line + 1}: more than one YAML document; "
@@ -72,8 +79,9 @@ def value_of(node: yaml.Node, path: Path) -> Any:
     with naming_the_line(path):
         try:
             return yaml.SafeLoader("").construct_document(node)
-        except ValueError as error:
-            raise UsageError(f"{path}: not valid YAML: {error}; put the value in quotes") from None
+        except (ValueError, LookupError, AttributeError):  # PyYAML's words would quote the value.
+            cause = "a value does not fit its tag, or is no real date; put the value in quotes"
+            raise UsageError(f"{path}: not valid YAML: {cause}") from None
 
 
 class Mistake(Exception):
@@ -102,7 +110,9 @@ def entries_of(node: yaml.Node, allowed: Collection[str]) -> dict[str, yaml.Node
         if name not in allowed:
             nearest = difflib.get_close_matches(name, allowed, n=1, cutoff=0.5)
             hint = f"did you mean {nearest[0]}?" if nearest else f"the keys here are {expected}"
-            raise Mistake(key, f"unknown key {name!r}; {hint}")
+            # A value ends up in the key if the space after the colon is missing.
+            shown = re.sub(r"(?s)([^\w.-]).+", r"\1...", name)
+            raise Mistake(key, f"unknown key {shown!r}; {hint}")
         if name in entries:
             raise Mistake(key, f"{name} is given twice; keep one, or start each entry with a dash")
         entries[name] = value
@@ -125,23 +135,29 @@ def check_format(entries: Mapping[str, yaml.Node], number: int) -> None:
         raise Mistake(entries["format"], f"this podproof reads format {number}; upgrade it")
 
 
-def make_writable(folder: Path, what: str, without: Collection[str] = ()) -> None:
+def make_writable(folder: Path, what: str) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
-        for name in without:
-            (folder / name).unlink(missing_ok=True)
     except OSError as error:
         advice = "name a writable folder"
         raise UsageError(f"cannot write {what} to {folder}: {error.strerror}; {advice}") from None
 
 
-def write_whole(path: Path, text: str, *, private: bool = False) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+def write_whole(
+    path: Path,
+    text: str,
+    *,
+    private: bool = False,
+    may_replace: Callable[[Path], bool] = lambda _: True,
+) -> None:
+    """`may_replace` is asked at the last moment, if something is there already."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(8)}")
     try:
-        draft.unlink(missing_ok=True)
         draft.touch(mode=0o600 if private else 0o666, exist_ok=False)
         draft.write_bytes(text.encode())
+        if os.path.lexists(path) and not may_replace(path):
+            raise SetupError(f"did not write {path}, because something else has created it since")
         draft.replace(path)
     except OSError as error:
         raise SetupError(f"cannot write {path}: {error.strerror}") from None
@@ -150,8 +166,13 @@ def write_whole(path: Path, text: str, *, private: bool = False) -> None:
             draft.unlink()
 
 
+def write_new(path: Path, text: str) -> None:
+    write_whole(path, text, may_replace=lambda _: False)
+
+
 @contextmanager
-def naming_the_line(path: Path) -> Iterator[None]:
+def naming_the_line(path: Path, text: str = "") -> Iterator[None]:
+    """Turns an error in parsing `text` into one that has its line and quotes nothing from it."""
     try:
         yield
         return
@@ -161,10 +182,19 @@ def naming_the_line(path: Path) -> Iterator[None]:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
         cause = ", ".join(filter(None, (error.context, error.problem)))
-        if "maximum nesting depth" in cause:
-            cause = "it is nested too deeply"
         if isinstance(error, Unusable):
             raise UsageError(f"{path}, line {line}: {cause}") from None
-        if re.search(r"scanning an? (alias|block scalar)|mapping values are not allowed", cause):
-            cause += "; put a value in quotes if it starts with * or >, or holds a colon"
+        cause = _in_plain_words(cause, "".join(text.split("\n", line)[line - 1 : line]))
     raise UsageError(f"{path}, line {line}: not valid YAML: {cause}")
+
+
+def _in_plain_words(cause: str, line: str) -> str:
+    if "maximum nesting depth" in cause:
+        return "it is nested too deeply"
+    if _TAB_IN_INDENTATION.match(line):
+        return "the line is indented with a tab; use spaces"
+    # Only these of the parser's messages go on to quote the file.
+    cause = re.sub(r"(?s)(undefined alias|for the tag|base64 data|into ascii)[ :].*", r"\1", cause)
+    if re.search(r"alias|for the tag|a block scalar|mapping values are not allowed", cause):
+        cause += "; put a value in quotes if it starts with * or > or !, or holds a colon"
+    return cause

@@ -7,9 +7,11 @@ import pytest
 import yaml
 
 from podproof.cli import main
+from podproof.reporting.files import write_report
 from podproof_fixtures.controllers import cron_job, deployment
 from podproof_fixtures.pods import container, pod
 from support.commands import cases_in, outcomes_in, podproof
+from support.reports import report, result
 
 EXAMPLES = Path(__file__).parent.parent.parent / "examples" / "check"
 
@@ -96,7 +98,7 @@ def test_no_secret_is_shown(tmp_path, capsys):
 )
 def test_a_bad_manifest_is_named_and_leaves_no_green_report(tmp_path, capsys, objects, words):
     (tmp_path / "app.yaml").write_text(yaml.safe_dump_all(objects))
-    (tmp_path / "report.json").write_text(json.dumps({"exit_status": 0}))
+    write_report(report(result()), tmp_path)
 
     assert main(["check", str(tmp_path / "app.yaml"), f"--report={tmp_path}"]) == 2
     assert words in capsys.readouterr().err

@@ -23,7 +23,7 @@ def folder(tmp_path, monkeypatch):
         result("known_failure", id="api/known", known_reason=MARKUP, message="old"),
         result("failed", id="gc/bad", message=MARKUP, pods=[finished_pod(MARKUP, log=MARKUP)]),
     )
-    files.write_report(report(*cases), tmp_path)
+    files.write_report(report(*cases, timeout_scale=1.5), tmp_path)
     return tmp_path
 
 
@@ -65,8 +65,8 @@ def test_no_file_holds_what_looks_like_a_credential(folder, credential):
 
 
 @pytest.mark.parametrize("password", ["rotated-a-while-ago", "failed"])
-def test_a_credential_of_no_shape_is_hidden_and_spoils_no_field(folder, monkeypatch, password):
-    monkeypatch.setattr(known_secrets, "_seen", {password})
+def test_a_credential_of_no_shape_is_hidden_and_spoils_no_field(folder, password):
+    known_secrets.remember(password)
     files.write_report(report(result("failed"), problems=[f"{password} was rejected"]), folder)
     written = json_report.load(folder)
     assert list(written.problems) == ["[redacted] was rejected"]

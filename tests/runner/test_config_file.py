@@ -5,7 +5,9 @@ import pytest
 
 from podproof.cli import main, parser
 from podproof.errors import UsageError
+from podproof.reporting.files import write_report
 from podproof.runner.config_file import options_of
+from support.reports import report, result
 
 
 @pytest.fixture
@@ -86,13 +88,13 @@ def test_a_mistake_is_named_with_its_fix(options, text, message):
 def test_a_run_that_cannot_start_leaves_no_old_report(pytester, arguments):
     pytester.makefile(".yaml", bad="report: out\nnonsense: 1")
     old = pytester.mkdir("out") / "junit.xml"
-    old.touch()
+    write_report(report(result()), old.parent)
     assert pytester.run(sys.executable, "-m", "podproof", "run", *arguments).ret == 2
     assert not old.exists()
 
 
 def test_asking_for_help_leaves_the_report(tmp_path):
-    (tmp_path / "junit.xml").touch()
+    write_report(report(result()), tmp_path)
     with pytest.raises(SystemExit):
         main(["run", f"--report={tmp_path}", "--help"])
     assert (tmp_path / "junit.xml").exists()

@@ -28,14 +28,11 @@ def test_leaks(cluster):
 """
 
 
-@pytest.mark.parametrize(
-    ("refused", "message"),
-    [("events", "[redacted] and [redacted]"), ("secrets", "[redacted] and hunter2")],
-)
-def test_a_refused_request_does_not_stop_the_redaction(pytester, refused, message):
+@pytest.mark.parametrize("refused", ["events", "secrets"])
+def test_a_refused_request_does_not_stop_the_redaction(pytester, refused):
     pytester.makepyfile(CASE.replace("REFUSED", repr(refused)))
     pytester.runpytest_subprocess("-p", "podproof.runner.gate", "--podproof-report=out")
 
     failed = cases_in(pytester.path / "out")["demo/leaks"]
-    assert failed["message"].partition("\n")[0] == message
-    assert failed["pods"][0]["containers"][0]["log"] == ""
+    assert failed["message"].partition("\n")[0] == "[redacted] and [redacted]"
+    assert failed["pods"][0]["containers"][0]["log"] == "logged\n"

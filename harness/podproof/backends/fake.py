@@ -184,7 +184,9 @@ class FakeBackend:
                     client = driver_of(cluster).http.client
                     client.create(PODS, cluster.namespace, pod, fieldValidation="Strict")
             except ApiError as error:
-                raise UsageError(f"the fake refuses what --config asks for: {error}") from None
+                raise UsageError(
+                    f"the fake refuses what --config asks for: {error.without_values}"
+                ) from None
 
     def start(self, say: Say, *, for_cases: bool) -> None:
         """Each test makes its own cluster."""

@@ -131,7 +131,7 @@ def _blaming(document: Document) -> Iterator[None]:
         yield
     except ApiError as error:
         if error.is_about_the_request and not policy_words(error.message):
-            raise UsageError(f"{document.origin}: {error}") from None
+            raise UsageError(f"{document.origin}: {error.without_values}") from None
         raise
     except ValueError as error:
         raise UsageError(f"{document.origin}: {error}") from None

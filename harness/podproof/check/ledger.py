@@ -11,7 +11,6 @@ from podproof.check.workload import History, Workload, is_serving, rules_for
 from podproof.cluster import Cluster
 from podproof.kube.objects import Object, condition_is_true, name_of, uid_of
 from podproof.kube.pods import phase_of
-from podproof.reporting.text import redactor
 from podproof.runner import evidence
 from podproof.verdict import releases
 from podproof.verdict.results import Outcome, Result
@@ -70,9 +69,6 @@ def _add_evidence(result: Result, cluster: Cluster, histories: Sequence[History]
     evidence.add_timelines(result, cluster, uids)
     result.seconds = max((pod.seconds for pod in result.pods), default=0)
     if result.outcome in (Outcome.FAILED, Outcome.ERROR):
-        secrets = evidence.secrets_in(cluster)
-        redact = redactor(secrets or ())
         shown = [str(cluster.timeline(history[-1].pod)) for history in telling[:1]]
-        result.message = redact("\n\n".join([" ".join(result.message.split()), *shown]))
-        if secrets is not None:
-            evidence.add_events_and_logs(result, cluster, redact, uids)
+        result.message = "\n\n".join([" ".join(result.message.split()), *shown])
+        evidence.add_events_and_logs(result, cluster, uids)

@@ -1,15 +1,18 @@
 """The `podproof` command. Each subcommand's module declares its arguments and returns a status."""
 
 import argparse
-import os
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
+from pathlib import Path
 
-from podproof.cli import check, clean, diff, explore, listing, merge, rbac, run, serve
+from podproof.cli import check, clean, diff, explore, listing, merge, rbac, run, serve, streams
 from podproof.errors import Inconclusive, SetupError, UsageError
-from podproof.reporting.text import printable, redactor
+from podproof.reporting.redaction import redact
+from podproof.reporting.text import one_paragraph, printable
+from podproof.runner import old_report
 from podproof.verdict.exit_status import BAD_USAGE, NO_VERDICT
 
 _COMMANDS = {
@@ -23,6 +26,8 @@ _COMMANDS = {
     "rbac": rbac,
     "serve": serve,
 }
+_WHOSE_OUTPUT_IS_COMMENTARY = ("run", "check", "explore", "merge", "clean", "serve")
+"""Their exit status holds even if nobody can read what they print."""
 
 
 def parser() -> argparse.ArgumentParser:
@@ -41,22 +46,48 @@ def parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    if argv and argv[0] in ("run", "check", "explore"):
-        run.withdraw_old_report(argv[1:])
-    arguments = parser().parse_args(argv)
+    with streams.guarded() as output:
+        withdraw_old_report(argv)
+        arguments = parser().parse_args(argv)
+        status = _execute(arguments)
+        output.flush()
+        if output.error and not isinstance(output.error, BrokenPipeError):  # `head` does that.
+            _complain(f"cannot write to standard output: {output.error.strerror}")
+        if output.error and arguments.command not in _WHOSE_OUTPUT_IS_COMMENTARY:
+            return status or NO_VERDICT
+        return status
+
+
+def withdraw_old_report(argv: Sequence[str]) -> None:
+    """Runs before the arguments are parsed, since a mistake in one of them ends the command."""
+    usage = "--report --config"  # The command's own name may be mistyped.
+    if argv and argv[0] in _COMMANDS:
+        _COMMANDS[argv[0]].declare(command := argparse.ArgumentParser())
+        usage = command.format_usage()
+    if "--report" not in usage or any(word in ("-h", "--h", "--he", "--help") for word in argv):
+        return
+    lenient = argparse.ArgumentParser(add_help=False, exit_on_error=False)
+    for flag in ("--report", "--config", "--only-failed"):
+        lenient.add_argument(flag, type=Path, nargs="?")
+    with suppress(argparse.ArgumentError):
+        given, rest = lenient.parse_known_args(argv)
+        configuration = given.config if "--config" in usage else None
+        # `merge` and `diff` read the reports that they are given.
+        reads_reports = not argv or argv[0] not in ("run", "check", "explore")
+        inputs = map(Path, rest[1:] if reads_reports else ())
+        old_report.withdraw_old_report(given.report, configuration, given.only_failed, *inputs)
+
+
+def _execute(arguments: argparse.Namespace) -> int:
     try:
         return int(_COMMANDS[arguments.command].execute(arguments))
-    except (UsageError, SetupError, Inconclusive) as error:
-        _complain(f"podproof: {error}")
+    except (UsageError, SetupError, Inconclusive, OSError) as error:
+        _complain(str(error))
         return BAD_USAGE if isinstance(error, UsageError) else NO_VERDICT
-    except BrokenPipeError:
-        # The reader has gone, as `head` does; keep Python from complaining again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return NO_VERDICT
-    except Exception:
-        _complain(traceback.format_exc())  # Left to Python, the status would be 1.
+    except Exception:  # Left to Python, the status would be 1.
+        print(printable(redact(traceback.format_exc())), file=sys.stderr)
         return NO_VERDICT
 
 
 def _complain(text: str) -> None:
-    print(printable(redactor()(text)), file=sys.stderr)
+    print(f"podproof: {one_paragraph(redact(text))}", file=sys.stderr)

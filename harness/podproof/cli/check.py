@@ -2,11 +2,12 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 from podproof.cli.output import conclude, say, show
 from podproof.errors import UsageError
-from podproof.files import STANDARD_INPUT, write_whole
+from podproof.files import STANDARD_INPUT, write_new
 from podproof.reporting import files
 from podproof.runner import config_file
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, count
@@ -55,7 +56,8 @@ def execute(arguments: argparse.Namespace) -> int:
             show(f"\n{result.id}\n{result.details}")
     if options.write_known_failures and report.exit_status != NO_VERDICT:
         entries = known_failures.starting_point(report, lambda _: [])
-        write_whole(options.write_known_failures, entries)
+        write = partial(write_new, options.write_known_failures, entries)
+        return conclude(report, options.report, write)
     return conclude(report, options.report)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from podproof.reporting import json_report
 from podproof.reporting.comparison import Change, Comparison, compare
-from podproof.reporting.text import printable
+from podproof.reporting.text import one_line
 from podproof.verdict.results import HELD, Result
 
 
@@ -19,7 +19,7 @@ def execute(arguments: argparse.Namespace) -> int:
     before, after = json_report.load(arguments.before), json_report.load(arguments.after)
     comparison = compare(before, after)
     for line in [f"A: {before.subject}", f"B: {after.subject}", *_lines(comparison)]:
-        print(printable(line))
+        print(one_line(line))
     return comparison.exit_status
 
 

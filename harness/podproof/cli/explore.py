@@ -3,6 +3,7 @@
 import argparse
 import secrets
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from podproof.cli.output import conclude, say, show
@@ -12,6 +13,7 @@ from podproof.reporting import files
 from podproof.runner import catalogue, config_file
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, count
 from podproof.verdict import known_failures
+from podproof.verdict.results import Result
 
 _SCENARIOS = 200
 _AT_ONCE = 14
@@ -53,10 +55,16 @@ def execute(arguments: argparse.Namespace) -> int:
 
     session = Session(options, seed, arguments.scenarios, at_once, say)
     report = files.publishable(session.run(known))
+
+    def write_case(result: Result) -> None:
+        finding = session.findings[result.id]
+        say(f"wrote {handover.write_case(arguments.write_cases, finding, result)}")
+
+    writes = []
     for result in report.cases:
         finding = session.findings.get(result.id)
         if finding and not finding.suspicion.is_of_every_release:
             show(f"\n{result.id}\n{result.details}")
         if finding and finding.recurs and arguments.write_cases:
-            say(f"wrote {handover.write_case(arguments.write_cases, finding, result)}")
-    return conclude(report, options.report)
+            writes.append(partial(write_case, result))
+    return conclude(report, options.report, *writes)

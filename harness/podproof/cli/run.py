@@ -4,14 +4,12 @@ import argparse
 import difflib
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from podproof.errors import SetupError, UsageError
-from podproof.runner import config_file, invocation, old_report, teams
+from podproof.runner import config_file, invocation, teams
 from podproof.runner.credentials import logged_in
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, as_words, count
 from podproof.verdict.exit_status import BAD_USAGE, NO_VERDICT
@@ -36,18 +34,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "-v", "--verbose", action="store_true", default=None, help="a line for each case"
     )
     add_flags(parser.add_argument, FLAGS + GATE_FLAGS)
-
-
-def withdraw_old_report(argv: Sequence[str]) -> None:
-    """Before the other arguments are parsed, since a mistake in one of them ends the run."""
-    lenient = argparse.ArgumentParser(add_help=False, exit_on_error=False)
-    lenient.add_argument("-h", "--help", action="store_true")
-    for flag in ("--report", "--config", "--only-failed"):
-        lenient.add_argument(flag, type=Path, nargs="?")
-    with suppress(argparse.ArgumentError):
-        given, _ = lenient.parse_known_args(argv)
-        if not given.help:
-            old_report.withdraw_old_report(given.report, given.config, given.only_failed)
 
 
 @invocation.without_the_users_settings()

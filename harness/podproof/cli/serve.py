@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from podproof.cli.output import say
 from podproof.errors import UsageError
 from podproof.files import write_whole
 from podproof.kube.errors import NotSimulated
@@ -45,14 +46,14 @@ def execute(arguments: argparse.Namespace) -> int:
     ):
         content = _MARK + yaml.safe_dump(kubeconfig).encode()
         try:
-            write_whole(path, content.decode(), private=True)
-            _say(f"serving {kubeconfig['clusters'][0]['cluster']['server']} until Ctrl-C")
-            _say(f"try: kubectl --kubeconfig {shlex.quote(str(path))} get nodes")
+            write_whole(path, content.decode(), private=True, may_replace=_is_ours)
+            say(f"serving {kubeconfig['clusters'][0]['cluster']['server']} until Ctrl-C")
+            say(f"try: kubectl --kubeconfig {shlex.quote(str(path))} get nodes")
             while True:
                 try:
                     fake.sleep(3600)
                 except NotSimulated as refusal:
-                    _say(str(refusal))
+                    say(str(refusal))
         finally:
             with suppress(OSError):
                 if path.read_bytes() == content:
@@ -61,12 +62,14 @@ def execute(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _check_is_ours(path: Path) -> None:
+def _is_ours(path: Path) -> bool:
     """kubectl drops the mark when it edits a file, which from then on is the user's."""
+    return path.is_file() and not path.is_symlink() and path.read_bytes().startswith(_MARK)
+
+
+def _check_is_ours(path: Path) -> None:
     try:
-        ours = not os.path.lexists(path) or (
-            not path.is_symlink() and path.read_bytes().startswith(_MARK)
-        )
+        ours = not os.path.lexists(path) or _is_ours(path)
     except OSError as error:
         raise UsageError(f"cannot use {path}: {error.strerror}; name a new file") from None
     if not ours:
@@ -79,7 +82,3 @@ def _port(text: str) -> int:
     if text.isdecimal() and int(text) <= _HIGHEST_PORT:
         return int(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to {_HIGHEST_PORT}")
-
-
-def _say(line: str) -> None:
-    print(f"podproof: {line}", flush=True)

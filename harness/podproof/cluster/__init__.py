@@ -7,7 +7,7 @@ from podproof.cluster.cluster import (
     observer_of,
     put_under,
     requests_in,
-    secrets_sent_by,
+    secrets_of,
 )
 
 __all__ = [
@@ -17,5 +17,5 @@ __all__ = [
     "observer_of",
     "put_under",
     "requests_in",
-    "secrets_sent_by",
+    "secrets_of",
 ]

@@ -12,6 +12,7 @@ from podproof.cluster.labels import TEST
 from podproof.cluster.profile.admission import Admission, Changes, shape_users_requests
 from podproof.cluster.profile.shaping import Profile
 from podproof.cluster.reading import Manifest
+from podproof.cluster.secrets import NamespaceSecrets
 from podproof.cluster.timeline.observer import Observer
 from podproof.cluster.timeline.timeline import Timeline
 from podproof.cluster.writing import Writing
@@ -35,6 +36,7 @@ class Cluster(Writing):
         """The official client, leading to this cluster."""
         self._unique_prefix = f"podproof-{marks[TEST]}" if marks else namespace
         self._admission: Admission | None = None
+        self._secrets = NamespaceSecrets(driver, namespace)
 
     @property
     def timeout_scale(self) -> float:
@@ -116,6 +118,7 @@ def observer_of(cluster: Cluster) -> Observer:
 
 def put_under(cluster: Cluster, profile: Profile, case: Case | None) -> None:
     """From now on the profile shapes what is sent: by a shipped case, or else by a user's test."""
+    cluster._secrets.learn_from_writes()
     if case:
         cluster._admission = Admission(cluster._driver, profile, case)
     else:
@@ -131,5 +134,5 @@ def requests_in(cluster: Cluster) -> list[str]:
     return list(cluster._admission.requests) if cluster._admission else []
 
 
-def secrets_sent_by(cluster: Cluster) -> list[Object]:
-    return cluster._admission.secrets if cluster._admission else []
+def secrets_of(cluster: Cluster) -> NamespaceSecrets:
+    return cluster._secrets

@@ -10,6 +10,7 @@ from typing import Any
 from podproof.errors import UsageError
 from podproof.files import STANDARD_INPUT, naming_the_line, read_text
 from podproof.kube import go_yaml
+from podproof.kube.finding_secrets import learn_from
 from podproof.kube.objects import Object, dig
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -44,13 +45,14 @@ def read_manifests(path: Path) -> list[Document]:
         raise UsageError(
             f"{path} holds no manifest; expected YAML or JSON with apiVersion and kind"
         )
+    learn_from(*(manifest.object for manifest in found))
     rank = {kind: index for index, kind in enumerate(_FIRST)}
     return sorted(found, key=lambda manifest: rank.get(manifest.object["kind"], len(rank)))
 
 
 def _manifests(file: Path) -> Iterator[Document]:
     text = read_text(file)
-    with naming_the_line(file):
+    with naming_the_line(file, text):
         # kubectl ends the last line, which shows in a block of text.
         values = _json_values(text) or list(go_yaml.documents(text.removesuffix("\n") + "\n"))
     for line, value in values:

@@ -76,7 +76,9 @@ class Reading:
         resource, namespace, name = self._address(pod)
         query = {"container": container, "previous": str(previous).lower()}
         path = resource.path(namespace, name, "log")
-        return self._driver.http.read(path, query).decode(errors="replace")
+        log = self._driver.http.read(path, query).decode(errors="replace")
+        self._observer.logs_read.append((name, log))
+        return log
 
     def _all_of(self, kind: str, namespace: str) -> tuple[Resource, str]:
         resource = resource_of_kind(self._driver.http, kind)

@@ -10,7 +10,7 @@ from typing import Any
 
 from podproof.explore.pursuit import Finding
 from podproof.explore.scenario import FORMAT, chosen
-from podproof.files import write_whole
+from podproof.files import write_new
 from podproof.verdict.results import Result
 
 _TEST = '''\
@@ -43,7 +43,7 @@ def write_case(folder: Path, finding: Finding, result: Result) -> Path:
     comment = "\n".join(
         f"# {line}".rstrip() for line in f"{header}\n\n{result.message}".split("\n")
     )
-    write_whole(manifest, f"{comment}\n{result.manifest}")
+    write_new(manifest, f"{comment}\n{result.manifest}")
     story = "\n".join([result.headline, *result.context])
     scenario = {"format": FORMAT} | _as_written(finding.trial.scenario)
     text = _TEST.format(
@@ -54,7 +54,7 @@ def write_case(folder: Path, finding: Finding, result: Result) -> Path:
         rule="\n    ".join(textwrap.wrap(result.rule, 90)),
         id=finding.suspicion.id,
     )
-    write_whole(test, text)
+    write_new(test, text)
     return test
 
 

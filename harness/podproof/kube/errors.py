@@ -1,11 +1,19 @@
 """The errors that cross layers."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from podproof.kube import refusals
 from podproof.kube.objects import Object
+
+_QUOTED_VALUE = re.compile(
+    r"""((?:Invalid|Unsupported|Duplicate) value): """
+    r"""(?:"(?:[^"\\]|\\.)*+"|[-\w.]++(?=[:,\]]|$)|.*?(?:[]})](?=: [a-zA-Z])|$))"""
+    r"|(?<=, got )&\S*\{.*",
+    re.DOTALL,
+)
 
 
 class ApiError(Exception):
@@ -21,6 +29,11 @@ class ApiError(Exception):
     @property
     def causes(self) -> list[Object]:
         return list((self.details or {}).get("causes", ()))
+
+    @property
+    def without_values(self) -> str:
+        """The message with its fields and reasons, but not the values, which may be secret."""
+        return _QUOTED_VALUE.sub(lambda found: found[1] or "another type", self.message)
 
     @property
     def is_about_the_request(self) -> bool:

@@ -38,7 +38,7 @@ class Unusable(yaml.MarkedYAMLError):
 class Nodes(Composer, CParser, Resolver):
     """libyaml scans as Go's parser does, but its own composer would overflow the C stack."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str | bytes) -> None:
         CParser.__init__(self, source)
         Composer.__init__(self)
         Resolver.__init__(self)

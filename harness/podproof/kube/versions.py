@@ -38,7 +38,7 @@ class VersionRange:
         found = [(sign, tuple(map(int, bound.split(".")))) for sign, bound in _BOUND.findall(text)]
         exact = [sign for sign, _ in found if _COMPARISONS[sign] is operator.eq]
         if not found or _BOUND.sub("", text) or len(exact) > 1:
-            raise ValueError(f'{text!r} is not a version range; write "1.29" or ">=1.29, <1.31"')
+            raise ValueError('this is not a version range; write "1.29" or ">=1.29, <1.31"')
         return cls(tuple(found))
 
     def __contains__(self, text: str) -> bool:

@@ -1,15 +1,18 @@
-"""Writes a report's files, each whole or not at all."""
+"""Writes a report's files, each whole or not at all, and replaces only those that it wrote."""
 
+import json
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
-from podproof.errors import SetupError
-from podproof.files import make_writable, write_whole
+from podproof.errors import SetupError, UsageError
+from podproof.files import make_writable, read_bytes, write_whole
 from podproof.reporting import html, json_report, junit, markdown
-from podproof.reporting.text import hide_by_shape, map_strings, printable, redactor
+from podproof.reporting.redaction import publishable
 from podproof.verdict.results import Report
+
+__all__ = ["prepare_folder", "publishable", "remove_report", "write_report"]
 
 _RENDERERS = {
     json_report.FILE_NAME: json_report.render,
@@ -17,33 +20,65 @@ _RENDERERS = {
     "summary.md": markdown.render,
     "report.html": html.render,
 }
+_BEGINNINGS = {
+    json_report.FILE_NAME: rb'\{\s*"schema": ?\d+,\s*"exit_status": ?\d,\s*"verdict": ?"',
+    "junit.xml": rb'<\?xml [^>]*>\s*<testsuites [^>]*name="podproof: \w+ backend',
+    "summary.md": rb"## podproof: [A-Z][A-Z ]*\r?\n\r?\n`",
+    "report.html": rb"\s*<!doctype html>(?s:.*)default-src 'none'.*\s*<title>podproof: [A-Z]",
+}
+"""How every release begins each file."""
+_LONGEST_BEGINNING = 2048
 
 
 def prepare_folder(folder: Path) -> None:
-    """Fail before the run rather than after it, and leave no old verdict to pass for this one."""
-    make_writable(folder, "a report", without=_RENDERERS)
+    """Fails before the run rather than after it, and leaves no old verdict to pass for this one."""
+    remove_report(folder)
+    make_writable(folder, "a report")
+    for path in (folder / name for name in _RENDERERS):
+        if _is_ours(path):
+            raise UsageError(f"cannot remove the old report {path}; give --report another folder")
+        if os.path.lexists(path):
+            raise UsageError(
+                f"{path} exists, and podproof did not write it; "
+                "move it away, or give --report another folder"
+            )
 
 
 def remove_report(folder: Path) -> None:
-    for name in _RENDERERS:
-        (folder / name).unlink(missing_ok=True)
-
-
-def publishable(report: Report) -> Report:
-    fields = map_strings(msgspec.to_builtins(report), lambda text: printable(hide_by_shape(text)))
-    # Only in free text: a password may well be a word that the format uses too.
-    for name in ("problems", "notes"):
-        fields[name] = list(map(redactor(), fields[name]))
-    return msgspec.convert(fields, Report)
+    """Removes as much of podproof's own report as it can, and nothing else."""
+    for path in (folder / name for name in _RENDERERS):
+        if _is_ours(path):
+            with suppress(OSError):
+                path.unlink()
 
 
 def write_report(report: Report, folder: Path) -> None:
-    report = publishable(report)
+    """Writes every file that it can, and then raises SetupError if it could not write them all."""
+    report, problems = publishable(report), []
     for name, render in _RENDERERS.items():
-        write_whole(folder / name, render(report))
+        try:
+            write_whole(folder / name, render(report), may_replace=_is_ours)
+        except SetupError as error:
+            problems.append(str(error))
     if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with Path(step_summary).open("a", encoding="utf-8") as file:
                 file.write(f"\n{markdown.render(report)}")
         except OSError as error:
-            raise SetupError(f"cannot append to {step_summary}: {error.strerror}") from None
+            problems.append(f"cannot append to {step_summary}: {error.strerror}")
+    if problems:
+        raise SetupError("\n".join(problems))
+
+
+def _is_ours(path: Path) -> bool:
+    """podproof never writes a link, so one is somebody else's wherever it leads."""
+    with suppress(OSError, UsageError, ValueError, RecursionError):
+        if path.is_file() and not path.is_symlink():
+            with path.open("rb") as file:
+                if re.match(_BEGINNINGS[path.name], file.read(_LONGEST_BEGINNING)):
+                    return True
+            if path.name == json_report.FILE_NAME:  # A tool may have sorted its keys.
+                document = json.loads(read_bytes(path, json_report.LARGEST_MIB))
+                keys = {"schema", "exit_status", "verdict", "cases"}
+                return isinstance(document, dict) and keys <= document.keys()
+    return False

@@ -11,6 +11,7 @@ from podproof.verdict.results import Report
 
 SCHEMA = 1
 FILE_NAME = "report.json"
+LARGEST_MIB = 256
 
 
 def render(report: Report) -> str:
@@ -30,7 +31,7 @@ def load(path: Path) -> Report:
     path = file_of(path)
     advice = "give a report.json that `podproof run --report DIR` wrote"
     try:
-        document = json.loads(read_bytes(path))
+        document = json.loads(read_bytes(path, LARGEST_MIB))
     except json.JSONDecodeError as error:
         raise UsageError(f"{path}, line {error.lineno}: not JSON ({error.msg}); {advice}") from None
     except (RecursionError, UnicodeDecodeError):

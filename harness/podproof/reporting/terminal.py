@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from podproof.reporting.text import printable
+from podproof.reporting.text import one_line
 from podproof.verdict.exit_status import CONFORMS, DOES_NOT_CONFORM
 from podproof.verdict.results import NAMES_OF_FINDINGS, Outcome, Report, Result
 
@@ -22,16 +22,16 @@ def summary(report: Report) -> Iterator[Line]:
         yield from _table(report.table())
     yield "", {}
     for note in _notes(report):
-        yield printable(note), {}
+        yield one_line(note), {}
     busy = sum(case.seconds for case in report.cases)
     of_cases = (
         ""
         if all(c.suite in NAMES_OF_FINDINGS for c in report.cases)
         else f" for {busy:.1f} s of cases"
     )
-    yield f"{report.subject}: {report.seconds:.1f} s{of_cases}", {}
+    yield one_line(f"{report.subject}: {report.seconds:.1f} s{of_cases}"), {}
     colour = {CONFORMS: "green", DOES_NOT_CONFORM: "red"}.get(report.exit_status, "yellow")
-    yield printable(report.verdict), {colour: True, "bold": True}
+    yield one_line(report.verdict), {colour: True, "bold": True}
 
 
 def _table(rows: list[list[str]]) -> Iterator[Line]:

@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +16,13 @@ from podproof.files import (
     entries_of,
     is_null,
     locating_mistakes,
+    read_bytes,
     read_yaml_node,
     text_of,
     value_of,
 )
+from podproof.kube.finding_secrets import learn_from
+from podproof.kube.go_yaml import Nodes
 from podproof.kube.objects import Object
 from podproof.kube.quantities import amount
 from podproof.settings import FLAGS, GATE_FLAGS, Flag, Options, count
@@ -66,13 +71,19 @@ def read(path: Path) -> dict[str, Any]:
 
 
 def path_at(name: str, path: Path) -> Path | None:
-    """What that key says, whatever is wrong with the other keys."""
-    path = path.expanduser()
-    root = read_yaml_node(path) if path.is_file() else None
-    with locating_mistakes(path):
-        for key, node in root.value if isinstance(root, yaml.MappingNode) else ():
-            if key.value == name and not is_null(node):
-                return Path(_value(_FLAGS[name], node, path))
+    """Returns what that key says, whatever is wrong with the rest of the file."""
+    with suppress(UsageError, OSError, RuntimeError):
+        path = path.expanduser()
+        data = read_bytes(path) if path.is_file() else b""
+        # If the file does not parse, the key's own line still may.
+        lines = re.findall(rb"(?m)^%b *:.*" % name.encode(), data)
+        for source in (data, *lines[:1]):
+            with suppress(yaml.YAMLError, Mistake, RecursionError):
+                root = next(Nodes(source).documents(), None)
+                for key, node in root.value if isinstance(root, yaml.MappingNode) else ():
+                    if key.value == name and not is_null(node):
+                        return Path(_value(_FLAGS[name], node, path))
+                return None
     return None
 
 
@@ -93,13 +104,13 @@ def _value(flag: Flag, node: yaml.Node, path: Path) -> Any:
 def _converted(flag: Flag, node: yaml.Node, text: str, path: Path) -> Any:
     choices = flag.settings.get("choices")
     if choices and text not in choices:
-        raise Mistake(node, f"{flag.key} is one of {', '.join(choices)}, and not {text!r}")
+        raise Mistake(node, f"{flag.key} is one of {', '.join(choices)}")
     try:
         value = flag.settings.get("type", str)(text)
     except argparse.ArgumentTypeError as error:
-        raise Mistake(node, f"{flag.key}: {error}") from None
+        raise Mistake(node, f"{flag.key}: {error}".replace(repr(text), "the value")) from None
     except ValueError:
-        raise Mistake(node, f"{flag.key}: {text!r} is not a whole number") from None
+        raise Mistake(node, f"{flag.key}: the value is not a whole number") from None
     return path.parent / value.expanduser() if isinstance(value, Path) else value
 
 
@@ -121,6 +132,7 @@ def _profile(key: str, node: yaml.Node, path: Path) -> Object:
     except (ValueError, TypeError, AttributeError):
         advice = "write it as in a pod's manifest, with quantities such as 100m or 64Mi"
         raise Mistake(node, f"{key} has a value that Kubernetes would refuse; {advice}") from None
+    learn_from(value)
     return {name: part for name, part in value.items() if key == "container" or part is not None}
 
 

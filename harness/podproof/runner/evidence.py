@@ -1,24 +1,31 @@
-"""Gathers what a report shows of a case, while its namespace still exists."""
+"""Gathers what a report shows of a case, while its namespace still exists.
 
-import base64
-from collections.abc import Callable, Container, Iterable, Iterator
+Nothing is redacted here. The secrets that the evidence may hold are added to the registry.
+"""
+
+import re
+from collections.abc import Container, Iterator
 from contextlib import suppress
 
-import pytest
-
-from podproof.cluster import Cluster, driver_of, observer_of, secrets_sent_by
+from podproof.cluster import Cluster, driver_of, observer_of, secrets_of
 from podproof.cluster.profile.shaping import PROBES
+from podproof.cluster.secrets import uses_a_secret
 from podproof.cluster.timeline.describe import describe_event
+from podproof.cluster.timeline.moments import Version
 from podproof.cluster.timeline.record import record_of
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import Object, dig, uid_of
-from podproof.kube.pods import all_containers
-from podproof.kube.resources import PODS, SECRETS
-from podproof.reporting.text import redactor
+from podproof.kube.finding_secrets import learn_output
+from podproof.kube.objects import Object, dig, name_of, uid_of
+from podproof.kube.pods import all_containers, container_statuses
+from podproof.kube.resources import PODS
 from podproof.verdict.results import Result
 
 _LOG_QUERY = {"tailLines": "40", "limitBytes": "8000"}
 _MOST_PODS_WITH_LOGS = 6
+_OUTPUT_IN_AN_EVENT = re.compile(
+    r"(?:\w+ probe [\w ]+: |Exec lifecycle hook .*? failed - |Error: (?=failed to ))(.*)", re.DOTALL
+)
+_REASONS_WITH_OUTPUT = ("PostStartHookError", "RunContainerError")
 
 
 def add_timelines(result: Result, cluster: Cluster, uids: Container[str] | None = None) -> None:
@@ -28,14 +35,28 @@ def add_timelines(result: Result, cluster: Cluster, uids: Container[str] | None 
     if any(_has_hooks_or_probes(history[0].pod) for history in histories):
         with _whatever_goes_wrong():
             events = cluster.events()
+    if uses_a_secret([history[-1].pod for history in histories]):
+        learn_secrets(cluster)  # Even a timeline that passed quotes why a container waited.
     result.pods = [record_of(history, now, events) for history in histories]
 
 
-def secrets_in(*clusters: Cluster) -> list[str] | None:
-    """None if they cannot be read. Then no log is safe to show."""
-    with _whatever_goes_wrong():
-        return [value for cluster in clusters for value in _secret_values(cluster)]
-    return None
+def learn_secrets(*clusters: Cluster) -> str:
+    """Learns their Secrets, and returns a note on the containers whose output is withheld.
+
+    If a container uses a Secret that cannot be learned, all that it printed counts as a secret.
+    """
+    notes = set()
+    for cluster in clusters:
+        histories = observer_of(cluster).journal.histories()
+        with _whatever_goes_wrong():
+            secrets_of(cluster).read([history[-1].pod for history in histories])
+        for history in histories:
+            for container, secret in secrets_of(cluster).unknown_to(history[-1].pod).items():
+                with _whatever_goes_wrong():
+                    for output in filter(None, _output_of(cluster, history, container)):
+                        learn_output(output)
+                        notes.add(_withheld(container, secret))
+    return "\n".join(sorted(notes))
 
 
 def with_names(text: str, cluster: Cluster | None) -> str:
@@ -50,17 +71,18 @@ def with_names(text: str, cluster: Cluster | None) -> str:
 
 
 def add_events_and_logs(
-    result: Result,
-    cluster: Cluster,
-    redact: Callable[[str], str],
-    uids: Container[str] | None = None,
+    result: Result, cluster: Cluster, uids: Container[str] | None = None
 ) -> None:
+    """Call this after all other evidence is gathered, since it also learns the secrets in that."""
     with _whatever_goes_wrong():
         events = (
             e for e in cluster.events() if uids is None or e["involvedObject"].get("uid") in uids
         )
-        result.events = [redact(describe_event(event)) for event in events]
-        _add_logs(result, cluster, redact)
+        result.events = list(map(describe_event, events))
+    note = learn_secrets(cluster)
+    result.message = "\n\n".join(filter(None, (result.message, note)))
+    with _whatever_goes_wrong():
+        _add_logs(result, cluster)
 
 
 def surroundings(cluster: Cluster | None, already_said: str) -> str:
@@ -69,13 +91,6 @@ def surroundings(cluster: Cluster | None, already_said: str) -> str:
         if cluster and "\nEvents:\n" not in already_said:
             return observer_of(cluster).explain(already_said=already_said)
     return ""
-
-
-def redact_for_terminal(report: pytest.TestReport, secrets: Iterable[str] = ()) -> None:
-    redact = redactor(secrets)
-    if (shown := redact(report.longreprtext)) != report.longreprtext:
-        report.longrepr = shown
-    report.sections = [(title, redact(text)) for title, text in report.sections]
 
 
 def _whatever_goes_wrong() -> suppress:
@@ -87,32 +102,54 @@ def _has_hooks_or_probes(pod: Object) -> bool:
     return any(field in spec for spec in all_containers(pod) for field in (*PROBES, "lifecycle"))
 
 
-def _add_logs(result: Result, cluster: Cluster, redact: Callable[[str], str]) -> None:
-    def read(pod: str, **query: str) -> str:
-        with suppress(ApiError):  # Logs go with a deleted pod's containers.
-            path = PODS.path(cluster.namespace, pod, "log")
-            return driver_of(cluster).http.read(path, _LOG_QUERY | query).decode(errors="replace")
-        return ""
+def _withheld(container: str, secret: str) -> str:
+    return (
+        f"The output of container {container} is withheld, because podproof cannot read the "
+        f"Secret {secret} and so cannot hide its values."
+    )
 
+
+def _output_of(cluster: Cluster, history: list[Version], container: str) -> Iterator[str]:
+    """Yields what the container, its probes and its hooks printed, as far as podproof saw it."""
+    for version in history:
+        status = container_statuses(version.pod).get(container)
+        for state in ("state", "lastState"):
+            yield dig(status, state, "terminated", "message", default="")
+        if dig(status, "state", "waiting", "reason") in _REASONS_WITH_OUTPUT:
+            yield dig(status, "state", "waiting", "message", default="")
+    pod, observer = history[-1].pod, observer_of(cluster)
+    yield from (log for name, log in list(observer.logs_read) if name == name_of(pod))
+    with _whatever_goes_wrong():
+        observer.events(about=name_of(pod))
+    for subject, message in list(observer.warnings):
+        is_its = subject.endswith(f"{{{container}}}")
+        if is_its and (found := _OUTPUT_IN_AN_EVENT.search(message)):
+            yield found[1]
+    yield _log_of(cluster, name_of(pod), container)
+
+
+def _add_logs(result: Result, cluster: Cluster) -> None:
     for pod in result.pods[-_MOST_PODS_WITH_LOGS:]:
+        history = observer_of(cluster).journal.history(pod.name)
+        unknown = secrets_of(cluster).unknown_to(history[-1].pod)
         for container in pod.containers:
-            if any(moment.name == f"{container.name} started" for moment in pod.timeline):
-                log = read(pod.name, container=container.name)
-                earlier = container.restarts and read(
-                    pod.name, container=container.name, previous="true"
-                )
-                if earlier and earlier != log:
-                    log = f"{earlier.rstrip()}\n--- restarted ---\n{log}"
-                container.log = redact(log)
+            if not any(moment.name == f"{container.name} started" for moment in pod.timeline):
+                continue
+            if container.name in unknown:
+                container.log = _withheld(container.name, unknown[container.name])
+                continue
+            log = _log_of(cluster, pod.name, container.name)
+            earlier = container.restarts and _log_of(
+                cluster, pod.name, container.name, previous="true"
+            )
+            if earlier and earlier != log:
+                log = f"{earlier.rstrip()}\n--- restarted ---\n{log}"
+            container.log = log
 
 
-def _secret_values(cluster: Cluster) -> Iterator[str]:
-    stored = driver_of(cluster).http.client.list(SECRETS, cluster.namespace)["items"]
-    for secret in [*secrets_sent_by(cluster), *stored]:
-        texts = [str(text).encode() for text in dig(secret, "stringData", default={}).values()]
-        for encoded in dig(secret, "data", default={}).values():
-            with suppress(ValueError, TypeError):  # One that was sent may be malformed.
-                texts.append(base64.b64decode(encoded))
-        for text in texts:
-            plain = text.decode(errors="replace")
-            yield from (base64.b64encode(text).decode(), plain.strip(), *plain.splitlines())
+def _log_of(cluster: Cluster, pod: str, container: str, **query: str) -> str:
+    with suppress(ApiError):  # Logs go with a deleted pod's containers.
+        path = PODS.path(cluster.namespace, pod, "log")
+        log = driver_of(cluster).http.read(path, _LOG_QUERY | {"container": container} | query)
+        return log.decode(errors="replace")
+    return ""

@@ -10,7 +10,7 @@ import pytest
 
 from podproof.cases import Case
 from podproof.errors import SetupError, UsageError
-from podproof.files import write_whole
+from podproof.files import write_new
 from podproof.reporting import files, terminal
 from podproof.runner import catalogue
 from podproof.runner.invocation import PACKAGE
@@ -129,4 +129,4 @@ class Gate:
                 return versions_that_ran(case, result.nodes, report.versions["server"])
 
             entries = known_failures.starting_point(report, versions)
-            write_whole(self._options.write_known_failures, entries)
+            write_new(self._options.write_known_failures, entries)

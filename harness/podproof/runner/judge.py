@@ -18,11 +18,11 @@ from podproof.cases import UNSUPPORTED, Case, Check, check_of, unsupported
 from podproof.cluster import Cluster, observer_of, requests_in
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
-from podproof.reporting.text import printable, redactor
+from podproof.reporting.text import printable
 from podproof.runner import evidence
 from podproof.runner.explaining import Compared, explain, place_of
 from podproof.runner.lost_replies import SpoiltAttempt, noticing_lost_replies, until_unspoilt
-from podproof.runner.run import Run, cluster_of, clusters_of
+from podproof.runner.run import Run, cluster_of
 from podproof.runner.values import Shown
 from podproof.settings import FLAGS, GATE_FLAGS, as_words
 from podproof.verdict import blame, releases
@@ -143,8 +143,7 @@ class Judge:
         report = yield
         result = item.stash.get(_RESULT, None)
         if result and result.outcome not in _SETTLED and (call.excinfo or call.when == "call"):
-            result.outcome, message = _outcome_of(call)
-            result.message = redactor()(message)
+            result.outcome, result.message = _outcome_of(call)
             if call.when == "call":
                 self._complete(result, item, call, report)
             elif call.excinfo and call.when == "setup" and result.outcome is Outcome.ERROR:
@@ -181,11 +180,9 @@ class Judge:
         report: pytest.TestReport,
     ) -> None:
         cluster = cluster_of(item)
-        secrets = evidence.secrets_in(*clusters_of(item))
-        redact = redactor(secrets or ())
         if result.outcome is Outcome.FAILED:
             with suppress(Exception):  # A value's own `repr` or `==` may raise.
-                result.message = explain(raised, self._compared, Shown(redact))
+                result.message = explain(raised, self._compared, Shown())
         head, _, rest = result.message.partition("\n\n")
         head = evidence.with_names(head, cluster)
         blocks = (
@@ -194,15 +191,13 @@ class Judge:
             rest,
             evidence.surroundings(cluster, result.message),
         )
-        result.message = redact("\n\n".join(filter(None, blocks)))
+        result.message = "\n\n".join(filter(None, blocks))
         result.rerun = self._command_for(item, result.id)
         if cluster:
-            result.steps = list(map(redact, requests_in(cluster)))
-        if cluster and secrets is not None:
-            evidence.add_events_and_logs(result, cluster, redact)
+            result.steps = requests_in(cluster)
+            evidence.add_events_and_logs(result, cluster)
         if result.outcome is Outcome.FAILED or isinstance(raised.value, Inconclusive):
             report.longrepr = printable(result.details)  # An error in a case keeps its traceback.
-        evidence.redact_for_terminal(report, secrets or ())
 
     def _command_for(self, item: pytest.Item, case_id: str) -> str:
         kept = [flag for flag in GATE_FLAGS if flag.name in ("suite", "strict")]

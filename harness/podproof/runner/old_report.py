@@ -1,19 +1,30 @@
 """Removes an earlier run's report first of all, so that no failed start can leave it green."""
 
-from contextlib import suppress
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
-from podproof.errors import UsageError
-from podproof.reporting import json_report
 from podproof.reporting.files import remove_report
 from podproof.runner import config_file
 
 
-def withdraw_old_report(folder: Path | None, configuration: Path | None, read: Path | None) -> None:
-    """Unless the run has yet to `read` it, for `--only-failed`."""
-    with suppress(UsageError, OSError):  # The run itself says what is wrong with either.
-        folder = folder or (configuration and config_file.path_at("report", configuration))
-        read = read or (configuration and config_file.path_at("only_failed", configuration))
-    with suppress(OSError):
-        if folder and not (read and json_report.file_of(read).resolve().parent == folder.resolve()):
-            remove_report(folder)
+def withdraw_old_report(
+    folder: Path | None, configuration: Path | None, *inputs: Path | None
+) -> None:
+    """Spares a report that is among the `inputs`, since the command has yet to read it."""
+    given = [path for path in inputs if path]
+    if configuration:
+        folder = folder or config_file.path_at("report", configuration)
+        given += filter(None, [config_file.path_at("only_failed", configuration)])
+    if folder and not _is_among(folder, given):
+        remove_report(Path(_resolved(folder)))
+
+
+def _is_among(folder: Path, inputs: Sequence[Path]) -> bool:
+    report = {_resolved(folder), _resolved(folder / "report.json")}
+    return any(report & {_resolved(path), _resolved(path / "report.json")} for path in inputs)
+
+
+def _resolved(path: Path) -> str:
+    """Unlike pathlib, this does not raise for a loop of links or an unknown user."""
+    return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111

@@ -15,11 +15,13 @@ from podproof.cluster import Cluster, driver_of
 from podproof.cluster.profile.admission import TeamsCase
 from podproof.errors import SetupError, UsageError
 from podproof.kube.times import SECOND
-from podproof.reporting.text import printable, redactor
+from podproof.reporting.redaction import redact
+from podproof.reporting.text import one_paragraph
 from podproof.runner import evidence
 from podproof.runner.config_file import options_of
 from podproof.runner.credentials import SharedCredentials
 from podproof.runner.interruption import Interruption
+from podproof.runner.redacting import Redacting
 from podproof.verdict.exit_status import NO_VERDICT
 from podproof.verdict.releases import why_it_does_not_apply
 from podproof.verdict.results import NodeRecord
@@ -58,6 +60,7 @@ class Run:
         config.add_cleanup(self._interrupts.restore)
         config.pluginmanager.register(Interruption(self._interrupts))
         config.pluginmanager.register(SharedCredentials(config))
+        config.pluginmanager.register(Redacting(self._may_show_secrets))
 
     @classmethod
     def of(cls, config: pytest.Config) -> "Run":
@@ -123,7 +126,7 @@ class Run:
             with suppress(OSError):  # A closed terminal must not stop the clean-up.
                 if self._config.get_terminal_writer().width_of_current_line:
                     terminal.write("\n")
-                terminal.write_line(f"podproof: {printable(redactor()(line))}")
+                terminal.write_line(f"podproof: {one_paragraph(redact(line))}")
                 terminal.flush()
 
     @pytest.hookimpl(tryfirst=True)
@@ -163,7 +166,7 @@ class Run:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if call.excinfo and isinstance(call.excinfo.value, SetupError) and _wants_cluster(item):
-            report.longrepr = redactor()(str(call.excinfo.value))
+            report.longrepr = str(call.excinfo.value)
             vars(report)["podproof_problem"] = report.longrepr
         elif report.failed and call.excinfo and (cluster := cluster_of(item)):
             if hint := _time_stood_still(item, cluster, call.duration):
@@ -173,8 +176,11 @@ class Run:
                 report.sections.append(("cluster", rest))
             if self.options.seed is not None:
                 report.sections.append(("seed", f"This replays with seed {self.options.seed}."))
-        if report.failed and self.is_real:
-            evidence.redact_for_terminal(report)
+        if call.excinfo and not isinstance(call.excinfo.value, SetupError):
+            # This comes last, so that it covers the events that were read above.
+            withheld = evidence.learn_secrets(*clusters_of(item))
+            if withheld and not check_of(item):  # A case's result has the note already.
+                report.sections.append(("secrets", withheld))
         return report
 
     @pytest.hookimpl(trylast=True)
@@ -203,6 +209,9 @@ class Run:
         finally:
             if self._begun:
                 self.problems += problems_in_stopping(self.backend, self.say)
+
+    def _may_show_secrets(self, item: pytest.Item | None) -> bool:
+        return self.is_real or self.for_cases or bool(item and _wants_cluster(item))
 
     def _case_of(self, item: pytest.Item) -> Case | None:
         case = check.case if (check := check_of(item)) else None

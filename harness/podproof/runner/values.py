@@ -1,12 +1,12 @@
 """Shows the values of a failed comparison: briefly, and large ones by where they differ."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
 from podproof.cluster.timeline.describe import summary_of
 from podproof.kube.objects import dig
-from podproof.reporting.text import map_strings
+from podproof.reporting.redaction import redact
 
 _LONGEST = 400
 _READ_AT_A_GLANCE = 100
@@ -18,8 +18,7 @@ def is_object(value: object) -> bool:
 
 
 class Shown:
-    def __init__(self, redact: Callable[[str], str]) -> None:
-        self._redact = redact
+    """Redacts each value before it cuts it."""
 
     def __call__(self, value: Any) -> str:
         if is_object(value):
@@ -30,8 +29,7 @@ class Shown:
         elif isinstance(value, set | frozenset) and value:
             text = f"{{{', '.join(sorted(map(self, value)))}}}"
         else:
-            # First, since a secret that was escaped or cut short would no longer be known.
-            text = self._redact(repr(map_strings(value, self._redact)))
+            text = redact(repr(value))
         return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 80]} … {text[-77:]}"
 
     def differences(self, wanted: Any, seen: Any) -> list[str]:
@@ -40,7 +38,7 @@ class Shown:
         if not are_alike or max(len(repr(wanted)), len(repr(seen))) <= _READ_AT_A_GLANCE:
             return []
         if isinstance(seen, str):
-            texts = self._redact(wanted), self._redact(seen)
+            texts = redact(wanted), redact(seen)
             is_hidden = max(map(len, texts)) > _LONGEST and texts[0] != texts[1]
             return [_first_difference(*texts)] if is_hidden else []
         found = sorted(self._by_path(wanted, seen))

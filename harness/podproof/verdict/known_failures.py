@@ -5,6 +5,7 @@ becoming 1.3.
 """
 
 import difflib
+import os
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -48,7 +49,7 @@ def load(path: Path, case_ids: Collection[str] = ()) -> list[KnownFailure]:
 
 
 def check_is_new(path: Path) -> None:
-    if path.exists():
+    if os.path.lexists(path):
         raise UsageError(f"{path} exists, and its reasons would be lost; name a new file")
     if not path.parent.is_dir():
         raise UsageError(f"cannot write {path}: there is no folder {path.parent}")

@@ -80,8 +80,10 @@ class Interrupts:
         while self._armed:
             time.sleep(_REPEAT_SECONDS)
             with self._sending:
-                if self._armed:
+                if self._armed and hasattr(signal, "pthread_kill"):
                     signal.pthread_kill(main_thread, self.received)
+                elif self._armed:  # On Windows. It cannot end a blocking call elsewhere.
+                    signal.raise_signal(self.received)
 
     def _hide_dropped_interrupt(self, dropped: Any) -> None:
         if not isinstance(dropped.exc_value, KeyboardInterrupt):

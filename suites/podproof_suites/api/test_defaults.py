@@ -145,7 +145,7 @@ def test_controller_selector(cluster):
 @cluster_case("api/defaults/secret-string-data", source=api_reference("core/secret-v1"), seconds=1)
 def test_secret_string_data(cluster):
     """A Secret's stringData is encoded into its data, and its type is Opaque."""
-    sent = {"metadata": {"name": "a"}, "stringData": {"key": "text"}}
+    sent = {"metadata": {"name": "a"}, "stringData": {"key": "abc"}}
     created = Objects(cluster, SECRETS).create(sent)
-    assert (created.get("data"), created.get("type")) == ({"key": "dGV4dA=="}, "Opaque")
+    assert (created.get("data"), created.get("type")) == ({"key": "YWJj"}, "Opaque")
     assert "stringData" not in created

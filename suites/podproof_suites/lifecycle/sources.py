@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 
+from podproof.kube.known_secrets import remember_public
 from podproof.kube.objects import Object
 
 SOURCE = "podproof-settings"
@@ -13,6 +14,7 @@ def config_map(**data: str) -> Object:
 
 
 def secret(**data: str) -> Object:
+    remember_public(*map(str.strip, data.values()))  # A failure must show these made-up words.
     encoded = {key: b64encode(value.encode()).decode() for key, value in data.items()}
     return config_map(**encoded) | {"kind": "Secret"}
 

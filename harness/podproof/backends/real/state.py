@@ -48,7 +48,10 @@ class RunRecord:
     def open(self, whereabouts: Object) -> None:
         """Note where the run's objects will be, before it creates any."""
         make_private_folder(self.folder)
-        self._lock.acquire()
+        try:
+            self._lock.acquire()
+        except OSError as error:
+            raise SetupError(f"cannot write to {self.folder}: {error.strerror}") from None
         write_whole(self._file, json.dumps(whereabouts))
 
     def share(self, findings: Findings) -> None:

@@ -60,8 +60,6 @@ class Admission:
         self._driver, self._profile, self._case = driver, profile, case
         self._created: list[tuple[Write, BaseHTTPResponse]] = []
         self.requests: deque[str] = deque(maxlen=_MOST_REQUESTS)
-        self.secrets: list[Object] = []
-        """Each that was sent, since it may be gone by the time of a failure."""
         self._is_asking = False
         intercept(driver.api_client, self._handle)
 
@@ -73,8 +71,6 @@ class Admission:
         __tracebackhide__ = True
         if self._is_asking:
             return send(write.body)
-        if write.plural == "secrets" and write.object:
-            self.secrets.append(write.object)
         if isinstance(self._case, TeamsCase):
             profile = self._profile.suited_to(write.plural, write.object or {})
             response = send(_shaped(write, profile, self._case.exact))

@@ -65,7 +65,7 @@ def describe_event(event: Object) -> str:
 
 def _without_noise(value: object) -> object:
     if isinstance(value, str) and len(value) > _LONGEST_TEXT:
-        return f"<{len(value)} characters>"  # Cut short, a secret in it would not be recognised.
+        return f"<{len(value)} characters>"  # Text is never cut before it is redacted.
     if isinstance(value, list):
         return [_without_noise(item) for item in value]
     if isinstance(value, dict):

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 
 from podproof.cluster.timeline.moments import Version
+from podproof.kube.finding_secrets import learn_from
 from podproof.kube.objects import Object, name_of, uid_of
 
 REMEMBERED_REMOVED_PODS = 200
@@ -19,6 +20,8 @@ class Journal:
 
     def record(self, change: str, pod: Object) -> None:
         versions = self._by_uid.setdefault(uid_of(pod), [])
+        if not versions or versions[-1].pod.get("spec") != pod.get("spec"):
+            learn_from(pod)  # Admission may have added variables.
         versions.append(Version(self._now(), pod, change == "DELETED"))
         if len(versions) > _REMEMBERED_VERSIONS:
             del versions[_REMEMBERED_VERSIONS // 2]

@@ -1,6 +1,7 @@
 """Watches one namespace's pods for as long as a test runs, and explains what went wrong there."""
 
 import re
+from collections import deque
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
@@ -21,6 +22,7 @@ __tracebackhide__ = True
 
 _MOST_OBJECTS_DESCRIBED = 6
 _MOST_EVENTS = 60
+_MOST_LOGS = 20
 
 
 class WaitedInVain(AssertionError):
@@ -40,6 +42,10 @@ class Observer:
         self._client = driver.http.client
         self.journal = Journal(driver.now)
         self._past_subjects: set[str] = set()
+        self.warnings: set[tuple[str, str]] = set()
+        """The field path and the message of each warning that was read, which may be gone now."""
+        self.logs_read: deque[tuple[str, str]] = deque(maxlen=_MOST_LOGS)
+        """The latest logs that the test read, with their pods' names. A failure may quote them."""
         self.stop = driver.watch(PODS, namespace, self.journal.record)
 
     def timeline(self, name: str, uid: str = "") -> Timeline:
@@ -121,6 +127,11 @@ class Observer:
         query |= {"fieldSelector": f"involvedObject.name={name}"} if name else {}
         events = self._client.list(EVENTS, namespace or self._namespace, **query)["items"]
         events = [e for e in events if e["involvedObject"].get("uid") not in self._past_subjects]
+        self.warnings.update(
+            (event["involvedObject"].get("fieldPath", ""), event.get("message", ""))
+            for event in events
+            if event.get("type") == "Warning"
+        )
         return sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
 
 

@@ -18,6 +18,7 @@ from podproof.backends.real.connection.route import checked_url, proxy_for
 from podproof.backends.real.connection.transport import Line
 from podproof.errors import UsageError
 from podproof.files import read_yaml
+from podproof.kube.finding_secrets import learn_from
 from podproof.kube.known_secrets import split_login
 from podproof.kube.kubeconfigs import single_context
 from podproof.kube.objects import Object, dig
@@ -132,6 +133,7 @@ def _merge(files: list[Path]) -> dict[str, dict[str, Object]]:
     merged: dict[str, dict[str, Object]] = {section: {} for section in _SECTIONS}
     for file in files:
         document = read_yaml(file) or {}
+        learn_from(document)
         for section, key in _SECTIONS.items():
             entries = (document.get(section) or []) if isinstance(document, dict) else None
             if not isinstance(entries, list) or not all(_is_entry(e, key) for e in entries):

@@ -1,0 +1,145 @@
+"""Finds secrets in a text, however Kubernetes, Go, Python or podproof has rewritten them.
+
+Both sides are first reduced to a skeleton, in which escapes are decoded and there are no spaces,
+quotes or backslashes. Secrets are kept in sorted pieces of bounded length, so the work for each
+character of the text is bounded too. A second search runs backwards, to find a secret whose
+beginning was cut off.
+"""
+
+import base64
+import json
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import TypeAlias
+from urllib.parse import quote
+
+Span: TypeAlias = tuple[int, int]
+
+_ESCAPE = re.compile(
+    r"\\++(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U(00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})|[nrt]?)"
+    r"|%(?:25)*([0-9a-fA-F]{2})"
+)
+_IGNORED_CHARACTERS = r"""\s\\"'+\x00-\x1f"""
+_IGNORED = re.compile(f"[{_IGNORED_CHARACTERS}]+")
+_PART = re.compile(f"{_ESCAPE.pattern}|(?P<plain>[^%{_IGNORED_CHARACTERS}]+|%)")
+_LETTERS_AND_DIGITS = re.compile(r"[^\W\d].*\d|\d.*[^\W\d]")
+
+_LONGEST_PIECE = 64
+_SHORTEST = 3
+_SHORTEST_INSIDE_A_WORD = 6
+_SHORTEST_AT_A_CUT = 6
+_SHORTEST_WITH_DIGITS = 8
+_SHORTEST_OF_ANY_KIND = 12
+"""The last three are for a part of a secret. A shorter part is likely to be an ordinary word."""
+
+
+class Matcher:
+    def __init__(self) -> None:
+        self._forwards, self._backwards = _Pieces(), _Pieces()
+
+    def add(self, secrets: Iterable[str]) -> None:
+        skeletons = {_skeleton_of(form) for secret in secrets for form in _forms_of(secret)}
+        pieces = {piece for skeleton in skeletons for piece in _pieces_of(skeleton)}
+        self._forwards.add(pieces)
+        self._backwards.add({piece[::-1] for piece in pieces})
+
+    def spans_in(self, text: str) -> Iterator[Span]:
+        """Yields where the text has a secret or a telling part of one. The spans may overlap."""
+        if not self._forwards.whole:
+            return
+        skeleton, starts, ends = _located_skeleton_of(text)
+
+        def joins_a_word(index: int) -> bool:
+            is_inside = 0 < index < len(skeleton) and ends[index - 1] == starts[index]
+            return is_inside and skeleton[index - 1 : index + 1].isalnum()
+
+        size = len(skeleton)
+        backwards = ((size - b, size - a) for a, b in self._backwards.find(skeleton[::-1]))
+        for start, end in [*self._forwards.find(skeleton), *backwards]:
+            if end - start >= _SHORTEST_INSIDE_A_WORD or not any(map(joins_a_word, (start, end))):
+                yield starts[start], ends[end - 1]
+
+
+class _Pieces:
+    def __init__(self) -> None:
+        self.whole: set[str] = set()
+        self._sorted: list[str] = []
+        self._heads: set[str] = set()
+
+    def add(self, pieces: set[str]) -> None:
+        self._sorted = sorted([*self._sorted, *(pieces - self.whole)])
+        self.whole |= pieces
+        self._heads.update(piece[:_SHORTEST] for piece in pieces)
+
+    def find(self, skeleton: str) -> Iterator[Span]:
+        reached = 0
+        for start in range(len(skeleton)):
+            if start >= reached and skeleton[start : start + _SHORTEST] in self._heads:
+                reached = start + self._length_of_match(skeleton[start : start + _LONGEST_PIECE])
+                if reached > start:
+                    yield start, reached
+
+    def _length_of_match(self, text: str) -> int:
+        place = bisect_left(self._sorted, text)
+        neighbours = self._sorted[max(0, place - 1) : place + 1]
+        shared = max(_shared_length(text, piece) for piece in neighbours)
+        is_cut = shared == len(text) or text.startswith(("...", "…"), shared)
+        if (
+            shared >= _SHORTEST_OF_ANY_KIND
+            or (shared >= _SHORTEST_WITH_DIGITS and _LETTERS_AND_DIGITS.search(text, 0, shared))
+            or (shared >= _SHORTEST_AT_A_CUT and is_cut)
+        ):
+            return shared
+        return next((size for size in range(shared, 0, -1) if text[:size] in self.whole), 0)
+
+
+def _shared_length(one: str, other: str) -> int:
+    differences = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
+
+
+def _forms_of(secret: str) -> Iterator[str]:
+    """Yields the ways of writing it that do not share a skeleton."""
+    data = secret.encode(errors="replace")
+    yield secret
+    if not (secret.isascii() and secret.isprintable()) or "\\" in secret:
+        yield from (json.dumps(secret), data.decode("latin-1"), quote(data))
+    for encode in (base64.b64encode, base64.urlsafe_b64encode):
+        yield encode(data).decode()
+        # Inside a longer value, the first and last characters depend on the neighbouring bytes.
+        for offset in range(3) if len(data) >= _SHORTEST_INSIDE_A_WORD else ():
+            inner = data[offset:]
+            yield encode(inner[: len(inner) // 3 * 3]).decode()
+
+
+def _pieces_of(skeleton: str) -> Iterator[str]:
+    if len(skeleton) >= _SHORTEST:
+        count = -(-len(skeleton) // _LONGEST_PIECE)
+        cuts = (len(skeleton) * index // count for index in range(count + 1))
+        yield from (skeleton[start:end] for start, end in pairwise(cuts))
+
+
+def _skeleton_of(text: str) -> str:
+    return _IGNORED.sub("", _ESCAPE.sub(_decoded, text))
+
+
+def _located_skeleton_of(text: str) -> tuple[str, list[int], list[int]]:
+    """Also returns where each of its characters starts and ends in the text."""
+    parts, starts, ends = [], list[int](), list[int]()
+    for found in _PART.finditer(text):
+        start, end = found.span()
+        if plain := found["plain"]:
+            parts.append(plain)
+            starts += range(start, end)
+            ends += range(start + 1, end + 1)
+        elif character := _IGNORED.sub("", _decoded(found)):
+            parts.append(character)
+            starts.append(start)
+            ends.append(end)
+    return "".join(parts), starts, ends
+
+
+def _decoded(escape: re.Match[str]) -> str:
+    return chr(int(escape[escape.lastindex], 16)) if escape.lastindex else ""
