@@ -23,7 +23,7 @@ def folder(tmp_path, monkeypatch):
         result("known_failure", id="api/known", known_reason=MARKUP, message="old"),
         result("failed", id="gc/bad", message=MARKUP, pods=[finished_pod(MARKUP, log=MARKUP)]),
     )
-    files.write_report(report(*cases, timeout_scale=1.5), tmp_path)
+    files.write_report(report(*cases), tmp_path)
     return tmp_path
 
 

@@ -7,6 +7,8 @@ from dataclasses import fields, is_dataclass, replace
 from enum import Enum
 from typing import Any, TypeVar
 
+import msgspec
+
 from podproof.kube import known_secrets
 from podproof.reporting.matching import Matcher, Span
 from podproof.reporting.text import one_line, printable
@@ -60,8 +62,9 @@ def redact(text: str) -> str:
 
 def publishable(record: _Record) -> _Record:
     """Returns a copy of a report or a result that has no secrets and no control characters."""
-    published: _Record = _published(record, lambda text: printable(redact(text)))
-    return published
+    published = _published(record, lambda text: printable(redact(text)))
+    # With the types that it would have if it were read back, so that 1 is written as 1.0.
+    return msgspec.convert(msgspec.to_builtins(published), type(record))
 
 
 def _published(value: Any, change: Callable[[str], str]) -> Any:
