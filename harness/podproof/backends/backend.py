@@ -35,6 +35,8 @@ class Findings:
     """None if the user may not list nodes."""
     placement: Object = field(default_factory=dict)
     timeout_scale: float = 1
+    borrowed: list[str] = field(default_factory=list)
+    """The existing namespaces in which the tests run. Empty if the run creates its own."""
 
 
 class Backend(Protocol):
@@ -49,8 +51,11 @@ class Backend(Protocol):
     def check(self) -> None:
         """Find at once whatever would keep `start` from working."""
 
-    def start(self, say: Say, *, for_cases: bool) -> None:
-        """`for_cases` adds the checks that only podproof's own suites need to pass."""
+    def start(self, say: Say, *, for_cases: bool, at_once: int = 1) -> None:
+        """`for_cases` adds the checks that only podproof's own suites need to pass.
+
+        `at_once` is the most clusters that the run's tests may hold at one time.
+        """
 
     def stop(self, say: Say) -> None:
         """Remove all that the run made, however far `start` got."""
@@ -74,6 +79,5 @@ def problems_in_stopping(backend: Backend, say: Say) -> list[str]:
     try:
         backend.stop(say)
     except SetupError as error:
-        say(f"the clean-up failed: {error}")
-        return ["the clean-up failed; finish it with `podproof clean`"]
+        return [f"the clean-up failed; finish it with `podproof clean`\n{error}"]
     return []

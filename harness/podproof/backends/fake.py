@@ -188,7 +188,7 @@ class FakeBackend:
                     f"the fake refuses what --config asks for: {error.without_values}"
                 ) from None
 
-    def start(self, say: Say, *, for_cases: bool) -> None:
+    def start(self, say: Say, *, for_cases: bool, at_once: int = 1) -> None:
         """Each test makes its own cluster."""
 
     def stop(self, say: Say) -> None:

@@ -1,5 +1,6 @@
 """The manifests that were handed in, sorted into workloads and what supports them."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,15 +8,27 @@ from pathlib import Path
 from podproof.cluster.manifests import Document, read_manifests
 from podproof.cluster.profile.shaping import pod_in
 from podproof.errors import UsageError
-from podproof.kube.objects import Object, clone, dig, name_of, without
+from podproof.kube import schedules
+from podproof.kube.objects import Object, clone, dig, entries_in, name_of, without
 
 _WORKLOADS = {
     "": ("Pod", "ReplicationController"),
     "apps": ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"),
     "batch": ("Job", "CronJob"),
 }
-_HOOKS_OF_AN_INSTALL = {"pre-install", "post-install", "crd-install"}
-_OF_AN_EARLIER_LIFE = ("namespace", "uid", "resourceVersion", "ownerReferences", "managedFields")
+_HOOKS = {
+    "a Helm": ("helm.sh/hook", {"pre-install", "post-install", "crd-install"}),
+    "an Argo CD": ("argocd.argoproj.io/hook", {"PreSync", "Sync", "PostSync"}),
+}
+"""Each tool's annotation, and the hooks that an install runs."""
+_OF_AN_EARLIER_LIFE = (
+    "namespace",
+    "uid",
+    "resourceVersion",
+    "ownerReferences",
+    "managedFields",
+    "finalizers",
+)
 _JOB_LABELS = ("controller-uid", "batch.kubernetes.io/controller-uid")
 
 
@@ -39,8 +52,8 @@ def read_application(paths: Sequence[Path]) -> Application:
             )
         if first is not document:
             continue
-        if hook := _other_hook(obj):
-            application.notes.append(f"left out {title_of(obj)}: it is a Helm hook for {hook}")
+        if why := _why_an_install_does_not_start(obj):
+            application.notes.append(f"left out {title_of(obj)}: {why}")
         elif obj["kind"] in _WORKLOADS.get(group_of(obj), ()):
             application.workloads.append(_checked(document))
         else:
@@ -49,7 +62,8 @@ def read_application(paths: Sequence[Path]) -> Application:
                 application.notes.append(f"{title_of(obj)} is not checked: its kind is unknown")
     if not application.workloads:
         kinds = ", ".join(kind for group in _WORKLOADS.values() for kind in group)
-        raise UsageError(f"{', '.join(map(str, paths))} holds no workload; expected one of {kinds}")
+        problem = f"{', '.join(map(str, paths))} holds no workload to run; expected one of {kinds}"
+        raise UsageError("\n".join([problem, *application.notes]))
     return application
 
 
@@ -70,6 +84,9 @@ def _movable(obj: Object) -> Object:
     obj = clone(without(obj, "status"))
     metadata = without(obj["metadata"], *_OF_AN_EARLIER_LIFE)
     metadata["name"] = metadata.get("name") or metadata["generateName"].rstrip("-.")
+    for claim in entries_in(dig(obj, "spec", "volumeClaimTemplates")):
+        if isinstance(claim.get("metadata"), dict):
+            claim["metadata"] = without(claim["metadata"], *_OF_AN_EARLIER_LIFE)
     if obj["kind"] == "Job" and template_of(obj) and not obj["spec"].get("manualSelector"):
         obj["spec"].pop("selector", None)
         if isinstance(labels := dig(template_of(obj), "metadata", "labels"), dict):
@@ -77,9 +94,30 @@ def _movable(obj: Object) -> Object:
     return obj | {"metadata": metadata}
 
 
-def _other_hook(obj: Object) -> str:
-    hooks = str(dig(obj, "metadata", "annotations", "helm.sh/hook", default=""))
-    return hooks if _HOOKS_OF_AN_INSTALL.isdisjoint(map(str.strip, hooks.split(","))) else ""
+def _why_an_install_does_not_start(obj: Object) -> str:
+    """Teams ship their restore and purge tasks in these ways, to be started by hand."""
+    for tool, (annotation, at_install) in _HOOKS.items():
+        hooks = str(dig(obj, "metadata", "annotations", annotation, default=""))
+        if hooks and at_install.isdisjoint(map(str.strip, hooks.split(","))):
+            return f"it is {tool} hook for {hooks}"
+    if obj["kind"] in _WORKLOADS.get(group_of(obj), ()):
+        job = dig(obj, "spec", "jobTemplate") if obj["kind"] == "CronJob" else obj
+        if dig(obj, "spec", "suspend") or dig(job, "spec", "suspend"):
+            return "it is suspended"
+        if dig(job, "spec", "parallelism") == 0:
+            return "its parallelism is 0, so it is suspended"
+        if dig(obj, "spec", "paused"):
+            return "it is paused, so it would start no pod"
+        if obj["kind"] == "CronJob" and _never_comes(str(dig(obj, "spec", "schedule"))):
+            return "its schedule names a day that does not exist, so it is as good as suspended"
+    return ""
+
+
+def _never_comes(schedule: str) -> bool:
+    try:
+        return schedules.parse(schedule).after(time.time_ns()) is None
+    except ValueError:  # The server refuses it.
+        return False
 
 
 def _checked(document: Document) -> Document:

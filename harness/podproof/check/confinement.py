@@ -1,10 +1,10 @@
-"""Keeps an application inside its namespace, on a cluster that other people use."""
+"""Rewrites an application's objects so that they act only inside their namespace."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable
 
 from podproof.check.application import group_of, template_of
-from podproof.cluster.profile.shaping import containers_of
-from podproof.kube.objects import Object, clone, dig, without
+from podproof.kube.objects import Object, clone, dig, entries_in, without
 
 _CONTAINED = {
     "": "ConfigMap LimitRange PersistentVolumeClaim ResourceQuota Secret Service ServiceAccount",
@@ -12,14 +12,18 @@ _CONTAINED = {
     "policy": "PodDisruptionBudget",
     "rbac.authorization.k8s.io": "Role RoleBinding",
 }
-_PRIVATE_VOLUMES = {
-    *("configMap", "secret", "downwardAPI", "projected"),
-    *("emptyDir", "ephemeral", "image", "persistentVolumeClaim"),
-}
 _OF_AN_OUTSIDE_SERVICE = (
     *("allocateLoadBalancerNodePorts", "externalIPs", "externalTrafficPolicy"),
     *("healthCheckNodePort", "loadBalancerClass", "loadBalancerIP", "loadBalancerSourceRanges"),
 )
+_OF_ANOTHER_VOLUME = ("volumeName", "selector", "dataSource", "dataSourceRef")
+_PRIORITY = ("priorityClassName", "priority", "preemptionPolicy")
+_READ_BY_KUBERNETES = (
+    "kubernetes.io/service-account.name",
+    "volume.beta.kubernetes.io/storage-class",
+)
+_IDENTITY_OF_A_POD = ("iam.amazonaws.com/", "eks.amazonaws.com/role-arn")
+_CLOUD_ROLE = re.compile(r"amazonaws\.com/|iam\.gke\.io/|azure\.workload\.identity/|role|identity")
 
 
 def may_reach_outside(obj: Object) -> bool:
@@ -27,39 +31,89 @@ def may_reach_outside(obj: Object) -> bool:
     return obj["kind"] not in _CONTAINED.get(group_of(obj), "").split()
 
 
-def holds_on_the_node(workload: Object) -> Iterator[str]:
-    spec = template_of(workload)["spec"]
-    yield from filter(spec.get, ("hostNetwork", "hostPID", "hostIPC"))
-    for volume in _entries(spec.get("volumes")):
-        yield from (f"a {kind} volume" for kind in volume.keys() - {"name", *_PRIVATE_VOLUMES})
-    for container, _ in containers_of(spec):
-        if dig(container, "securityContext", "privileged"):
-            yield "a privileged container"
-        if any(port.get("hostPort") for port in _entries(container.get("ports"))):
-            yield "a hostPort"
+def confined(obj: Object, namespace: str) -> tuple[Object, list[str]]:
+    """A copy that is safe on a cluster that others use, and what it has lost on the way."""
+    obj, lost = clone(obj), []
+    steps: dict[str, Callable[[Object], None]] = {
+        "annotations": _drop_annotations,
+        "outside address": _drop_outside_address,
+        "tie to an existing volume or snapshot": _drop_volumes,
+        "priority": _drop_priority,
+        "cloud role": _drop_cloud_role,
+        "anti-affinity to other namespaces": _drop_wide_anti_affinity,
+        "subjects outside the namespace": lambda binding: _drop_subjects(binding, namespace),
+    }
+    for what, step in steps.items():
+        before = clone(obj)
+        step(obj)
+        if obj != before:
+            lost.append(what)
+    return obj, lost
 
 
-def confined(obj: Object) -> Object:
-    """Without an outside address, a priority that could preempt, or a claim on a given volume."""
-    obj = clone(obj)
-    if not isinstance(spec := obj.get("spec"), dict):
-        return obj
-    if obj["kind"] == "Service":
-        obj["spec"] = spec = without(spec, *_OF_AN_OUTSIDE_SERVICE)
-        obj["metadata"].pop("annotations", None)  # They may publish a name in DNS.
+def has_cloud_role(account: Object) -> bool:
+    annotations = dig(account, "metadata", "annotations")
+    return isinstance(annotations, dict) and any(map(_CLOUD_ROLE.search, annotations))
+
+
+def claims_in(obj: Object) -> list[Object]:
+    """The object itself if it is a claim, or else its templates for claims."""
+    if obj["kind"] == "PersistentVolumeClaim":
+        return [obj]
+    volumes = entries_in(dig(template_of(obj), "spec", "volumes"))
+    ephemeral = [dig(volume, "ephemeral", "volumeClaimTemplate") for volume in volumes]
+    return entries_in(ephemeral) + entries_in(dig(obj, "spec", "volumeClaimTemplates"))
+
+
+def _drop_annotations(obj: Object) -> None:
+    """They tell other controllers to grant a cloud role, publish a name or copy a Secret."""
+    for holder in claims_in(obj) if template_of(obj) else [obj]:
+        _keep_annotations(holder, _READ_BY_KUBERNETES.__contains__)
+
+
+def _drop_cloud_role(obj: Object) -> None:
+    _keep_annotations(template_of(obj), lambda key: not key.startswith(_IDENTITY_OF_A_POD))
+
+
+def _keep_annotations(obj: Object, is_kept: Callable[[str], bool]) -> None:
+    if isinstance(annotations := dig(obj, "metadata", "annotations"), dict):
+        obj["metadata"]["annotations"] = {k: v for k, v in annotations.items() if is_kept(k)}
+
+
+def _drop_outside_address(obj: Object) -> None:
+    if obj["kind"] == "Service" and isinstance(obj.get("spec"), dict):
+        obj["spec"] = spec = without(obj["spec"], *_OF_AN_OUTSIDE_SERVICE)
         if spec.get("type") in ("LoadBalancer", "NodePort"):
             spec["type"] = "ClusterIP"
-            spec["ports"] = [without(port, "nodePort") for port in _entries(spec.get("ports"))]
-    volumes = _entries(dig(template_of(obj), "spec", "volumes"))
-    claims = [dig(volume, "ephemeral", "volumeClaimTemplate") for volume in volumes]
-    claims += [obj] * (obj["kind"] == "PersistentVolumeClaim")
-    for claim in claims + _entries(spec.get("volumeClaimTemplates")):
-        if isinstance(dig(claim, "spec"), dict):
-            claim["spec"] = without(claim["spec"], "volumeName", "selector")
+            spec["ports"] = [without(port, "nodePort") for port in entries_in(spec.get("ports"))]
+
+
+def _drop_volumes(obj: Object) -> None:
+    for claim in claims_in(obj):
+        if isinstance(claim.get("spec"), dict):
+            claim["spec"] = without(claim["spec"], *_OF_ANOTHER_VOLUME)
+
+
+def _drop_priority(obj: Object) -> None:
+    """With one, the pods could preempt other people's."""
     if pod := template_of(obj):
-        pod["spec"] = without(pod["spec"], "priorityClassName", "priority", "preemptionPolicy")
-    return obj
+        pod["spec"] = without(pod["spec"], *_PRIORITY)
 
 
-def _entries(value: object) -> list[Object]:
-    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+def _drop_wide_anti_affinity(obj: Object) -> None:
+    """The scheduler would keep other people's new pods away from these."""
+    rules = dig(template_of(obj), "spec", "affinity", "podAntiAffinity")
+    for term in entries_in(dig(rules, "requiredDuringSchedulingIgnoredDuringExecution")):
+        term.pop("namespaces", None)
+        term.pop("namespaceSelector", None)
+
+
+def _drop_subjects(obj: Object, namespace: str) -> None:
+    """Nobody else is given access to the application's Secrets."""
+    if obj["kind"] == "RoleBinding" and "subjects" in obj:
+        obj["subjects"] = [
+            subject
+            for subject in entries_in(obj["subjects"])
+            if subject.get("kind") == "ServiceAccount"
+            and (subject.get("namespace") or namespace) == namespace
+        ]

@@ -4,15 +4,17 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from podproof.check import confinement
+from podproof.check import confinement, storage
 from podproof.check.application import Application, group_of, template_of, title_of
+from podproof.check.borrowing import Borrowing, account_of
+from podproof.check.privileges import privileges_of
 from podproof.cluster import Cluster, driver_of
 from podproof.cluster.manifests import Document
 from podproof.cluster.profile.refusals import policy_words
 from podproof.errors import Inconclusive, UsageError
 from podproof.kube.discovery import resource_for
 from podproof.kube.errors import ApiError, NotSimulated
-from podproof.kube.objects import Object, clone, dig, name_of, without
+from podproof.kube.objects import Object, clone, dig, entries_in, name_of, without
 
 _NEVER = {
     "Namespace": "all goes into a fresh one",
@@ -31,9 +33,21 @@ _OUTSIDE = "it could act outside the namespace; use --backend kind"
 
 
 class Installer:
-    def __init__(self, cluster: Cluster, application: Application, *, is_shared: bool) -> None:
-        self._cluster, self._application, self._is_shared = cluster, application, is_shared
+    """`is_shared` says that other people use the cluster. `borrowing` is for their namespace."""
+
+    def __init__(
+        self,
+        cluster: Cluster,
+        application: Application,
+        *,
+        is_shared: bool,
+        borrowing: Borrowing | None = None,
+    ) -> None:
+        self._cluster, self._application = cluster, application
+        self._is_shared, self._borrowing = is_shared, borrowing
+        self._storage = storage.Storage(driver_of(cluster).http.client, cluster.namespace)
         self._left_out: list[Object] = []
+        self._claims_left_out: dict[str, str] = {}
 
     def install_support(self) -> None:
         ordered = sorted(
@@ -41,6 +55,8 @@ class Installer:
         )
         for document in ordered:
             obj = document.object
+            if self._borrowing and obj["kind"] == "ServiceAccount":
+                continue  # Each workload gets a stand-in for its account.
             try:
                 why = _NEVER.get(obj["kind"]) or self._why_not(document)
                 if not why:
@@ -54,17 +70,22 @@ class Installer:
                 self._note(f"left out {title_of(obj)}: {why}")
 
     def why_unsupported(self, workload: Object) -> str:
-        holds = list(confinement.holds_on_the_node(workload)) if self._is_shared else []
-        return f"it has {holds[0]}, so {_OUTSIDE}" if holds else ""
+        if not self._is_shared:
+            return ""
+        if privilege := next(privileges_of(workload), ""):
+            return f"it has {privilege}, so {_OUTSIDE}"
+        workload, replaced = self._without_unsafe_claims(workload)
+        if device := next(filter(replaced.get, storage.block_devices_of(workload)), ""):
+            return f"it needs the block device {device}, but {replaced[device]}"
+        if self._borrowing and (reach := next(self._borrowing.reached_by(workload), "")):
+            return f"it would {reach}; check it in a namespace that has no such object"
+        return ""
 
     def create(self, document: Document) -> Object:
-        obj = confinement.confined(document.object) if self._is_shared else document.object
-        if obj != document.object:
-            self._note(f"changed {title_of(obj)}, to keep it inside the namespace")
+        obj = document.object
         with _blaming(document):
-            if self._is_shared and self._cluster.get(obj):
-                namespace = self._cluster.namespace
-                raise Inconclusive(f"namespace {namespace} has {title_of(obj)} already")
+            if self._is_shared:
+                obj = self._made_safe(obj)
             with warnings.catch_warnings(record=True) as dropped:
                 warnings.simplefilter("always", UserWarning)
                 stored = self._cluster.apply(obj)
@@ -74,13 +95,52 @@ class Installer:
 
     def missed_by(self, workload: Object, *, has_run: bool) -> list[str]:
         """What was left out, and might be why the workload does not start."""
-        account = template_of(workload)["spec"].get("serviceAccountName", "default")
-        return [
+        missed = [
             title_of(obj)
             for obj in self._left_out
-            if any(subject.get("name") == account for subject in _accounts_in(obj))
+            if any(subject.get("name") == account_of(workload) for subject in _accounts_in(obj))
             or obj["kind"] in (("CustomResourceDefinition",) if has_run else _PROVIDERS)
+            or (obj["kind"] == "Secret" and not has_run)
         ]
+        if self._is_shared and has_run:
+            missed += [
+                f"the claim for volume {v}" for v in self._without_unsafe_claims(workload)[1]
+            ]
+            missed += self._identities_missed_by(workload)
+        return missed
+
+    def _identities_missed_by(self, workload: Object) -> Iterator[str]:
+        name = account_of(workload)
+        if self._borrowing and self._borrowing.has_account(name):
+            yield f"the namespace's ServiceAccount {name}"
+        for obj in (document.object for document in self._application.support):
+            is_its_account = (obj["kind"], name_of(obj)) == ("ServiceAccount", name)
+            if is_its_account and confinement.has_cloud_role(obj):
+                yield f"the cloud role of {title_of(obj)}"
+
+    def _made_safe(self, obj: Object) -> Object:
+        """The object as it may be created on a cluster that others use."""
+        namespace, title = self._cluster.namespace, title_of(obj)
+        clash = (
+            title if self._cluster.get(obj) else self._borrowing and self._borrowing.clash_of(obj)
+        )
+        if clash:
+            raise Inconclusive(f"namespace {namespace} has {clash} already")
+        if template_of(obj):
+            obj, replaced = self._without_unsafe_claims(obj)
+            for volume, why in replaced.items():
+                self._note(f"gave {title} an empty directory for its volume {volume}, since {why}")
+            if self._borrowing:
+                obj = self._borrowing.with_a_new_account(obj)
+        obj, lost = confinement.confined(obj, namespace)
+        if lost:
+            self._note(f"created {title} without its {' and '.join(lost)}, to keep it contained")
+        return obj
+
+    def _without_unsafe_claims(self, workload: Object) -> tuple[Object, dict[str, str]]:
+        return storage.with_empty_directories(
+            workload, self._storage.why_not, self._claims_left_out
+        )
 
     def validate(self, document: Document) -> None:
         """For a CronJob, which is not itself created."""
@@ -101,10 +161,16 @@ class Installer:
                     f"{document.origin}: {error}; correct the kind or the version"
                 ) from None
             return f"the cluster does not serve that kind in {obj['apiVersion']}"
-        if self._is_shared and confinement.may_reach_outside(obj):
+        if not self._is_shared:
+            return ""
+        if confinement.may_reach_outside(obj):
             return _OUTSIDE
-        is_there = self._is_shared and obj["kind"] == "ServiceAccount" and self._cluster.get(obj)
-        return "the namespace has it already" if is_there else ""
+        if obj["kind"] == "PersistentVolumeClaim" and (why := self._storage.why_not(obj)):
+            self._claims_left_out[name_of(obj)] = why
+            return why
+        if obj["kind"] == "ServiceAccount" and self._cluster.get(obj):
+            return "the namespace has it already"
+        return self._borrowing.why_not(obj) if self._borrowing else ""
 
     def _at_home(self, obj: Object) -> Object:
         """With nothing that ties it to the namespace or the cluster that it was written for."""
@@ -139,5 +205,4 @@ def _blaming(document: Document) -> Iterator[None]:
 
 def _accounts_in(binding: Object) -> list[Object]:
     subjects = binding.get("subjects") if binding["kind"].endswith("RoleBinding") else None
-    listed = subjects if isinstance(subjects, list) else []
-    return [subject for subject in listed if dig(subject, "kind") == "ServiceAccount"]
+    return [subject for subject in entries_in(subjects) if subject.get("kind") == "ServiceAccount"]

@@ -13,8 +13,6 @@ RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
 
 def why_it_does_not_roll(workload: Workload) -> str:
     strategy = _strategy(workload)
-    if workload.latest["spec"].get("paused"):
-        return "its rollouts are paused"
     if strategy["type"] == "OnDelete" or dig(strategy, "rollingUpdate", "partition"):
         return "its strategy leaves old pods in place"
     return ""

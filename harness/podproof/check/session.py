@@ -5,13 +5,15 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from podproof.backends.backend import Say
+from podproof.backends.real.namespaces.neighbours import Neighbours
 from podproof.check import rules
 from podproof.check.application import Application, title_of
+from podproof.check.borrowing import Borrowing
 from podproof.check.examination import Examination
 from podproof.check.installing import Installer
 from podproof.check.ledger import Ledger
 from podproof.check.workload import Workload, rules_for
-from podproof.cluster import Cluster
+from podproof.cluster import Cluster, driver_of
 from podproof.cluster.manifests import Document
 from podproof.cluster.profile.refusals import policy_words
 from podproof.errors import Inconclusive
@@ -59,7 +61,12 @@ def run_check(
                 ledger.rule_out(document.object, guess)
 
     def examine(cluster: Cluster, documents: Sequence[Document], say: Say) -> None:
-        installer = Installer(cluster, application, is_shared=options.backend == "existing")
+        borrowing = None
+        if session.backend.findings.borrowed:
+            neighbours = Neighbours(driver_of(cluster).http.client, cluster.namespace, session.id)
+            borrowing = Borrowing(cluster, application, neighbours)
+        is_shared = options.backend == "existing"
+        installer = Installer(cluster, application, is_shared=is_shared, borrowing=borrowing)
         installer.install_support()
         record = ledger.recorder(cluster, installer)
         started = [w for d in documents if (w := _start(d, installer, ledger))]
@@ -85,7 +92,7 @@ def _start(document: Document, installer: Installer, ledger: Ledger) -> Workload
     try:
         if manifest["kind"] == "CronJob":
             installer.validate(document)
-        return Workload(manifest, installer.create(replace(document, object=_to_run(manifest))))
+        return Workload(manifest, installer.create(replace(document, object=as_run_once(manifest))))
     except ApiError as error:
         if not (words := policy_words(error.message)):
             raise
@@ -95,15 +102,17 @@ def _start(document: Document, installer: Installer, ledger: Ledger) -> Workload
         return None
 
 
-def _to_run(manifest: Object) -> Object:
+def as_run_once(manifest: Object) -> Object:
     """A CronJob's Job runs once, at once. A Job stays until it has been judged."""
     if manifest["kind"] == "CronJob":
         name = f"{name_of(manifest)}-cron"[:_LONGEST_NAME_OF_A_JOB]
         template = manifest["spec"]["jobTemplate"]
-        metadata = dig(template, "metadata", default={}) | {"name": name}
+        # As the controller does. A namespace or an owner named there would lead somewhere else.
+        copied = {key: dig(template, "metadata", key) for key in ("labels", "annotations")}
+        metadata = {key: value for key, value in copied.items() if value} | {"name": name}
         manifest = template | {"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata}
     if manifest["kind"] == "Job":
-        return manifest | {"spec": without(manifest["spec"], "ttlSecondsAfterFinished", "suspend")}
+        return manifest | {"spec": without(manifest["spec"], "ttlSecondsAfterFinished")}
     return manifest
 
 

@@ -13,9 +13,9 @@ _RBAC = "rbac.authorization.k8s.io"
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--allow-disruptive", action="store_true", help="for a run with that flag")
-    add(
+    parser.add_argument("--allow-disruptive", action="store_true", help="for a run with that flag")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
         "--namespace",
         action="append",
         type=namespace_name,
@@ -23,27 +23,47 @@ def declare(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="for a run with that flag; repeatable",
     )
+    where.add_argument(
+        "--all-namespaces",
+        action="store_true",
+        help="let runs create namespaces, and use every one; this amounts to cluster-admin",
+    )
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    manifests = _manifests(list(dict.fromkeys(arguments.namespace)), arguments.allow_disruptive)
-    print(yaml.safe_dump_all(manifests, sort_keys=False, default_flow_style=None), end="")
+    print(
+        yaml.safe_dump_all(_manifests(arguments), sort_keys=False, default_flow_style=None), end=""
+    )
     return 0
 
 
-def _manifests(namespaces: list[str], disruptive: bool) -> Iterator[Object]:
+def _manifests(arguments: argparse.Namespace) -> Iterator[Object]:
+    from podproof.backends.real.namespaces import reserved
     from podproof.backends.real.preflight import rights
+    from podproof.cluster import labels
 
-    needed = rights.needed(borrows_namespaces=bool(namespaces), disruptive=disruptive)
+    borrows = not arguments.all_namespaces
+    needed = rights.needed(borrows_namespaces=borrows, disruptive=arguments.allow_disruptive)
+    inside = [right for right in needed if borrows and right.namespaced]
     # The account has a namespace of its own, since a run refuses one that holds its own Job.
-    yield {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": _NAME}}
+    yield _namespace({"name": _NAME})
     account = {"name": _NAME, "namespace": _NAME}
     yield {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": account}
-    if everywhere := [right for right in needed if not (namespaces and right.namespaced)]:
+    if everywhere := [right for right in needed if right not in inside]:
         yield from _grant("ClusterRole", {}, rights.as_rules(everywhere))
-    for namespace in namespaces:
-        rules = rights.as_rules(right for right in needed if right.namespaced)
-        yield from _grant("Role", {"namespace": namespace}, rules)
+    for name in dict.fromkeys(arguments.namespace):
+        yield from _grant("Role", {"namespace": name}, rights.as_rules(inside))
+    if borrows and not arguments.namespace:
+        # Without Pod Security, whoever may create a pod can mount the node's files.
+        marks = {reserved.LABEL: "true", labels.POD_SECURITY: "baseline"}
+        to_see_it = rights.Right("", "namespaces", "get")  # In a Role, this is for that one alone.
+        for name in reserved.NAMES:
+            yield _namespace({"name": name, "labels": marks})
+            yield from _grant("Role", {"namespace": name}, rights.as_rules([*inside, to_see_it]))
+
+
+def _namespace(metadata: Object) -> Object:
+    return {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}
 
 
 def _grant(kind: str, where: Object, rules: list[Object]) -> Iterator[Object]:

@@ -11,10 +11,9 @@ from podproof.cases import Case
 from podproof.cluster import Cluster, driver_of, observer_of
 from podproof.errors import Inconclusive
 from podproof.explore.actions import carry_out, is_reached
-from podproof.explore.manifest import manifest_of
+from podproof.explore.manifest import HOLD, manifest_of
 from podproof.explore.recording import Act, Recording
 from podproof.explore.scenario import Scenario, Step
-from podproof.kube.client import MERGE_PATCH
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, condition_is_true, dig, name_of, uid_of
 from podproof.kube.pods import container_statuses, has_stopped
@@ -73,7 +72,7 @@ class Stage:
         client, address = self.driver.http.client, (PODS, self.cluster.namespace, name_of(pod))
         with suppress(ApiError, Inconclusive):  # The run's clean-up takes what is left.
             client.delete(*address, {"gracePeriodSeconds": 0})
-            client.patch(*address, {"metadata": {"finalizers": None}}, "", MERGE_PATCH)
+            client.patch(*address, {"metadata": {"$deleteFromPrimitiveList/finalizers": [HOLD]}})
         self.events.pop(uid_of(pod), None)
 
 

@@ -32,6 +32,11 @@ def dig(value: Any, *path: str, default: Any = None) -> Any:
     return value
 
 
+def entries_in(value: object) -> list[Object]:
+    """The maps in a list from a manifest that the server has yet to validate."""
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
 def without(obj: Readable, *keys: str) -> Object:
     return {key: value for key, value in obj.items() if key not in keys}
 

@@ -93,7 +93,7 @@ class Run:
     def open_cluster(self, case: Case | None = None) -> Iterator[Cluster]:
         workers = getattr(self._config, "workerinput", {}).get("workercount", 1)
         needed = (self._open_clusters + 1) * workers
-        if self._open_clusters and 0 < len(self.options.namespaces) < needed:
+        if self._open_clusters and 0 < len(self.backend.findings.borrowed) < needed:
             raise SetupError(  # It would wait for ever for a namespace that it holds itself.
                 f"clusters of several scopes are open at once; give {needed} times --namespace"
             )
@@ -208,7 +208,9 @@ class Run:
             return []  # From the teardown of a test that was cut short; the stop tries again.
         finally:
             if self._begun:
-                self.problems += problems_in_stopping(self.backend, self.say)
+                for problem in problems_in_stopping(self.backend, self.say):
+                    self.problems.append(problem)
+                    self.say(problem)
 
     def _may_show_secrets(self, item: pytest.Item | None) -> bool:
         return self.is_real or self.for_cases or bool(item and _wants_cluster(item))
@@ -242,10 +244,15 @@ class Run:
             self._begun = True
             self._interrupts.arm()
             try:
-                self.backend.start(self.say, for_cases=self.for_cases)
+                self.backend.start(self.say, for_cases=self.for_cases, at_once=self._at_once())
             except (SetupError, UsageError) as error:
                 self._give_up(error)
             self.started = True
+
+    def _at_once(self) -> int:
+        """A user's test may hold a cluster of each scope, and a shipped case holds one."""
+        workers = len(getattr(self._config.option, "tx", ())) or 1
+        return workers if self.for_cases and not self.options.suite else workers * len(_FIXTURES)
 
     def _give_up(self, error: Exception) -> NoReturn:
         """Not with `pytest.exit`, which prints its reason twice and inside a banner."""

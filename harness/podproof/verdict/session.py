@@ -54,7 +54,8 @@ class Account:
 
 class Session:
     def __init__(self, options: Options, say: Say) -> None:
-        self.backend = backend_for(options, secrets.token_hex(4))
+        self.id = secrets.token_hex(4)
+        self.backend = backend_for(options, self.id)
         self.problems: list[str] = []
         self._account, self._say = Account(options), say
         self._has_started = False

@@ -8,7 +8,7 @@ from podproof.kube.objects import dig, is_deleting, name_of
 from podproof.kube.resources import CONFIG_MAPS, PODS
 from podproof_fixtures.controllers import owner_reference, replica_set, replication_controller
 from podproof_fixtures.pods import HOLD
-from podproof_suites.support.objects import ABSENT_UID, config_map, only, parked
+from podproof_suites.support.objects import ABSENT_UID, config_map, only, parked, without_finalizers
 from podproof_suites.support.promises import docs, upstream_test
 from podproof_suites.support.refusals import refused
 from podproof_suites.support.requests import Objects
@@ -37,7 +37,7 @@ def _owner_names(obj):
 
 
 def _lift_finalizers(cluster, obj):
-    cluster.patch(obj, {"metadata": {"finalizers": None}})
+    cluster.patch(obj, without_finalizers(HOLD))
 
 
 @cluster_case(

@@ -8,7 +8,15 @@ from podproof.kube.resources import CONFIG_MAPS, PODS
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.pods import HOLD, container, pod
 from podproof_fixtures.scripts import IDLE, stops_after
-from podproof_suites.support.objects import ABSENT_UID, OURS, TIER, config_map, parked, version_of
+from podproof_suites.support.objects import (
+    ABSENT_UID,
+    OURS,
+    TIER,
+    config_map,
+    parked,
+    version_of,
+    without_finalizers,
+)
 from podproof_suites.support.promises import api_reference, docs, upstream_test
 from podproof_suites.support.refusals import refused
 from podproof_suites.support.requests import Objects
@@ -19,7 +27,7 @@ _OPTIONS = api_reference("definitions/delete-options-v1-meta")
 _TERMINATION = docs("concepts/workloads/pods/pod-lifecycle", "pod-termination")
 _SHORTENING = upstream_test("staging/src/k8s.io/apiserver/pkg/registry/rest/delete_test.go")
 _POD_STRATEGY = upstream_test("pkg/registry/core/pod/strategy_test.go")
-_LIFT = {"metadata": {"finalizers": None}}
+_LIFT = without_finalizers(HOLD, "podproof.dev/other")
 
 
 def _slow_to_stop(**spec):

@@ -14,7 +14,7 @@ from podproof.kube.objects import (
 from podproof.kube.resources import CONFIG_MAPS, SERVICE_ACCOUNTS
 from podproof_fixtures.controllers import replica_set
 from podproof_fixtures.pods import HOLD
-from podproof_suites.support.objects import config_map, parked, version_of
+from podproof_suites.support.objects import config_map, parked, version_of, without_finalizers
 from podproof_suites.support.promises import docs, kep, upstream_test
 from podproof_suites.support.words import assert_conditions
 
@@ -50,7 +50,7 @@ def assert_is_replaced(cluster, namespace, resource, name):
 
 def release(cluster, *held):
     for each in held:
-        cluster.patch(each, {"metadata": {"finalizers": None}})
+        cluster.patch(each, without_finalizers(HOLD, "podproof.dev/other"))
 
 
 @cluster_case(

@@ -5,7 +5,7 @@ from podproof.features import Feature
 from podproof.kube.objects import dig, is_deleting
 from podproof_fixtures.controllers import owner_reference
 from podproof_fixtures.pods import HOLD
-from podproof_suites.support.objects import ABSENT_UID, config_map
+from podproof_suites.support.objects import ABSENT_UID, config_map, without_finalizers
 from podproof_suites.support.promises import docs, upstream_test
 
 _COLLECTOR = upstream_test("test/e2e/apimachinery/garbage_collector.go")
@@ -47,7 +47,7 @@ def test_foreground_chain(cluster):
     await_the_collector(cluster)
     assert "foregroundDeletion" in finalizers_of(cluster.get(child))
     assert "foregroundDeletion" in finalizers_of(cluster.get(owner))
-    cluster.patch(grandchild, {"metadata": {"finalizers": None}})
+    cluster.patch(grandchild, without_finalizers(HOLD))
     cluster.wait_for(owner, lambda seen: finalizers_of(seen) == [HOLD], "wait only for its hold")
     assert cluster.get(child) is None
 

@@ -17,6 +17,11 @@ ABSENT_UID = "00000000-0000-4000-8000-000000000000"
 JOB_TRACKING = "batch.kubernetes.io/job-tracking"
 
 
+def without_finalizers(*names: str) -> Object:
+    """A strategic merge patch that removes these, and leaves other controllers' in place."""
+    return {"metadata": {"$deleteFromPrimitiveList/finalizers": list(names)}}
+
+
 def config_map(name: str = "a", data: Object | None = None, **metadata: Any) -> Object:
     labels = {"podproof.dev/suite": "api"} | metadata.pop("labels", {})
     return {

@@ -3,6 +3,7 @@ from functools import partial
 from podproof.kube.client import MERGE_PATCH
 from podproof.kube.objects import dig, is_deleting, uid_of
 from podproof_fixtures.controllers import owner_reference
+from podproof_fixtures.pods import HOLD
 from podproof_suites.support.objects import config_map
 from podproof_suites.support.promises import docs
 from podproof_suites.support.refusals import refused
@@ -172,7 +173,7 @@ def test_ownership(cluster):
 def test_deleting_the_definition(cluster):
     """Deleting a definition deletes its objects, and it stays until the last of them has gone."""
     widgets = Widgets(cluster)
-    held = widgets.create(widgets.manifest(metadata={"finalizers": ["podproof.example/hold"]}))
+    held = widgets.create(widgets.manifest(metadata={"finalizers": [HOLD]}))
 
     cluster.delete(widgets.definition)
 

@@ -2,6 +2,7 @@
 
 from podproof.kube.objects import is_deleting
 from podproof_fixtures.pods import HOLD
+from podproof_suites.support.objects import without_finalizers
 from podproof_suites.workloads.rollouts import make_ready, wait_for_counts
 from podproof_suites.workloads.sets import (
     PARALLEL,
@@ -20,7 +21,7 @@ _GUARANTEES = stateful_set_docs("deployment-and-scaling-guarantees")
 
 
 def hold(cluster, pod, held=True):
-    cluster.patch(pod, {"metadata": {"finalizers": [HOLD] if held else None}})
+    cluster.patch(pod, {"metadata": {"finalizers": [HOLD]}} if held else without_finalizers(HOLD))
 
 
 @stateful_set_case("starts-in-order", source=_GUARANTEES, seconds=8)

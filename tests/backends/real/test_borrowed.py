@@ -12,6 +12,7 @@ from podproof.kube.resources import (
     DEPLOYMENTS,
     NAMESPACES,
     PERSISTENT_VOLUME_CLAIMS,
+    POD_DISRUPTION_BUDGETS,
     PODS,
     REPLICA_SETS,
     SECRETS,
@@ -112,6 +113,20 @@ def test_a_revision_that_an_admin_may_not_delete_is_left_to_its_owner(backend, s
 def test_a_case_that_would_touch_what_is_not_its_own_is_unsupported(backend, act):
     with backend.cluster(CASE) as cluster, pytest.raises(pytest.skip.Exception, match="namespace"):
         act(cluster)
+
+
+def test_a_cases_stateful_set_does_not_take_over_a_claim(backend, served):
+    theirs = claim_template("data") | {"metadata": {"name": "data-db-0"}}
+    served.api.create(PERSISTENT_VOLUME_CLAIMS, "team-a", theirs)
+    with backend.cluster(CASE) as cluster, pytest.raises(pytest.skip.Exception, match="data-db-0"):
+        cluster.apply(stateful_set(volumeClaimTemplates=[claim_template("data")]))
+
+
+def test_a_budget_that_was_there_rules_out_a_case_that_evicts(backend, served):
+    budget = {"metadata": {"name": "all"}, "spec": {"maxUnavailable": 0, "selector": {}}}
+    served.api.create(POD_DISRUPTION_BUDGETS, "team-a", budget)
+    with backend.cluster(CASE) as cluster, pytest.raises(pytest.skip.Exception, match="Budget all"):
+        cluster.evict(cluster.start(pod()))
 
 
 def test_a_users_test_may_change_an_object_without_making_it_the_runs(

@@ -89,7 +89,8 @@ def test_workers_wait_as_long_as_the_first_process_measured(new_backend, monkeyp
 @pytest.mark.parametrize("disruptive", [False, True])
 @pytest.mark.parametrize("namespaces", [[], ["team-a"]])
 def test_rbac_grants_exactly_what_the_preflight_asks(capsys, namespaces, disruptive):
-    flags = [f"--namespace={name}" for name in namespaces] + ["--allow-disruptive"] * disruptive
+    flags = [f"--namespace={name}" for name in namespaces] or ["--all-namespaces"]
+    flags += ["--allow-disruptive"] * disruptive
     assert main(["rbac", *flags]) == 0
     granted = {
         (rule["apiGroups"][0], resource, verb, role["metadata"].get("namespace"))

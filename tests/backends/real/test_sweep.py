@@ -1,34 +1,26 @@
 import json
 import threading
-import time
 
 import pytest
 from urllib3 import Timeout
 
-from podproof.backends.real.clean import clean_cluster, clean_local_runs
 from podproof.backends.real.connection import retries
-from podproof.backends.real.namespaces import sweep
-from podproof.backends.real.state import RunRecord, state_folder
+from podproof.backends.real.namespaces.finalizers import Finalizers
+from podproof.backends.real.namespaces.sweep import Sweep
 from podproof.cluster import labels
 from podproof.fake.apiserver import Response
 from podproof.kube import discovery
-from podproof.kube.resources import CONFIG_MAPS, NAMESPACES, NODES, PRIORITY_CLASSES
+from podproof.kube.resources import NAMESPACES, PRIORITY_CLASSES
 from support.served_cluster import reply
 
-HELD = {"name": "held", "finalizers": ["example.com/hold"]}
 
-
-def test_finalizers_of_any_kind_are_lifted(new_backend, served, as_found, monkeypatch):
-    monkeypatch.setattr(sweep, "_SECONDS_BEFORE_DIGGING", 0)
-    served.api.create(NAMESPACES, "", {"metadata": HELD | {"labels": {labels.RUN: "mine"}}})
-    served.api.create(CONFIG_MAPS, "held", {"metadata": HELD})
-    sweep.sweep(new_backend().driver.http, labels.RUN, "mine", print)
-    as_found()
+def sweep_mine(backend, say=print):
+    Sweep(backend.driver.http, Finalizers(), labels.RUN, "mine").finish(say)
 
 
 def test_an_api_that_ignores_selectors_loses_nothing(new_backend, served, as_found):
     served.intercept = lambda request: request.query.clear()
-    sweep.sweep(new_backend().driver.http, labels.RUN, "mine", print)
+    sweep_mine(new_backend())
     as_found()
 
 
@@ -72,7 +64,7 @@ def test_other_peoples_groups_cannot_break_it(new_backend, served, as_found, mon
     served.api.create(NAMESPACES, "", mine)
     served.api.create(PRIORITY_CLASSES, "", mine | {"value": 1})
     served.intercept, said = intercept, []
-    sweep.sweep(new_backend().driver.http, labels.RUN, "mine", said.append)
+    sweep_mine(new_backend(), said.append)
     over.set()
     as_found()
     assert "mine" not in served.names(PRIORITY_CLASSES)
@@ -89,7 +81,7 @@ def test_an_empty_namespace_that_waits_for_a_broken_group_is_named(new_backend, 
     metadata = {"name": "mine", "labels": {labels.RUN: "mine"}, "deletionTimestamp": "then"}
     stuck = reply(200, {"items": [{"metadata": metadata, "status": {"conditions": conditions}}]})
     served.intercept, said = lambda r: stuck if r.path == "/api/v1/namespaces" else None, []
-    sweep.sweep(new_backend().driver.http, labels.RUN, "mine", said.append)
+    sweep_mine(new_backend(), said.append)
     assert said == ["emptied mine, which Kubernetes will remove once this is mended: metrics: 503"]
 
 
@@ -99,39 +91,3 @@ def test_a_user_without_rights_to_pods_can_still_clean_up(new_backend, served, a
     served.intercept = lambda r: reply(403, {"message": "no"}) if "/pods" in r.path else None
     backend.stop(print)
     as_found()
-
-
-def test_a_run_of_another_machine_is_removed_once_its_heartbeat_stops(served, config_file):
-    for run, age in {"dead": 3600, "live": 10}.items():
-        metadata = {"name": run, "labels": {labels.RUN: run}}
-        beat = {"annotations": {labels.HEARTBEAT: str(int(time.time()) - age)}}
-        served.api.create(NAMESPACES, "", {"metadata": metadata | beat})
-        served.api.create(NODES, "", {"metadata": metadata})
-    clean_cluster([config_file], "test", print)
-    for resource in (NAMESPACES, NODES):
-        assert {"dead", "live", "theirs"} & set(served.names(resource)) == {"live", "theirs"}
-
-
-def leave_record(run_id, text):
-    state_folder("runs", run_id).mkdir(parents=True)
-    state_folder("runs", run_id, "run.json").write_text(text)
-
-
-def test_a_damaged_record_does_not_stop_the_others(machine):
-    leave_record("a", "")
-    leave_record("b", '{"kind": "podproof-b"}')
-    said = []
-    assert not clean_local_runs(said.append, kept=False)
-    assert "damaged" in said[0]
-    assert machine.records() == ["a"]
-
-
-def test_a_kept_cluster_that_a_live_run_is_creating_is_spared(kind):
-    (kind.folder / "clusters" / "shared").touch()
-    state_folder("kept", "shared").mkdir(parents=True)
-    leave_record("dead", '{"kept": "shared"}')
-    live = RunRecord("live")
-    live.open({"kept": "shared"})
-    assert clean_local_runs(print, kept=True)
-    assert kind.clusters() == ["shared"]
-    live.remove()

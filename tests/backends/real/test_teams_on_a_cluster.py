@@ -4,9 +4,8 @@ import signal
 
 import yaml
 
-from podproof.check.confinement import confined
 from podproof.kube.resources import PODS
-from podproof_fixtures.controllers import deployment, stateful_set
+from podproof_fixtures.controllers import deployment
 from podproof_fixtures.pods import container, pod
 from support.commands import cases_in, outcomes_in
 from support.machine import eventually
@@ -55,15 +54,6 @@ def test_check_touches_nothing_outside_its_namespace(machine, existing, served, 
     assert b'"ClusterIP"' in sent
     assert not [word for word in (b"nodePort", b"critical", b"Ingress", b"theirs") if word in sent]
     as_found()
-
-
-def test_no_claim_keeps_its_volume():
-    claim = {"spec": {"volumeName": "theirs"}}
-    template = pod(volumes=[{"name": "a", "ephemeral": {"volumeClaimTemplate": claim}}])
-    owner = stateful_set(template=template)
-    owner["spec"]["volumeClaimTemplates"] = [claim]
-    for obj in (owner, thing("PersistentVolumeClaim") | claim):
-        assert "volumeName" not in str(confined(obj))
 
 
 def test_an_evicted_pod_is_not_the_applications_fault(machine, existing, served):

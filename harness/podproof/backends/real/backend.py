@@ -9,10 +9,11 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from podproof.backends.backend import Findings, Say
+from podproof.backends.real import leftovers
 from podproof.backends.real.connection.housekeeping import for_housekeeping
 from podproof.backends.real.connection.kubeconfig import connect
 from podproof.backends.real.driver import RealDriver
-from podproof.backends.real.namespaces.heartbeat import HEARTBEAT_SECONDS
+from podproof.backends.real.namespaces import heartbeat
 from podproof.backends.real.namespaces.tenancy import Borrowed, Own, Tenancy
 from podproof.backends.real.preflight import checks, first_pod, gates, pools, rights
 from podproof.backends.real.state import RunRecord
@@ -87,20 +88,24 @@ class RealBackend(ABC):
         say(f"testing {self.driver.api_client.configuration.host} (context {self.context})")
         say(f"the server runs Kubernetes {self.server_version}")
         found.server, found.context = self.server_version, self.context
-        with _as_setup_error("the cluster refused a preflight check"):
+        with as_setup_error("the cluster refused a preflight check"):
             needed = self._rights(for_cases)
             say_once = cache(say)
-            for namespace in ("", *self.options.namespaces):
+            # Those that `podproof rbac` set aside are all alike, so asking about one is enough.
+            for namespace in ("", *(self.options.namespaces or self.tenancy.namespaces[:1])):
                 checks.check_rights(http, needed, namespace, say_once)
+            if not self.is_disposable:
+                leftovers.remove_dead_runs(http, say)
             nodes = pools.read_nodes(http)
             found.pools = None if nodes is None else pools.pools_of(nodes)
             found.placement = pools.placement(nodes, self.options.node_labels)
             self._has_objects = True
-            self._tenancy.begin()
+            self.tenancy.begin(say)
+            found.borrowed = self.tenancy.namespaces
             threading.Thread(target=self._beat, daemon=True).start()
             if for_cases:
-                if not self.options.namespaces:
-                    checks.check_rights(http, needed, self._tenancy.home, say)
+                if not found.borrowed:
+                    checks.check_rights(http, needed, self.tenancy.home, say)
                 ran_on = self._try_a_pod(say)
                 info = next((n["status"] for n in nodes or () if name_of(n) == ran_on), None)
                 self._runtime = dig(info, "nodeInfo", "containerRuntimeVersion", default="unknown")
@@ -109,8 +114,10 @@ class RealBackend(ABC):
     def remove_objects(self, say: Say) -> None:
         self.stop_heartbeat()
         if self._has_objects:
-            with _as_setup_error("the cluster refused the clean-up"):
-                self._tenancy.end(say)
+            with as_setup_error("the cluster refused the clean-up"):
+                with suppress(ApiError, Inconclusive):
+                    self.tenancy.beat(heartbeat.ENDED)
+                self.tenancy.end(say)
 
     def stop_heartbeat(self) -> None:
         self._stopping.set()
@@ -123,7 +130,7 @@ class RealBackend(ABC):
         driver = self.new_driver()
         marks = {labels.RUN: self.record.id, labels.TEST: secrets.token_hex(6)}
         try:
-            with self._tenancy.for_test(driver, marks, self._profile(bool(case)), case) as cluster:
+            with self.tenancy.for_test(driver, marks, self._profile(bool(case)), case) as cluster:
                 try:
                     yield cluster
                 finally:
@@ -136,10 +143,10 @@ class RealBackend(ABC):
         return gates.switched_on(self.driver.http)
 
     @cached_property
-    def _tenancy(self) -> Tenancy:
-        if self.options.namespaces:
-            return Borrowed(self.driver, self.record, self.options)
-        return Own(self.driver, self.record.id, Profile.of(self.options), self.is_disposable)
+    def tenancy(self) -> Tenancy:
+        if namespaces := self.findings.borrowed or self.options.namespaces:
+            return Borrowed(self.driver, self.record, namespaces)
+        return Own(self.driver, self.record, Profile.of(self.options), self.is_disposable)
 
     def _profile(self, for_cases: bool) -> Profile:
         profile = Profile.of(self.options)
@@ -149,28 +156,28 @@ class RealBackend(ABC):
 
     def _rights(self, for_cases: bool) -> list[rights.Right]:
         return rights.needed(
-            borrows_namespaces=bool(self.options.namespaces),
+            borrows_namespaces=bool(self.tenancy.namespaces),
             disruptive=self.may_create_nodes(),
             for_cases=for_cases,
         )
 
     def _try_a_pod(self, say: Say) -> str:
         say(f"checking that a pod of {self.options.workload_image} runs")
-        profile = self._tenancy.marking(self._profile(for_cases=True))
-        node, scale = first_pod.measure(self.driver, self._tenancy.home, profile, say)
+        profile = self.tenancy.marking(self._profile(for_cases=True))
+        node, scale = first_pod.measure(self.driver, self.tenancy.home, profile, say)
         self.findings.timeout_scale = self.options.timeout_scale or scale
         if self.findings.timeout_scale != 1:
             say(f"waits are scaled by {self.findings.timeout_scale:g}")
         return node
 
     def _beat(self) -> None:
-        while not self._stopping.wait(HEARTBEAT_SECONDS):
+        while not self._stopping.wait(heartbeat.HEARTBEAT_SECONDS):
             with suppress(ApiError, SetupError, Inconclusive):
-                self._tenancy.beat()
+                self.tenancy.beat(heartbeat.beat_now(self.driver.http))
 
 
 @contextmanager
-def _as_setup_error(doing: str) -> Iterator[None]:
+def as_setup_error(doing: str) -> Iterator[None]:
     try:
         yield
     except (ApiError, Inconclusive) as error:

@@ -1,7 +1,8 @@
 """`podproof clean`: removes what killed runs left, and spares the runs that are still live."""
 
 import shutil
-from collections import defaultdict
+import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from podproof.backends.backend import Say
@@ -9,86 +10,155 @@ from podproof.backends.real.connection.housekeeping import for_housekeeping
 from podproof.backends.real.connection.http import RealHttpApi
 from podproof.backends.real.connection.kubeconfig import connect
 from podproof.backends.real.kind import command as kind_command
-from podproof.backends.real.namespaces import borrowed
-from podproof.backends.real.namespaces.heartbeat import DEAD_AFTER_SECONDS, seconds_silent
-from podproof.backends.real.namespaces.sweep import sweep
+from podproof.backends.real.leftovers import FAILURES, runs_on
+from podproof.backends.real.namespaces import borrowed, heartbeat, reserved
+from podproof.backends.real.namespaces.finalizers import Finalizers, LeftBehind
 from podproof.backends.real.state import RunRecord, state_folder
-from podproof.cluster import labels
-from podproof.errors import Inconclusive, SetupError, UsageError
-from podproof.kube.errors import ApiError
-from podproof.kube.objects import labels_of
-from podproof.kube.resources import NAMESPACES
+from podproof.errors import SetupError
+from podproof.kube.errors import tolerating
+from podproof.kube.objects import Object
+
+_POLL_SECONDS = 2
 
 
-def clean_local_runs(say: Say, *, kept: bool) -> bool:
-    """Finish every dead run that this user started here. Returns whether all went well."""
-    dead, in_use, complete = [], set(), True
-    for record in RunRecord.all():
-        if record.take_over():
-            dead.append(record)
+def connection_to(files: list[Path], context: str) -> RealHttpApi:
+    return for_housekeeping(RealHttpApi(connect(files, context)))
+
+
+class Cleaner:
+    """`cluster` is the one that the user named, if any."""
+
+    def __init__(
+        self, say: Say, cluster: RealHttpApi | None = None, *, force: bool = False
+    ) -> None:
+        self.is_complete = True
+        self._say, self._cluster, self._force = say, cluster, force
+        self._local_runs: set[str] = set()
+
+    def clean_local_runs(self, *, kept: bool) -> None:
+        """Finishes every dead run that this user started on this machine."""
+        dead, in_use = [], set()
+        for record in RunRecord.all():
+            self._local_runs.add(record.id)
+            if record.take_over():
+                dead.append(record)
+            else:
+                self._say(f"run {record.id} is still live: spared")
+                in_use.add(record.whereabouts().get("kept", ""))
+        for record in dead:
+            try:
+                self._finish(record, in_use)
+                record.remove()
+            except FAILURES as error:
+                self._fall_short(f"could not clean up run {record.id}: {error}")
+                if not isinstance(error, LeftBehind):
+                    self._say(f"if its cluster no longer exists, remove {record.folder}")
+                record.let_go()
+        for folder in sorted(state_folder("kept").glob("*")):
+            if folder.name in in_use:
+                self._say(f"{folder.name} is in use: spared")
+            elif kept:
+                self._delete_kept(folder)
+            else:
+                self._say(f"{folder.name} was kept: spared, without --kept")
+
+    def clean_cluster(self, http: RealHttpApi, namespaces: Sequence[str] = ()) -> None:
+        """Removes the runs of other machines whose heartbeat has stopped."""
+        searched = self._places_to_search(http, namespaces)
+        pending: set[str] | None = None
+        began = time.monotonic()
+        while pending is None or pending:
+            claims = [claim for name in searched for claim in borrowed.claims_in(http.client, name)]
+            runs = runs_on(http, claims)
+            pending = runs.keys() - self._local_runs if pending is None else runs.keys() & pending
+            for run in sorted(pending):
+                silence, waited = runs[run].seconds_silent(http), time.monotonic() - began
+                if self._settle(http, run, runs[run].borrowed_namespaces, silence, waited):
+                    pending.remove(run)
+            if pending:
+                if time.monotonic() - began < _POLL_SECONDS:
+                    self._say(f"waiting for a heartbeat of run {', '.join(sorted(pending))}")
+                time.sleep(_POLL_SECONDS)
+
+    def _settle(
+        self, http: RealHttpApi, run: str, namespaces: list[str], silence: float, waited: float
+    ) -> bool:
+        """Returns False while it is too early to tell whether the run is live."""
+        if silence >= heartbeat.DEAD_AFTER_SECONDS:
+            try:
+                self._remove(http, run, namespaces, None)
+            except FAILURES as error:
+                self._fall_short(f"could not clean up run {run}: {error}")
+        elif 0 <= silence < waited - 1:
+            self._say(f"run {run} is still live: spared")
+        elif max(silence, waited) > 2 * heartbeat.HEARTBEAT_SECONDS:
+            self._fall_short(
+                f"run {run} has objects on {http.server}, and its heartbeat has stopped. It may "
+                "only be cut off, so it is spared for now; run this again in "
+                f"{heartbeat.DEAD_AFTER_SECONDS - silence:.0f} s"
+            )
         else:
-            say(f"run {record.id} is still live: spared")
-            in_use.add(record.whereabouts().get("kept", ""))
-    for record in dead:
-        try:
-            _finish(record, in_use, say)
-            record.remove()
-        except (ApiError, Inconclusive, SetupError, UsageError) as error:
-            say(f"could not clean up run {record.id}: {error}")
-            say(f"if its cluster no longer exists, remove {record.folder}")
-            complete = False
-    for folder in sorted(state_folder("kept").glob("*")):
-        if folder.name in in_use:
-            say(f"{folder.name} is in use: spared")
-        elif kept:
-            _delete_kept(folder, say)
+            return False
+        return True
+
+    def _places_to_search(self, http: RealHttpApi, namespaces: Sequence[str]) -> list[str]:
+        """The namespaces in which to look for claims. An empty name stands for all of them."""
+        with tolerating(403):
+            borrowed.claims_in(http.client, "")
+            return [""]
+        names = list(dict.fromkeys([*namespaces, *reserved.find(http.client)]))
+        if names:
+            self._say(f"the user may not search every namespace; searching {', '.join(names)}")
         else:
-            say(f"{folder.name} was kept: spared, without --kept")
-    return complete
+            self._fall_short(
+                "the user may not search every namespace for runs that borrowed one; "
+                "name those to search with --namespace"
+            )
+        return names
 
-
-def clean_cluster(files: list[Path], context: str, say: Say) -> None:
-    """Remove from one cluster the runs of any machine whose heartbeat has stopped."""
-    http = for_housekeeping(RealHttpApi(connect(files, context)))
-    runs = defaultdict(list)
-    for namespace in http.client.list(NAMESPACES, labelSelector=labels.RUN)["items"]:
-        runs[labels_of(namespace)[labels.RUN]].append(namespace)
-    for run, namespaces in runs.items():
-        silence = seconds_silent(namespaces)
-        if silence < DEAD_AFTER_SECONDS:
-            say(f"run {run} was live {silence:.0f} s ago: spared until {DEAD_AFTER_SECONDS} s")
-        else:
-            say(f"removing what run {run} left on {http.server}")
-            sweep(http, labels.RUN, run, say)
-
-
-def _finish(record: RunRecord, in_use: set[str], say: Say) -> None:
-    where = record.whereabouts()
-    if not where:
-        return
-    if "kind" in where:
-        say(f"deleting kind cluster {where['kind']}")
-        kind_command.clusters()
-        kind_command.delete(where["kind"], record.folder / "kubeconfig")
-        return
-    if "kept" in where:
-        folder = state_folder("kept", where["kept"])
-        if not (folder / "ready").exists() or folder.name not in kind_command.clusters():
-            if folder.name not in in_use:  # Or else a live run is making it anew.
-                _delete_kept(folder, say)
+    def _finish(self, record: RunRecord, in_use: set[str]) -> None:
+        where = record.whereabouts()
+        if not where:
             return
-        where = {"kubeconfig": [folder / "kubeconfig"], "context": f"kind-{folder.name}"}
-    files = [Path(file) for file in where["kubeconfig"]]
-    http = for_housekeeping(RealHttpApi(connect(files, where["context"])))
-    say(f"removing what run {record.id} left on {http.server}")
-    if namespaces := where.get("namespaces"):
-        borrowed.remove_run(http, namespaces, record.id, say)
-    else:
-        sweep(http, labels.RUN, record.id, say)
+        if "kind" in where:
+            self._say(f"deleting kind cluster {where['kind']}")
+            kind_command.clusters()
+            kind_command.delete(where["kind"], record.folder / "kubeconfig")
+            return
+        if "kept" in where:
+            folder = state_folder("kept", where["kept"])
+            if not (folder / "ready").exists() or folder.name not in kind_command.clusters():
+                if folder.name not in in_use:  # Or else a live run is making it anew.
+                    self._delete_kept(folder)
+                return
+            where = {"kubeconfig": [folder / "kubeconfig"], "context": f"kind-{folder.name}"}
+        http = self._server_of(where)
+        self._remove(http, record.id, where.get("namespaces", []), record.finalizer_notes)
 
+    def _server_of(self, where: Object) -> RealHttpApi:
+        """A context's name may lead to another server by now, where there is nothing to find."""
+        if self._cluster and self._cluster.server == where.get("server"):
+            return self._cluster
+        http = connection_to(list(map(Path, where["kubeconfig"])), where["context"])
+        if where.get("server", http.server) != http.server:
+            raise SetupError(
+                f"it ran on {where['server']}, but its context {where['context']} now leads to "
+                f"{http.server}; name a context for the first with --context"
+            )
+        return http
 
-def _delete_kept(folder: Path, say: Say) -> None:
-    say(f"deleting kind cluster {folder.name}")
-    if folder.name in kind_command.clusters():
-        kind_command.delete(folder.name, folder / "kubeconfig")
-    shutil.rmtree(folder, ignore_errors=True)
+    def _remove(
+        self, http: RealHttpApi, run: str, namespaces: list[str], notes: Path | None
+    ) -> None:
+        self._say(f"removing what run {run} left on {http.server}")
+        borrowed.remove_run(http, namespaces, run, Finalizers(notes, force=self._force), self._say)
+
+    def _delete_kept(self, folder: Path) -> None:
+        self._say(f"deleting kind cluster {folder.name}")
+        if folder.name in kind_command.clusters():
+            kind_command.delete(folder.name, folder / "kubeconfig")
+        shutil.rmtree(folder, ignore_errors=True)
+
+    def _fall_short(self, why: str) -> None:
+        self.is_complete = False
+        self._say(why)

@@ -6,8 +6,11 @@ import tempfile
 from pathlib import Path
 
 from podproof.backends.backend import Say
-from podproof.backends.real.backend import RealBackend
+from podproof.backends.real.backend import RealBackend, as_setup_error
 from podproof.backends.real.connection.kubeconfig import connect, kubeconfig_files
+from podproof.backends.real.namespaces import reserved
+from podproof.backends.real.namespaces.tenancy import Borrowed
+from podproof.backends.real.preflight import rights
 from podproof.backends.real.state import make_private_folder, state_folder
 from podproof.cases import unsupported
 from podproof.cluster.driver import Part
@@ -30,9 +33,13 @@ class ExistingBackend(RealBackend):
         with tempfile.TemporaryDirectory(prefix="podproof-") as scratch:
             connect(self.files, self.context, Path(scratch))
 
-    def start(self, say: Say, *, for_cases: bool) -> None:
+    def start(self, say: Say, *, for_cases: bool, at_once: int = 1) -> None:
         where = {"kubeconfig": list(map(str, self.files)), "context": self.context}
+        where |= {"server": self.driver.api_client.configuration.host}
         self.record.open(where | {"namespaces": self.options.namespaces})
+        if spare := self._reserved_namespaces():
+            self.record.open(where | {"namespaces": spare})
+            self.tenancy = Borrowed(self.driver, self.record, spare, at_most=at_once)
         self.prepare(say, for_cases)
 
     def stop(self, say: Say) -> None:
@@ -56,6 +63,14 @@ class ExistingBackend(RealBackend):
         if feature is Feature.CLUSTER_WIDE_OBJECTS and not self.options.allow_disruptive:
             return "creates cluster-wide objects; pass --allow-disruptive"
         return super().why_unsupported(feature)
+
+    def _reserved_namespaces(self) -> list[str]:
+        """Those that `podproof rbac` set aside, for a user who cannot create any."""
+        _ = self.server_version  # First, since its errors say best what is wrong with a server.
+        with as_setup_error("the cluster refused a preflight check"):
+            if self.options.namespaces or rights.may_create_namespaces(self.driver.http):
+                return []
+            return reserved.find(self.driver.http.client)
 
 
 def _of_this_pod() -> Path:

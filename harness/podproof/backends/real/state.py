@@ -37,6 +37,7 @@ class RunRecord:
     def __init__(self, run_id: str) -> None:
         self.id = run_id
         self.folder = state_folder("runs", run_id)
+        self.finalizer_notes = self.folder / "finalizers.jsonl"
         self._file = self.folder / "run.json"
         self._lock = FileLock(self.folder / "lock", thread_local=False)
 
@@ -48,10 +49,15 @@ class RunRecord:
     def open(self, whereabouts: Object) -> None:
         """Note where the run's objects will be, before it creates any."""
         make_private_folder(self.folder)
+<<<<<<< HEAD
         try:
             self._lock.acquire()
         except OSError as error:
             raise SetupError(f"cannot write to {self.folder}: {error.strerror}") from None
+=======
+        if not self._lock.is_locked:
+            self._lock.acquire()
+>>>>>>> 14571f7 (Leave other people's objects, finalizers and rights alone)
         write_whole(self._file, json.dumps(whereabouts))
 
     def share(self, findings: Findings) -> None:
@@ -83,6 +89,10 @@ class RunRecord:
         except Timeout:
             return False
         return True
+
+    def let_go(self) -> None:
+        """Leaves a dead run's record to whoever cleans up next."""
+        self._lock.release()
 
     def remove(self) -> None:
         if self.exists():

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from podproof.backends.backend import Say
+from podproof.backends.real import leftovers
 from podproof.backends.real.backend import RealBackend
 from podproof.backends.real.kind import command as kind_command
 from podproof.backends.real.kind import recovery
@@ -48,7 +49,8 @@ class KindBackend(RealBackend):
     def check(self) -> None:
         kind_command.clusters()
 
-    def start(self, say: Say, *, for_cases: bool) -> None:
+    def start(self, say: Say, *, for_cases: bool, at_once: int = 1) -> None:
+        leftovers.delete_dead_kind_clusters(say)
         if self.options.keep_cluster:
             self.record.open({"kept": self.name})
             self._reuse_or_create(say)

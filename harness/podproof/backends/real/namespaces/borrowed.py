@@ -5,25 +5,27 @@ What a test creates there gets an annotation, since a label would change what se
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from itertools import cycle
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from podproof.backends.backend import Say
-from podproof.backends.real.namespaces.heartbeat import is_dead, signs_of_life
-from podproof.backends.real.namespaces.sweep import sweep
+from podproof.backends.real.namespaces import heartbeat
+from podproof.backends.real.namespaces.finalizers import Finalizers, LeftBehind
+from podproof.backends.real.namespaces.sweep import Sweep
 from podproof.backends.real.state import RunRecord
-from podproof.cluster import labels, timeouts
+from podproof.cluster import labels
 from podproof.errors import SetupError
 from podproof.kube import resources
-from podproof.kube.client import MERGE_PATCH, Client
+from podproof.kube.client import JSON_PATCH, Client
 from podproof.kube.discovery import listable_resources
 from podproof.kube.errors import ApiError, tolerating
 from podproof.kube.http import HttpApi
-from podproof.kube.objects import Object, dig, name_of
+from podproof.kube.objects import Object, dig, name_of, namespace_of, uid_of
 from podproof.kube.resources import CONFIG_MAPS, CONTROLLER_REVISIONS, EVENTS, PODS, Resource
 
 CLAIM = "podproof-claim"
@@ -46,6 +48,8 @@ _MADE_BY = {
 }
 """Besides pods. These inherit the run's annotation too."""
 _POLL_SECONDS = 0.1
+_LONGEST_PAUSE = 2
+_NAMESPACES_AT_ONCE = 16
 _SECONDS_FOR_A_LAST_SYNC = 1
 _AT_ONCE = {"gracePeriodSeconds": 0, "propagationPolicy": "Background"}
 
@@ -64,69 +68,113 @@ def items(client: Client, kind: Resource, namespace: str, **query: str) -> list[
         raise
 
 
-def make_ready(http: HttpApi, namespace: str) -> None:
+def make_ready(http: HttpApi, namespace: str, say: Say) -> None:
     """Refuse one that is in use, and remove what a dead run has left in it."""
     client = http.client
-    held = [(r.kind, obj) for r in WORKLOADS for obj in items(client, r, namespace)]
+    present = [(r.kind, obj) for r in WORKLOADS for obj in items(client, r, namespace)]
     if not items(client, resources.SERVICE_ACCOUNTS, namespace) and _is_absent(client, namespace):
         raise SetupError(f"there is no namespace {namespace}; --namespace creates none")
-    if theirs := [f"{kind} {name_of(obj)}" for kind, obj in held if not run_of(obj)]:
+    if theirs := [f"{kind} {name_of(obj)}" for kind, obj in present if not run_of(obj)]:
         raise SetupError(
             f"namespace {namespace} holds workloads: {', '.join(theirs[:3])}\n"
             "The cases would count, adopt and delete their pods. Name an empty namespace."
         )
-    claims = [obj for obj in items(client, CONFIG_MAPS, namespace) if name_of(obj) == CLAIM]
-    if claims and not is_dead(claims):
+    claims = claims_in(client, namespace)
+    if claims and not heartbeat.is_dead(http, claims):
         raise SetupError(
             f"run {run_of(claims[0])} is using namespace {namespace}\n"
             "Name another. If it is dead, use `podproof clean` where it ran, or wait 5 minutes."
         )
-    for earlier in {run_of(obj) for obj in claims + [obj for _, obj in held]}:
-        give_back(http, namespace, earlier)
+    for earlier in {run_of(obj) for obj in claims + [obj for _, obj in present]}:
+        say(f"removing what run {earlier} left in namespace {namespace}")
+        give_back(http, namespace, earlier, Finalizers())
+
+
+def claims_in(client: Client, namespace: str) -> list[Object]:
+    """The claim on a namespace, if there is one. With no namespace, those on all."""
+    listed = client.list(CONFIG_MAPS, namespace, fieldSelector=f"metadata.name={CLAIM}")["items"]
+    return [obj for obj in listed if name_of(obj) == CLAIM and run_of(obj)]
 
 
 def claim(http: HttpApi, namespace: str, run: str) -> None:
-    metadata = {"name": CLAIM, "annotations": {labels.RUN: run} | signs_of_life()}
-    http.client.create(CONFIG_MAPS, namespace, {"metadata": metadata})
+    annotations = {labels.RUN: run, labels.HEARTBEAT: heartbeat.beat_now(http)}
+    manifest = {"metadata": {"name": CLAIM, "annotations": annotations}}
+    with tolerating(409):
+        http.client.create(CONFIG_MAPS, namespace, manifest)
+    if list(map(run_of, claims_in(http.client, namespace))) != [run]:
+        raise SetupError(f"namespace {namespace} is taken: it has another ConfigMap {CLAIM}")
 
 
-def remove_run(http: HttpApi, namespaces: list[str], run: str, say: Say) -> None:
-    for namespace in namespaces:
-        give_back(http, namespace, run)
-    with tolerating(403):  # Then it could create nothing outside them.
-        sweep(http, labels.RUN, run, say)
+def renew_claim(client: Client, namespace: str, run: str, beat: str) -> None:
+    """Does nothing if another run has taken the namespace over."""
+    run_at, beat_at = (
+        f"/metadata/annotations/{key.replace('/', '~1')}" for key in (labels.RUN, labels.HEARTBEAT)
+    )
+    patch = [
+        {"op": "test", "path": run_at, "value": run},
+        {"op": "add", "path": beat_at, "value": beat},
+    ]
+    with tolerating(404, 422):
+        client.patch(CONFIG_MAPS, namespace, CLAIM, patch, "", JSON_PATCH)
 
 
-def give_back(http: HttpApi, namespace: str, run: str) -> None:
+def remove_run(
+    http: HttpApi,
+    namespaces: list[str],
+    run: str,
+    finalizers: Finalizers,
+    say: Say,
+    seconds: float | None = None,
+) -> None:
+    """Removes a run's objects from these borrowed namespaces, and all that has its label."""
+    with ThreadPoolExecutor(_NAMESPACES_AT_ONCE) as pool:
+        tries = [pool.submit(give_back, http, n, run, finalizers, seconds) for n in namespaces]
+        # A user who may not list namespaces could create nothing outside the borrowed ones.
+        with tolerating(403) if namespaces else nullcontext():
+            Sweep(http, finalizers, labels.RUN, run).finish(say, seconds)
+    for attempt in tries:
+        attempt.result()
+
+
+def give_back(
+    http: HttpApi, namespace: str, run: str, finalizers: Finalizers, seconds: float | None = None
+) -> None:
     """Remove all that the run made, whatever its kind, and last its claim."""
-    empty(http.client, namespace, run, _all_kinds(http))
-    for obj in items(http.client, CONFIG_MAPS, namespace):
-        if name_of(obj) == CLAIM and run_of(obj) == run:
-            _remove(http.client, CONFIG_MAPS, namespace, obj)
+    empty(http.client, namespace, run, _all_kinds(http), finalizers, seconds)
+    for obj in claims_in(http.client, namespace):
+        if run_of(obj) == run:
+            _delete(http.client, CONFIG_MAPS, obj)
 
 
-def empty(client: Client, namespace: str, run: str, kinds: list[Resource]) -> None:
+def empty(
+    client: Client,
+    namespace: str,
+    run: str,
+    kinds: list[Resource],
+    finalizers: Finalizers,
+    seconds: float | None = None,
+) -> None:
     """Return once none of the run's objects of these kinds is left, nor any pod of theirs."""
-    deadline = time.monotonic() + timeouts.CLEAN_UP
     paths = {kind.path() for kind in kinds}
     has_controllers = any(kind.path() in paths for kind in WORKLOADS if kind != PODS)
     others = [kind for kind in kinds if kind.path() not in map(Resource.path, WORKLOADS)]
     made = {kind for owner in _MADE_BY if owner.path() in paths for kind in _MADE_BY[owner]}
     others += (kind for kind in made if kind.path() not in paths)
     ordered = [*(WORKLOADS if has_controllers else [PODS]), *others]
-    clean_rounds = 0
+    clean_rounds, pause = 0, _POLL_SECONDS
     while clean_rounds < 1 + has_controllers:
         # A controller that has just been deleted may still be creating a pod.
-        time.sleep(_SECONDS_FOR_A_LAST_SYNC if clean_rounds else _POLL_SECONDS)
+        time.sleep(_SECONDS_FOR_A_LAST_SYNC if clean_rounds else pause)
         left = []
         for kind in ordered:
             for obj in items(client, kind, namespace):
                 is_ours = run_of(obj) == run and name_of(obj) != CLAIM
-                if is_ours and _will_go(client, kind, namespace, obj):
-                    left.append(f"{kind.plural}/{name_of(obj)}")
-        clean_rounds = 0 if left else clean_rounds + 1
-        if left and time.monotonic() > deadline:
-            raise SetupError(f"these remain in namespace {namespace}: {', '.join(left)}")
+                if is_ours and _delete(client, kind, obj):
+                    finalizers.remove(client, kind, obj)
+                    left.append((replace(kind, kind=kind.kind or kind.plural), obj))
+        clean_rounds, pause = 0 if left else clean_rounds + 1, min(1.5 * pause, _LONGEST_PAUSE)
+        if left and finalizers.are_overdue(left, seconds):
+            raise LeftBehind(left)
 
 
 @dataclass(frozen=True)
@@ -139,7 +187,9 @@ class Turn:
 
 
 @contextmanager
-def turn(http: HttpApi, namespaces: list[str], record: RunRecord) -> Iterator[Turn]:
+def turn(
+    http: HttpApi, namespaces: list[str], record: RunRecord, finalizers: Finalizers
+) -> Iterator[Turn]:
     """In one that no other worker is using, as soon as there is one."""
     for namespace in cycle(namespaces):
         try:
@@ -150,7 +200,7 @@ def turn(http: HttpApi, namespaces: list[str], record: RunRecord) -> Iterator[Tu
         with held:
             in_use = record.folder / f"{namespace}.in-use"
             if in_use.exists():  # Its last user died, or could not clean up.
-                empty(http.client, namespace, record.id, _all_kinds(http))
+                empty(http.client, namespace, record.id, _all_kinds(http), finalizers)
             in_use.touch()
             yield Turn(namespace, in_use)
         return
@@ -168,21 +218,17 @@ def _is_absent(client: Client, namespace: str) -> bool:
     return False
 
 
-def _will_go(client: Client, kind: Resource, namespace: str, obj: Object) -> bool:
-    """A namespace's admin may not delete a ControllerRevision, which goes only with its owner."""
+def _delete(client: Client, kind: Resource, obj: Object) -> bool:
+    """Returns whether the object will go.
+
+    A namespace's admin may not delete a ControllerRevision, which goes only with its owner.
+    """
+    options = _AT_ONCE | {"preconditions": {"uid": uid_of(obj)}}
     try:
-        _remove(client, kind, namespace, obj)
+        with tolerating(404, 409):
+            client.delete(kind, namespace_of(obj), name_of(obj), options)
     except ApiError as error:
         if error.code != 403 or kind.path() != CONTROLLER_REVISIONS.path():
             raise
         return bool(obj["metadata"].get("ownerReferences"))
     return True
-
-
-def _remove(client: Client, kind: Resource, namespace: str, obj: Object) -> None:
-    options = _AT_ONCE | {"preconditions": {"uid": obj["metadata"]["uid"]}}
-    with tolerating(404, 409):
-        client.delete(kind, namespace, name_of(obj), options)
-        if obj["metadata"].get("finalizers"):
-            lifted = {"metadata": {"finalizers": None}}
-            client.patch(kind, namespace, name_of(obj), lifted, "", MERGE_PATCH)

@@ -5,25 +5,22 @@ from typing import Any
 
 from urllib3 import BaseHTTPResponse
 
-from podproof.backends.real.namespaces.borrowed import items, run_of
+from podproof.backends.real.namespaces.borrowed import items
+from podproof.backends.real.namespaces.neighbours import Neighbours, selects
 from podproof.cases import unsupported
 from podproof.cluster import labels
 from podproof.cluster.driver import Driver
 from podproof.cluster.profile.interception import Send, Write, intercept
 from podproof.cluster.profile.shaping import merged, pod_in
-from podproof.kube.objects import clone, dig, name_of
-from podproof.kube.resources import CONFIG_MAPS, SECRETS, Resource
+from podproof.kube.errors import tolerating
+from podproof.kube.objects import clone, dig, labels_of, name_of
+from podproof.kube.resources import POD_DISRUPTION_BUDGETS, PODS, Resource
 
-_SOURCES = {
-    **dict.fromkeys(("configMap", "configMapRef", "configMapKeyRef"), CONFIG_MAPS),
-    **dict.fromkeys(("secret", "secretRef", "secretKeyRef"), SECRETS),
-}
 _SELECTORS = ("labelSelector", "fieldSelector")
-_EVERY_NAMESPACE_HAS = "kube-root-ca.crt"
 
 
-class Guest:
-    """A shipped case that would touch what is not its own is unsupported. A user's test may."""
+class Guard:
+    """A case that would touch what is not its own is unsupported. A user's test may."""
 
     def __init__(self, driver: Driver, namespace: str, run: str, *, is_case: bool) -> None:
         self.kinds: set[Resource] = set()
@@ -31,23 +28,21 @@ class Guest:
         self.has_gone_outside = False
         self._client = driver.http.client
         self._namespace, self._run, self._is_case = namespace, run, is_case
-        self._theirs: dict[str, set[str]] = {}
+        self._neighbours = Neighbours(self._client, namespace, run)
         intercept(driver.api_client, self._handle)
 
     def _handle(self, write: Write, send: Send) -> BaseHTTPResponse:
         __tracebackhide__ = True
         if write.namespace != self._namespace:
             if self._is_case and (write.namespace or write.plural == "namespaces"):
-                unsupported("needs a namespace besides its own, which --namespace rules out")
+                unsupported("needs a namespace besides its own, and this run creates none")
             self.has_gone_outside = True
             return send(write.body)
-        if self._is_case:
-            for resource, name in self._touched(write):
-                if name in self._names_of_theirs(resource):
-                    unsupported(f"namespace {self._namespace} has {resource.plural}/{name} already")
+        if self._is_case and (clash := next(self._clashes(write), "")):
+            unsupported(clash)
         if write.method == "DELETE" or not write.object:
             return send(write.body)
-        is_ours = write.method == "POST" or write.name not in self._names_of_theirs(write.resource)
+        is_ours = write.method == "POST" or not self._neighbours.has(write.resource, write.name)
         if is_ours and (write.method != "PATCH" or "kind" in write.object):
             self.kinds.add(write.resource)
             return send(self._marked(write))
@@ -61,31 +56,29 @@ class Guest:
             part |= merged(mark, part)
         return body
 
-    def _touched(self, write: Write) -> Iterator[tuple[Resource, str]]:
+    def _clashes(self, write: Write) -> Iterator[str]:
+        """Says how the write would meet an object that the namespace had before."""
+        names = [write.name or dig(write.body, "metadata", "name", default="")]
         if write.method == "DELETE" and not write.name:
             query = {key: write.query[key] for key in _SELECTORS if key in write.query}
-            selected = items(self._client, write.resource, self._namespace, **query)
-            yield from ((write.resource, name_of(obj)) for obj in selected)
-        yield write.resource, write.name or dig(write.body, "metadata", "name", default="")
-        if write.method == "POST" and write.object and "dryRun" not in write.query:
-            yield from _sources_in(pod_in(write.plural, write.object))
+            names = list(
+                map(name_of, items(self._client, write.resource, write.namespace, **query))
+            )
+        for name in names:
+            if self._neighbours.has(write.resource, name):
+                yield f"namespace {self._namespace} has {write.resource.plural}/{name} already"
+        if write.object and pod_in(write.plural, write.object) and "dryRun" not in write.query:
+            for reach in self._neighbours.reached_by(write.plural, write.object):
+                yield f"it would {reach}"
+        if write.subresource == "eviction":
+            yield from self._budgets_over(write.name)
 
-    def _names_of_theirs(self, resource: Resource) -> set[str]:
-        """As they were before the test first wrote to this resource."""
-        if resource.path() not in self._theirs:
-            present = items(self._client, resource, self._namespace)
-            self._theirs[resource.path()] = {name_of(o) for o in present if run_of(o) != self._run}
-        return self._theirs[resource.path()]
-
-
-def _sources_in(value: Any) -> Iterator[tuple[Resource, str]]:
-    """The ConfigMaps and Secrets that a pod reads."""
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            name = dig(inner, "name") or dig(inner, "secretName")
-            if key in _SOURCES and name != _EVERY_NAMESPACE_HAS:
-                yield _SOURCES[key], name
-            yield from _sources_in(inner)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _sources_in(inner)
+    def _budgets_over(self, pod: str) -> Iterator[str]:
+        for budget in self._neighbours.of(POD_DISRUPTION_BUDGETS):
+            with tolerating(404):
+                own = labels_of(self._client.get(PODS, self._namespace, pod))
+                if selects(dig(budget, "spec", "selector"), own):
+                    yield (
+                        f"it evicts a pod that the PodDisruptionBudget {name_of(budget)} covers, "
+                        f"which is in namespace {self._namespace} already"
+                    )

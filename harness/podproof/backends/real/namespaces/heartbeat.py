@@ -1,30 +1,40 @@
-"""The heartbeat by which another machine can tell a live run from a dead one."""
+"""The heartbeat by which another machine can tell a live run from a dead one.
+
+It goes by the API server's clock. By its own clock, a machine that is some minutes ahead would
+take a live run for a dead one, and remove its objects.
+"""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
+from email.utils import parsedate_to_datetime
 
 from podproof.cluster import labels
+from podproof.kube.http import HttpApi
 from podproof.kube.objects import Object, dig
 from podproof.kube.times import SECOND, parse_timestamp
 
 HEARTBEAT_SECONDS = 20
 DEAD_AFTER_SECONDS = 15 * HEARTBEAT_SECONDS
+ENDED = "0"
+"""A run's last heartbeat. If it is killed during its clean-up, the next run need not wait."""
 
 
-def signs_of_life() -> dict[str, str]:
-    """As annotations."""
-    return {labels.HEARTBEAT: str(int(time.time()))}
+def beat_now(http: HttpApi) -> str:
+    return str(int(_server_time(http)))
 
 
-def seconds_silent(objects: Iterable[Object]) -> float:
-    return time.time() - max(map(_last_sign_of_life, objects))
+def seconds_silent(http: HttpApi, objects: Sequence[Object]) -> float:
+    """How long ago the run that made these objects last showed that it was live."""
+    beats = [dig(obj, "metadata", "annotations", labels.HEARTBEAT, default="") for obj in objects]
+    created = [parse_timestamp(obj["metadata"]["creationTimestamp"]) / SECOND for obj in objects]
+    return _server_time(http) - max([float(beat) for beat in beats if beat.isdecimal()] or created)
 
 
-def is_dead(objects: Iterable[Object]) -> bool:
-    return seconds_silent(objects) >= DEAD_AFTER_SECONDS
+def is_dead(http: HttpApi, objects: Sequence[Object]) -> bool:
+    return seconds_silent(http, objects) >= DEAD_AFTER_SECONDS
 
 
-def _last_sign_of_life(obj: Object) -> float:
-    beat = dig(obj, "metadata", "annotations", labels.HEARTBEAT, default="")
-    created = parse_timestamp(obj["metadata"]["creationTimestamp"]) / SECOND
-    return float(beat) if beat.isdecimal() else created
+def _server_time(http: HttpApi) -> float:
+    with http.request("GET", "/version") as reply:
+        date = reply.headers.get("Date")
+    return parsedate_to_datetime(date).timestamp() if date else time.time()

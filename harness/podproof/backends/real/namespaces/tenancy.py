@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 from urllib3 import BaseHTTPResponse
@@ -10,9 +11,9 @@ from urllib3 import BaseHTTPResponse
 from podproof.backends.backend import Say
 from podproof.backends.namespaces import await_service_account, namespace_manifest
 from podproof.backends.real.namespaces import borrowed
-from podproof.backends.real.namespaces.guard import Guest
-from podproof.backends.real.namespaces.heartbeat import signs_of_life
-from podproof.backends.real.namespaces.sweep import release, remove_pods, sweep
+from podproof.backends.real.namespaces.finalizers import Finalizers, LeftBehind
+from podproof.backends.real.namespaces.guard import Guard
+from podproof.backends.real.namespaces.sweep import Sweep, remove_pods
 from podproof.backends.real.preflight import checks
 from podproof.backends.real.state import RunRecord
 from podproof.cases import Case
@@ -20,11 +21,10 @@ from podproof.cluster import Cluster, labels, observer_of, put_under
 from podproof.cluster.driver import Driver
 from podproof.cluster.profile.interception import Send, Write, intercept
 from podproof.cluster.profile.shaping import Profile, merged
-from podproof.errors import Inconclusive
+from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import name_of
-from podproof.kube.resources import CONFIG_MAPS, NAMESPACES
-from podproof.settings import Options
+from podproof.kube.resources import NAMESPACES
 
 _MAKE_NO_PODS = {"pods", "configmaps", "secrets", "serviceaccounts"}
 
@@ -32,11 +32,13 @@ _MAKE_NO_PODS = {"pods", "configmaps", "secrets", "serviceaccounts"}
 class Tenancy(Protocol):
     home: str
     """For the preflight, once the run has begun."""
+    namespaces: list[str]
+    """Those that it borrows, if any."""
 
-    def begin(self) -> None: ...
+    def begin(self, say: Say) -> None: ...
 
-    def beat(self) -> None:
-        """Tell other machines that this run is live."""
+    def beat(self, value: str) -> None:
+        """Tell other machines that this run is live, or has ended."""
 
     def marking(self, profile: Profile) -> Profile:
         """The profile for a pod that the run itself creates in `home`."""
@@ -49,17 +51,22 @@ class Tenancy(Protocol):
 
 
 class Own:
-    def __init__(self, driver: Driver, run: str, profile: Profile, is_disposable: bool) -> None:
+    def __init__(
+        self, driver: Driver, record: RunRecord, profile: Profile, is_disposable: bool
+    ) -> None:
         self.home = ""
-        self._driver, self._run, self._profile = driver, run, profile
+        self.namespaces: list[str] = []
+        self._driver, self._run, self._profile = driver, record.id, profile
+        self._finalizers = Finalizers(record.finalizer_notes)
         self._is_disposable = is_disposable
 
-    def begin(self) -> None:
+    def begin(self, say: Say) -> None:
         self.home = self._open({labels.RUN: self._run})
 
-    def beat(self) -> None:
-        patch = {"metadata": {"annotations": signs_of_life()}}
-        self._driver.http.client.patch(NAMESPACES, "", self.home, patch)
+    def beat(self, value: str) -> None:
+        if self.home:
+            patch = {"metadata": {"annotations": {labels.HEARTBEAT: value}}}
+            self._driver.http.client.patch(NAMESPACES, "", self.home, patch)
 
     def marking(self, profile: Profile) -> Profile:
         return profile
@@ -76,6 +83,7 @@ class Own:
             return send(write.body)
 
         intercept(driver.api_client, note)
+        intercept(driver.api_client, partial(self._finalizers.note, driver.http.client))
         try:
             namespace = self._open(marks)
             cluster = Cluster(driver, namespace, marks)
@@ -85,13 +93,17 @@ class Own:
             client = self._driver.http.client
             with suppress(ApiError, Inconclusive):  # The sweep at the end tries again.
                 if self._is_disposable and case and namespace and written <= _MAKE_NO_PODS:
-                    remove_pods(client, namespace)  # Deleting a namespace costs sixty requests.
+                    # Deleting a namespace costs sixty requests.
+                    remove_pods(client, namespace, self._finalizers)
                 else:
-                    release(client, labels.TEST, marks[labels.TEST])
+                    self._sweep(labels.TEST, marks[labels.TEST]).begin()
 
     def end(self, say: Say) -> None:
         say("removing the run's namespaces")
-        sweep(self._driver.http, labels.RUN, self._run, say)
+        self._sweep(labels.RUN, self._run).finish(say)
+
+    def _sweep(self, label: str, value: str) -> Sweep:
+        return Sweep(self._driver.http, self._finalizers, label, value)
 
     def _open(self, marks: Mapping[str, str]) -> str:
         manifest = self._profile.shape("namespaces", namespace_manifest(marks))
@@ -101,24 +113,30 @@ class Own:
 
 
 class Borrowed:
-    def __init__(self, driver: Driver, record: RunRecord, options: Options) -> None:
-        self.home = options.namespaces[0]
+    def __init__(
+        self, driver: Driver, record: RunRecord, namespaces: list[str], at_most: int | None = None
+    ) -> None:
+        """The run takes all the namespaces, or else `at_most` of those that are free."""
+        self.home = ""
+        self.namespaces = namespaces
         self._driver, self._http = driver, driver.http
-        self._record, self._options = record, options
+        self._record, self._at_most = record, at_most
+        self._finalizers = Finalizers(record.finalizer_notes)
         self._claimed: list[str] = []
 
-    def begin(self) -> None:
-        for namespace in self._options.namespaces:
-            borrowed.make_ready(self._http, namespace)
-        for namespace in self._options.namespaces:
-            await_service_account(self._driver, namespace)
-            self._claimed.append(namespace)
-            borrowed.claim(self._http, namespace, self._record.id)
+    def begin(self, say: Say) -> None:
+        if self._at_most:
+            self.namespaces = self._claim_free_ones(self._at_most, say)
+        else:
+            for namespace in self.namespaces:
+                borrowed.make_ready(self._http, namespace, say)
+            for namespace in self.namespaces:
+                self._claim(namespace)
+        self.home = self.namespaces[0]
 
-    def beat(self) -> None:
-        patch = {"metadata": {"annotations": signs_of_life()}}
+    def beat(self, value: str) -> None:
         for namespace in self._claimed:
-            self._http.client.patch(CONFIG_MAPS, namespace, borrowed.CLAIM, patch)
+            borrowed.renew_claim(self._http.client, namespace, self._record.id, value)
 
     def marking(self, profile: Profile) -> Profile:
         mark = {"metadata": {"annotations": {labels.RUN: self._record.id}}}
@@ -129,21 +147,49 @@ class Borrowed:
         self, driver: Driver, marks: Mapping[str, str], profile: Profile, case: Case | None
     ) -> Iterator[Cluster]:
         run = self._record.id
-        with borrowed.turn(self._http, self._options.namespaces, self._record) as turn:
+        with borrowed.turn(self._http, self.namespaces, self._record, self._finalizers) as turn:
             cluster = Cluster(driver, turn.namespace, marks)
             observer_of(cluster).ignore_events_so_far()
+            intercept(driver.api_client, partial(self._finalizers.note, driver.http.client))
             put_under(cluster, profile, case)
-            guest = Guest(driver, turn.namespace, run, is_case=bool(case))
+            guard = Guard(driver, turn.namespace, run, is_case=bool(case))
             try:
                 yield cluster
             finally:
-                with suppress(ApiError, Inconclusive):  # The next test there tries again.
-                    borrowed.empty(self._http.client, turn.namespace, run, list(guest.kinds))
-                    if guest.has_gone_outside:
-                        sweep(self._http, labels.TEST, marks[labels.TEST], lambda _: None)
+                # The next test there, or the end of the run, tries again and names what is left.
+                with suppress(ApiError, Inconclusive, LeftBehind):
+                    kinds = list(guard.kinds)
+                    borrowed.empty(self._http.client, turn.namespace, run, kinds, self._finalizers)
+                    if guard.has_gone_outside:
+                        sweep = Sweep(self._http, self._finalizers, labels.TEST, marks[labels.TEST])
+                        sweep.finish(lambda _: None)
                     turn.note_clean()
 
     def end(self, say: Say) -> None:
         if self._claimed:
             say(f"removing what the run made in {', '.join(self._claimed)}")
-            borrowed.remove_run(self._http, self._claimed, self._record.id, say)
+            borrowed.remove_run(self._http, self._claimed, self._record.id, self._finalizers, say)
+
+    def _claim(self, namespace: str) -> None:
+        await_service_account(self._driver, namespace)
+        self._claimed.append(namespace)  # First, since the claim may land though its reply is lost.
+        borrowed.claim(self._http, namespace, self._record.id)
+
+    def _claim_free_ones(self, count: int, say: Say) -> list[str]:
+        taken: list[str] = []
+        for namespace in self.namespaces:
+            try:
+                borrowed.make_ready(self._http, namespace, say)
+                self._claim(namespace)
+            except SetupError as error:
+                cause = str(error).partition("\n")[0]
+                continue
+            taken.append(namespace)
+            if len(taken) == count:
+                break
+        if not taken:
+            raise SetupError(
+                f"none of the namespaces that `podproof rbac` set aside is free: {cause}\n"
+                "Wait for the other runs to end, and give each a lower -n if they should overlap."
+            )
+        return taken

@@ -34,6 +34,10 @@ def _rights(resources: str, verbs: str, **kind: bool) -> list[Right]:
 
 
 _OWN_NAMESPACES = _rights("namespaces", f"{_READ} create patch delete", namespaced=False)
+_TO_SEE_THAT_IT_IS_UNUSED = [
+    *_rights("configmaps pods replicationcontrollers batch:cronjobs batch:jobs", "list"),
+    *_rights("apps:daemonsets apps:deployments apps:replicasets apps:statefulsets", "list"),
+]
 _BORROWED_NAMESPACES = [
     *_rights("apps:daemonsets apps:statefulsets batch:cronjobs", "list"),
     *_rights("services", "list delete"),
@@ -88,13 +92,17 @@ _DISRUPTIVE = [
 
 def needed(*, borrows_namespaces: bool, disruptive: bool, for_cases: bool = True) -> list[Right]:
     if not for_cases:
-        return [] if borrows_namespaces else _OWN_NAMESPACES
+        return _TO_SEE_THAT_IT_IS_UNUSED if borrows_namespaces else _OWN_NAMESPACES
     if borrows_namespaces:
         rights = _BORROWED_NAMESPACES + [replace(r, essential=False) for r in _BEYOND_ADMIN]
     else:
         rights = _OWN_NAMESPACES + _BEYOND_ADMIN + ([] if disruptive else _NODE_POOLS)
     rights += [right for right in _FOR_SOME_CASES if replace(right, essential=True) not in rights]
     return _AS_ADMIN + rights + _FINALIZERS + (_DISRUPTIVE if disruptive else [])
+
+
+def may_create_namespaces(http: HttpApi) -> bool:
+    return not denied(http, _rights("namespaces", "create", namespaced=False))
 
 
 def denied(http: HttpApi, rights: list[Right], namespace: str = "") -> list[Right]:

@@ -1,0 +1,95 @@
+"""Finds what killed runs left behind, and removes it. Runs that are still live are spared."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from podproof.backends.backend import Say
+from podproof.backends.real.kind import command as kind_command
+from podproof.backends.real.namespaces import borrowed, heartbeat
+from podproof.backends.real.namespaces.finalizers import Finalizers, LeftBehind
+from podproof.backends.real.state import RunRecord
+from podproof.cluster import labels
+from podproof.errors import Inconclusive, SetupError, UsageError
+from podproof.kube.errors import ApiError, tolerating
+from podproof.kube.http import HttpApi
+from podproof.kube.objects import Object, labels_of, namespace_of
+from podproof.kube.resources import NAMESPACES
+
+FAILURES = (ApiError, Inconclusive, SetupError, UsageError)
+
+
+@dataclass
+class RunOnCluster:
+    """What a cluster shows of one run."""
+
+    own_namespaces: list[Object] = field(default_factory=list)
+    claims: list[Object] = field(default_factory=list)
+
+    @property
+    def borrowed_namespaces(self) -> list[str]:
+        return list(map(namespace_of, self.claims))
+
+    def seconds_silent(self, http: HttpApi) -> float:
+        return heartbeat.seconds_silent(http, self.own_namespaces + self.claims)
+
+
+def runs_on(http: HttpApi, claims: Iterable[Object] = ()) -> dict[str, RunOnCluster]:
+    """The runs that have namespaces of their own, and those that hold the given claims."""
+    runs: defaultdict[str, RunOnCluster] = defaultdict(RunOnCluster)
+    with tolerating(403):
+        for namespace in http.client.list(NAMESPACES, labelSelector=labels.RUN)["items"]:
+            if run := labels_of(namespace).get(labels.RUN):
+                runs[run].own_namespaces.append(namespace)
+    for claim in claims:
+        runs[borrowed.run_of(claim)].claims.append(claim)
+    return dict(runs)
+
+
+def remove_dead_runs(http: HttpApi, say: Say) -> None:
+    """Called as a run starts. It does not wait for namespaces to go, and stops for no failure."""
+    done = set()
+    for record, where in _dead_local_runs():
+        if where.get("server") == http.api_client.configuration.host:
+            done.add(record.id)
+            with _removing(record.id, say):
+                namespaces, finalizers = where["namespaces"], Finalizers(record.finalizer_notes)
+                for namespace in namespaces:
+                    borrowed.renew_claim(http.client, namespace, record.id, heartbeat.ENDED)
+                borrowed.remove_run(http, namespaces, record.id, finalizers, say, seconds=0)
+                record.remove()
+    for run, found in runs_on(http).items():
+        if run not in done and found.seconds_silent(http) >= heartbeat.DEAD_AFTER_SECONDS:
+            with _removing(run, say):
+                borrowed.remove_run(http, [], run, Finalizers(), say, seconds=0)
+
+
+def delete_dead_kind_clusters(say: Say) -> None:
+    """Called as a run on kind starts, since a dead run's cluster would take its cores."""
+    for record, where in _dead_local_runs():
+        if "kind" in where:
+            with _removing(record.id, say):
+                kind_command.delete(where["kind"], record.folder / "kubeconfig")
+                record.remove()
+
+
+def _dead_local_runs() -> Iterator[tuple[RunRecord, Object]]:
+    for record in RunRecord.all():
+        if record.take_over():
+            try:
+                with suppress(SetupError):  # `podproof clean` names a damaged record.
+                    yield record, record.whereabouts()
+            finally:
+                record.let_go()
+
+
+@contextmanager
+def _removing(run: str, say: Say) -> Iterator[None]:
+    say(f"removing what the dead run {run} left behind")
+    try:
+        yield
+    except LeftBehind:
+        say(f"run {run} is being removed; `podproof clean` names whatever does not go")
+    except FAILURES as error:
+        say(f"could not clean up run {run}: {error}")

@@ -1,0 +1,89 @@
+"""Keeps an application's claims off other people's volumes.
+
+Kubernetes binds a new claim to any free volume of its class before it provisions one. That volume
+may hold somebody's data, and may be deleted with the claim. So a claim is created only if it will
+get a new volume that goes with it. Otherwise the pods get an empty directory in its place.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from podproof.check.application import template_of
+from podproof.cluster.profile.shaping import containers_of
+from podproof.kube import volumes
+from podproof.kube.client import Client
+from podproof.kube.errors import tolerating
+from podproof.kube.objects import Object, clone, dig, entries_in, name_of
+from podproof.kube.resources import PERSISTENT_VOLUMES, STORAGE_CLASSES, Resource
+
+
+class Storage:
+    def __init__(self, client: Client, namespace: str) -> None:
+        self._client, self._namespace = client, namespace
+
+    def why_not(self, claim: Object) -> str:
+        """Why this claim, or template for claims, must not be created. Empty if it may be."""
+        if not isinstance(claim.get("spec"), dict):
+            return ""  # The server refuses it.
+        if self._volumes is None or self._classes is None:
+            return "the user may not list volumes and storage classes, to see which it would get"
+        claim = {"metadata": {}} | claim
+        wanted = volumes.default_class(self._classes)
+        if volumes.names_a_class(claim):
+            wanted = volumes.class_of(claim)
+        for volume in self._volumes:
+            holder = dig(volume, "spec", "claimRef")
+            is_free = not holder and volumes.class_of(volume) == wanted
+            is_reserved = dig(holder, "namespace") == self._namespace and not holder.get("uid")
+            if is_free or is_reserved:
+                return f"it could be bound to the existing volume {name_of(volume)}"
+        if any(name_of(c) == wanted and c.get("reclaimPolicy") == "Retain" for c in self._classes):
+            return f"the storage class {wanted} would keep its volume after the check"
+        return ""
+
+    @cached_property
+    def _volumes(self) -> list[Object] | None:
+        return self._list(PERSISTENT_VOLUMES)
+
+    @cached_property
+    def _classes(self) -> list[Object] | None:
+        return self._list(STORAGE_CLASSES)
+
+    def _list(self, resource: Resource) -> list[Object] | None:
+        with tolerating(403):
+            return list(self._client.list(resource)["items"])
+        return None
+
+
+def with_empty_directories(
+    workload: Object, why_not: Callable[[Object], str], left_out: dict[str, str]
+) -> tuple[Object, dict[str, str]]:
+    """A copy without the claims that must not be created, and the reason for each such volume.
+
+    `left_out` has the reasons for the claims that are objects of their own, by name.
+    """
+    workload, reasons = clone(workload), {}
+    spec = template_of(workload)["spec"]
+    for volume in entries_in(spec.get("volumes")):
+        template = dig(volume, "ephemeral", "volumeClaimTemplate")
+        why = why_not(template) if isinstance(template, dict) else ""
+        if why := why or left_out.get(str(dig(volume, "persistentVolumeClaim", "claimName")), ""):
+            reasons[str(volume.get("name"))] = why
+    templates = entries_in(workload["spec"].get("volumeClaimTemplates"))
+    for template in list(templates):
+        if why := why_not(template):
+            reasons[str(dig(template, "metadata", "name"))] = why
+            templates.remove(template)
+            workload["spec"]["volumeClaimTemplates"] = templates
+    if reasons:
+        kept = [v for v in entries_in(spec.get("volumes")) if str(v.get("name")) not in reasons]
+        spec["volumes"] = kept + [{"name": name, "emptyDir": {}} for name in reasons]
+    return workload, reasons
+
+
+def block_devices_of(workload: Object) -> Iterator[str]:
+    """The names of the volumes for which no directory can stand in."""
+    for container, _ in containers_of(template_of(workload)["spec"]):
+        yield from (
+            str(device.get("name")) for device in entries_in(container.get("volumeDevices"))
+        )
