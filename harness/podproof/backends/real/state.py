@@ -49,15 +49,11 @@ class RunRecord:
     def open(self, whereabouts: Object) -> None:
         """Note where the run's objects will be, before it creates any."""
         make_private_folder(self.folder)
-<<<<<<< HEAD
         try:
-            self._lock.acquire()
+            if not self._lock.is_locked:
+                self._lock.acquire()
         except OSError as error:
             raise SetupError(f"cannot write to {self.folder}: {error.strerror}") from None
-=======
-        if not self._lock.is_locked:
-            self._lock.acquire()
->>>>>>> 14571f7 (Leave other people's objects, finalizers and rights alone)
         write_whole(self._file, json.dumps(whereabouts))
 
     def share(self, findings: Findings) -> None:
