@@ -35,6 +35,8 @@ class Findings:
     """None if the user may not list nodes."""
     placement: Object = field(default_factory=dict)
     timeout_scale: float = 1
+    gates: dict[str, bool] = field(default_factory=dict)
+    """The feature gates that the API server reports. Empty if the user may not read them."""
     borrowed: list[str] = field(default_factory=list)
     """The existing namespaces in which the tests run. Empty if the run creates its own."""
 
