@@ -8,7 +8,8 @@ from contextlib import closing
 from urllib3.exceptions import ProtocolError
 
 from podproof.fake.apiserver import ApiServer, Request, Response
-from podproof.kube.http import USER_AGENT, HttpApi
+from podproof.kube.http import HttpApi
+from podproof.kube.request import USER_AGENT
 
 
 class Fake:

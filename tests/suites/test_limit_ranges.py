@@ -2,8 +2,8 @@ import pytest
 
 from podproof import FakeCluster
 from podproof.cluster import driver_of
-from podproof.cluster.profile.interception import intercept
 from podproof.kube.objects import clone, dig
+from podproof.kube.steps import Stage, add_step
 from support.running import run_case
 
 
@@ -17,6 +17,7 @@ def fill_in_memory_limits(write, send):
 
 def test_a_limit_that_a_limit_range_puts_back_is_no_broken_promise():
     with FakeCluster() as cluster:
-        intercept(driver_of(cluster).api_client, fill_in_memory_limits)
+        # After the profile, which must take it for the doing of the cluster.
+        add_step(driver_of(cluster).api_client, Stage.NOTES, fill_in_memory_limits)
         with pytest.raises(pytest.skip.Exception, match="admission changes"):
             run_case("lifecycle/resize/removes-nothing", cluster)

@@ -5,8 +5,9 @@ import pytest
 from podproof import FakeCluster
 from podproof.backends.real.preflight.rights import needed
 from podproof.cluster import driver_of
-from podproof.cluster.profile.interception import _parse
 from podproof.features import Feature
+from podproof.kube.official_client import pool_of
+from podproof.kube.request import Request
 from support.running import CLUSTER_CASES, run_case
 
 VERBS = {"GET": "get", "POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
@@ -14,11 +15,12 @@ ON_A_COLLECTION = VERBS | {"GET": "list", "DELETE": "deletecollection"}
 
 
 def record_rights(driver, monkeypatch):
-    used, pool = set(), driver.api_client.rest_client.pool_manager
+    used, pool = set(), pool_of(driver.api_client)
     request, watch = pool.request, driver.watch
 
     def requesting(method, url, **rest):
-        if sent := _parse(method, url.removeprefix(driver.api_client.configuration.host), rest):
+        sent = Request(method, url, rest)
+        if sent.resource.plural:
             verb = (VERBS if sent.name else ON_A_COLLECTION)[method]
             resource = f"{sent.resource.plural}/{sent.subresource}".rstrip("/")
             used.add((sent.resource.group, resource, "watch" if "watch" in sent.query else verb))

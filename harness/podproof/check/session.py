@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from podproof.backends.backend import Say
+from podproof.backends.real.connection.housekeeping import for_housekeeping
 from podproof.backends.real.namespaces.neighbours import Neighbours
 from podproof.check import rules
 from podproof.check.application import Application, title_of
@@ -40,6 +41,7 @@ def run_check(
 
     def on_a_real_cluster(held: ExitStack) -> None:
         cluster = held.enter_context(session.backend.cluster(None))
+        for_housekeeping(driver_of(cluster).http)  # The pods are judged, and not these writes.
         for image in images:
             say(f"loading {image}")
             cluster.load_image(image)

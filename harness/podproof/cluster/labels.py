@@ -3,4 +3,5 @@
 RUN = "podproof.dev/run"
 TEST = "podproof.dev/test"
 HEARTBEAT = "podproof.dev/heartbeat"
+WRITE = "podproof.dev/write"
 POD_SECURITY = "pod-security.kubernetes.io/enforce"

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from urllib3 import BaseHTTPResponse
 
 from podproof.cluster.driver import Driver
-from podproof.cluster.profile.interception import Send, Write, intercept, reply_of
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
 from podproof.kube.finding_secrets import learn_from
 from podproof.kube.objects import Object, dig, name_of, namespace_of
 from podproof.kube.pods import every_container
 from podproof.kube.resources import CONFIG_MAPS, SECRETS, Resource
+from podproof.kube.steps import Send, Stage, Write, add_step, reply_of
 
 _KINDS = {resource.plural: resource.kind for resource in (SECRETS, CONFIG_MAPS)}
 
@@ -35,7 +35,7 @@ class NamespaceSecrets:
 
     def learn_from_writes(self) -> None:
         """From now on. A Secret may be unreadable or gone by the time of a failure."""
-        intercept(self._driver.api_client, self._handle)
+        add_step(self._driver.api_client, Stage.NOTES, self._handle)
 
     def read(self, pods: Sequence[Object]) -> None:
         """Learns the Secrets that the user may read, and the ConfigMaps that the pods use."""

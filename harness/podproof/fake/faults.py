@@ -7,9 +7,10 @@ from podproof.fake.apiserver import Action, ApiServer
 from podproof.fake.control_plane import Simulation
 from podproof.fake.edge.virtual_time import VirtualTime
 from podproof.kube.errors import ApiError
-from podproof.kube.http import USER_AGENT, HttpApi
+from podproof.kube.http import HttpApi
 from podproof.kube.models import Model, as_object
 from podproof.kube.objects import Object, uid_of
+from podproof.kube.request import USER_AGENT
 from podproof.kube.resources import Resource
 
 _WRITES = ("create", "update", "patch", "delete", "deletecollection")

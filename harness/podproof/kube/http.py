@@ -12,12 +12,12 @@ from urllib3 import BaseHTTPResponse, Timeout
 from podproof.kube.client import JSON, Call, Client
 from podproof.kube.errors import ApiError, is_a_reply
 from podproof.kube.objects import Object
+from podproof.kube.official_client import pool_of
+from podproof.kube.request import USER_AGENT
 
 __tracebackhide__ = is_a_reply
 
 PATIENCE = Timeout(connect=5, read=60)
-USER_AGENT = "podproof"
-"""Tells the harness's own requests from those of the code under test."""
 _UNKNOWN_FIELD = re.compile(r'unknown field \\"(.*?)\\"')
 
 
@@ -40,7 +40,7 @@ class HttpApi:
         headers = {"Accept": f"{JSON}, */*", "User-Agent": USER_AGENT} | credentials(configuration)
         if body is not None:
             headers["Content-Type"] = content_type
-        response: BaseHTTPResponse = self.api_client.rest_client.pool_manager.request(
+        response: BaseHTTPResponse = pool_of(self.api_client).request(
             method,
             configuration.host + path + (f"?{urlencode(query)}" if query else ""),
             body=body if body is None or isinstance(body, bytes) else self._encode(body),

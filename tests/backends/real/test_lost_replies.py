@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import cycle
 
 import pytest
 from kubernetes.client import ApiException, CoreV1Api
@@ -9,12 +10,13 @@ from urllib3.exceptions import ProtocolError
 
 from podproof.backends.real.connection import retries
 from podproof.backends.real.connection.lost_replies import CaseWrites
-from podproof.cluster.profile.interception import intercept
 from podproof.errors import LostReply
 from podproof.kube.client import JSON_PATCH, Call
 from podproof.kube.errors import ApiError
 from podproof.kube.resources import CONFIG_MAPS, PODS
+from podproof.kube.steps import Stage, add_step
 from podproof.runner.lost_replies import MOST_ATTEMPTS_THAT_END_ALIKE
+from podproof_fixtures.pods import container, pod
 from support.commands import cases_in
 from support.flaky import FAULTS, UNAVAILABLE, Flaky, spoil
 from support.served_cluster import reply
@@ -106,7 +108,7 @@ def test_a_disruption_budgets_answer_is_not_retried(backend, served, code):
 @pytest.fixture
 def shipped(backend):
     driver, writes = backend.new_driver(), CaseWrites(is_shipped=True)
-    intercept(driver.api_client, writes.handle)
+    add_step(driver.api_client, Stage.LOST_REPLIES, writes.handle)
     return driver.http.client, writes
 
 
@@ -144,13 +146,16 @@ def test_a_shipped_case_repeats_no_write_that_could_count_twice(shipped, served,
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_housekeeping_creates_and_deletes_exactly_one_object(backend, served, fault):
-    client, before = backend.driver.http.client, served.names(CONFIG_MAPS, HOME)
+    def generated():
+        return [name for name in served.names(CONFIG_MAPS, HOME) if name.startswith("new-")]
+
+    client = backend.driver.http.client
     lose_next_write(served, fault)
     name = WRITES["generate"](client)["metadata"]["name"]
-    assert served.names(CONFIG_MAPS, HOME) == sorted([*before, name])
+    assert generated() == [name]
     lose_next_write(served, fault)
     client.delete(CONFIG_MAPS, HOME, name)
-    assert served.names(CONFIG_MAPS, HOME) == before
+    assert generated() == []
 
 
 def test_housekeeping_does_not_take_another_runs_object_for_its_own(backend, served):
@@ -239,6 +244,25 @@ def test_a_teams_case_is_not_run_again_and_is_not_blamed(machine, existing, atte
         "swallows": ("passed", 1),
         "broken": ("error", 1),
     }
+
+
+def test_check_gets_its_verdict_though_every_other_write_loses_its_reply(
+    machine, existing, served, as_found
+):
+    lost = cycle([True, False])
+    served.intercept = lambda r: (
+        spoil(served, r, "cut after") if r.method != "GET" and next(lost) else None
+    )
+    job = pod("once", container(command=["true"]), restartPolicy="Never")
+    manifest = {
+        "apiVersion": "batch/v1",
+        "kind": "Job",
+        **named("once"),
+        "spec": {"template": {"spec": job["spec"]}},
+    }
+    (machine.folder / "app.json").write_text(json.dumps(manifest))
+    assert machine.podproof("check", "app.json", *existing).finish() == 0
+    as_found()
 
 
 def test_a_run_through_a_flaky_proxy_conforms(machine, existing, served, as_found):

@@ -25,6 +25,7 @@ from podproof.errors import Inconclusive, SetupError
 from podproof.features import Feature, why_too_old
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import dig, name_of
+from podproof.kube.official_client import pool_of
 from podproof.settings import Options
 
 
@@ -136,7 +137,7 @@ class RealBackend(ABC):
                 finally:
                     observer_of(cluster).stop()
         finally:
-            driver.api_client.rest_client.pool_manager.clear()
+            pool_of(driver.api_client).clear()
 
     @cached_property
     def _gates(self) -> set[str]:

@@ -12,12 +12,12 @@ from podproof.cases import Case, unsupported
 from podproof.cluster.driver import Driver
 from podproof.cluster.profile import refusals
 from podproof.cluster.profile.changes import Change, changes, exact_changes
-from podproof.cluster.profile.interception import Send, Write, intercept, reply_of
 from podproof.cluster.profile.shaping import Profile, pod_in
 from podproof.kube.client import MERGE_PATCH
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, clone, dig, without
 from podproof.kube.resources import PODS
+from podproof.kube.steps import Send, Stage, Write, add_step, reply_of
 
 _MOST_REQUESTS = 15
 _LONGEST_BODY = 1500
@@ -37,7 +37,7 @@ def shape_users_requests(driver: Driver, profile: Profile) -> None:
         return send(_shaped(write, profile if write.by_harness else Profile(image=profile.image)))
 
     if profile != Profile():
-        intercept(driver.api_client, handle)
+        add_step(driver.api_client, Stage.PROFILE, handle)
 
 
 def replay(driver: Driver, changed: Changes) -> None:
@@ -50,7 +50,7 @@ def replay(driver: Driver, changed: Changes) -> None:
                 change.apply(pod["spec"])
         return send(body)
 
-    intercept(driver.api_client, handle)
+    add_step(driver.api_client, Stage.REPLAY, handle)
 
 
 class Admission:
@@ -61,7 +61,7 @@ class Admission:
         self._created: list[tuple[Write, BaseHTTPResponse]] = []
         self.requests: deque[str] = deque(maxlen=_MOST_REQUESTS)
         self._is_asking = False
-        intercept(driver.api_client, self._handle)
+        add_step(driver.api_client, Stage.PROFILE, self._handle)
 
     def changes(self) -> Changes:
         """What admission and the configuration have made of the case's pods."""

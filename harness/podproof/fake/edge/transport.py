@@ -1,23 +1,18 @@
-"""Puts the fake API server under the official client, with no socket.
-
-It relies on the client's private seam, on versions 35 to 37: every request goes through
-`api_client.rest_client.pool_manager.request`, and `Watch.stop` shuts down
-`response.connection.sock`.
-"""
+"""Puts the fake API server under the official client, with no socket."""
 
 import io
-from collections.abc import Generator, Mapping
+from collections.abc import Generator
 from http import HTTPStatus
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Protocol
-from urllib.parse import parse_qsl, urlsplit
 
 import urllib3
 from urllib3.exceptions import MaxRetryError, ProtocolError, ReadTimeoutError
 
 from podproof.fake.apiserver import Request, Response, Stream
-from podproof.kube.http import USER_AGENT
-from podproof.kube.own_clients import own_client
+from podproof.kube.official_client import own_client, stoppable_connection
+from podproof.kube.request import USER_AGENT
+from podproof.kube.request import Request as ClientRequest
+from podproof.kube.steps import Steps
 
 if TYPE_CHECKING:
     from kubernetes.client import ApiClient
@@ -46,24 +41,22 @@ def fake_api_client(connection: Connection) -> "ApiClient":
 
     configuration = Configuration(host=_HOST)
     configuration.proxy = None
-    client = own_client(configuration)
-    client.rest_client.pool_manager = _PoolManager(connection, configuration)
-    return client
+    return own_client(configuration, lambda own: Steps(_HOST, _Transport(connection, own)))
 
 
-class _PoolManager:
+class _Transport:
     def __init__(self, connection: Connection, configuration: Any) -> None:
         self._connection = connection
         self._configuration = configuration
 
-    def request(
-        self, method: str, url: str, *, retries: Any = None, **rest: Any
-    ) -> urllib3.HTTPResponse:
+    def send(self, sent: ClientRequest) -> urllib3.HTTPResponse:
         """Retries by urllib3's own rules, as the real pool manager would, on virtual time."""
-        retry = urllib3.Retry.from_int(self._configuration.retries if retries is None else retries)
+        method, url = sent.method, _HOST + sent.target
+        retries = self._configuration.retries if sent.retries is None else sent.retries
+        retry = urllib3.Retry.from_int(retries)
         while True:
             try:
-                response = self._request_once(method, url, **rest)
+                response = self._send_once(sent, url)
             except ConnectionResetError as error:
                 lost = ProtocolError("Connection aborted.", error)
                 retry = retry.increment(method, url, error=lost)
@@ -78,38 +71,22 @@ class _PoolManager:
                 return response
             self._connection.sleep(retry.get_retry_after(response) or retry.get_backoff_time())
 
-    def _request_once(
-        self,
-        method: str,
-        url: str,
-        *,
-        fields: Any = None,
-        body: str | bytes | None = None,
-        headers: Mapping[str, str] | None = None,
-        timeout: urllib3.Timeout | None = None,
-        preload_content: bool = True,
-        **_: object,
-    ) -> urllib3.HTTPResponse:
-        parts = urlsplit(url)
-        # Clients 35 and 36 pass a GET's query in `fields`.
-        query = dict(parse_qsl(parts.query, keep_blank_values=True))
-        query |= {name: str(value) for name, value in dict(fields or ()).items()}
-        data = body.encode() if isinstance(body, str) else body or b""
-        headers = headers or {}
-        actor = USER_AGENT if headers.get("User-Agent") == USER_AGENT else "client"
-        reply = self._connection.handle(Request(method, parts.path, query, headers, data, actor))
+    def _send_once(self, sent: ClientRequest, url: str) -> urllib3.HTTPResponse:
+        actor = USER_AGENT if sent.by_harness else "client"
+        request = Request(sent.method, sent.path, sent.query, sent.headers, sent.data, actor)
+        reply = self._connection.handle(request)
         if not isinstance(reply, Response):
-            reader = _StreamReader(self._connection, reply, url, _read_timeout(timeout))
-            return _StreamResponse(reader, reply.content_type, preload_content)
+            reader = _StreamReader(self._connection, reply, url, _read_timeout(sent.timeout))
+            return _StreamResponse(reader, reply.content_type, sent.preload_content)
         return urllib3.HTTPResponse(
             io.BytesIO(reply.body),
             headers=urllib3.HTTPHeaderDict(reply.headers()),
             status=reply.status,
             reason=HTTPStatus(reply.status).phrase,
-            preload_content=preload_content,
+            preload_content=sent.preload_content,
         )
 
-    def clear(self) -> None:
+    def close(self) -> None:
         """Called when the client closes. There are no pooled sockets to drop."""
 
 
@@ -163,7 +140,7 @@ class _StreamResponse(urllib3.HTTPResponse):
 
     @property
     def connection(self) -> Any:
-        return SimpleNamespace(sock=SimpleNamespace(shutdown=lambda how: self._reader.close()))
+        return stoppable_connection(self._reader.close)
 
     def stream(
         self, amt: int | None = 2**16, decode_content: bool | None = None

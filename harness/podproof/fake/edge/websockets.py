@@ -1,44 +1,37 @@
 """Puts `kubernetes.stream` on the fake, with no server to connect to.
 
-The client goes round its pool for this, and waits on a socket in real time. So its module is
-patched, once, in ways that touch only a configuration that leads to a fake.
+The client goes round its pool for this, and would wait on a socket in real time.
 """
 
 import socket
 import weakref
 from collections import deque
 from collections.abc import Mapping
-from functools import cache
 from http import HTTPStatus
-from math import inf
 from types import SimpleNamespace
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from kubernetes.stream import ws_client
 from websocket import ABNF, WebSocketBadStatusException
 
 from podproof.fake.apiserver import Request, Response, Session, query_of
 from podproof.fake.edge.tunnels import carried
 from podproof.fake.edge.virtual_time import VirtualTime
+from podproof.kube.official_client import VirtualSocket, dial_websockets, newest_channel_protocol
 from podproof.kube.times import SECOND
 
-_DIALLER = "podproof_dial"
-_PROTOCOL = getattr(ws_client, "V5_CHANNEL_PROTOCOL", "v4.channel.k8s.io")
 _SHORTEST_WAIT = 0.001
 """So that time passes for a loop that polls with no timeout."""
 
 
 def lead_to(configuration: Any, time: VirtualTime) -> None:
-    """A function survives the copies that are made of a configuration."""
-    _patch_the_client()
-    setattr(configuration, _DIALLER, lambda url, headers: _dial(time, url, headers or {}))
+    dial_websockets(configuration, lambda url, headers: _dial(time, url, headers))
 
 
 def _dial(time: VirtualTime, url: str, headers: Mapping[str, str]) -> Any:
     address = urlsplit(url)
     is_tunnel = address.path.endswith("/portforward")
-    offer = headers.get("sec-websocket-protocol", "" if is_tunnel else _PROTOCOL)
+    offer = headers.get("sec-websocket-protocol", "" if is_tunnel else newest_channel_protocol())
     sent = {"Upgrade": "websocket", "Sec-WebSocket-Protocol": offer}
     query = query_of(parse_qsl(address.query, keep_blank_values=True))
     reply = time.handle(Request("GET", address.path, query, sent))
@@ -50,34 +43,7 @@ def _dial(time: VirtualTime, url: str, headers: Mapping[str, str]) -> Any:
     return carried(time, reply) if is_tunnel else _Socket(time, reply)
 
 
-@cache
-def _patch_the_client() -> None:
-    create, client = ws_client.create_websocket, ws_client.WSClient
-    update, run_forever = client.update, client.run_forever
-
-    def create_websocket(configuration: Any, url: str, headers: Any = None) -> Any:
-        dial = getattr(configuration, _DIALLER, None)
-        return dial(url, headers) if dial else create(configuration, url, headers)
-
-    def update_on_virtual_time(self: Any, timeout: float | None = 0) -> None:
-        if isinstance(self.sock, _Socket) and self.is_open():
-            self.sock.await_message(None if timeout in (None, inf) else timeout)
-            timeout = 0
-        update(self, timeout)
-
-    def run_on_virtual_time(self: Any, timeout: float | None = None) -> None:
-        if not (isinstance(self.sock, _Socket) and timeout):
-            run_forever(self, timeout)
-            return
-        deadline = self.sock.seconds() + timeout
-        while self.is_open() and (left := deadline - self.sock.seconds()) > 0:
-            self.update(left)
-
-    ws_client.create_websocket = create_websocket
-    client.update, client.run_forever = update_on_virtual_time, run_on_virtual_time
-
-
-class _Socket:
+class _Socket(VirtualSocket):
     """What `WSClient` uses of a WebSocket. `sock` has a byte to read for each message."""
 
     def __init__(self, time: VirtualTime, session: Session) -> None:

@@ -1,4 +1,4 @@
-"""Gets podproof's own writes through a flaky path, such as a namespace or the clean-up.
+"""Gets podproof's own writes through a flaky path: its namespaces, the preflight and the clean-up.
 
 These writes only ask for a state, and no rule is judged by their replies. So, unlike a test's
 write, one whose reply is lost can be sent again.
@@ -6,7 +6,6 @@ write, one whose reply is lost can be sent again.
 
 import secrets
 import time
-from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -14,21 +13,24 @@ from urllib3 import BaseHTTPResponse, HTTPResponse
 
 from podproof.backends.real.connection import retries
 from podproof.backends.real.connection.lost_replies import reply_unless_lost
-from podproof.cluster.profile.interception import Send, Write, intercept, reply_of
+from podproof.cluster import labels
 from podproof.kube.http import HttpApi
-from podproof.kube.objects import Object, dig, without
+from podproof.kube.objects import Object, dig
+from podproof.kube.steps import Send, Stage, Write, add_step, reply_of
 
+_LONGEST_PREFIX = 55
+"""With its suffix, a name then has the 63 characters that most kinds allow."""
 _Api = TypeVar("_Api", bound=HttpApi)
 
 
 def for_housekeeping(http: _Api) -> _Api:
     """From now on, each write of this client is repeated until it gets a reply."""
-    intercept(http.api_client, partial(_insist, http))
+    add_step(http.api_client, Stage.LOST_REPLIES, partial(_insist, http))
     return http
 
 
 def _insist(http: HttpApi, write: Write, send: Send) -> BaseHTTPResponse:
-    write = _with_a_name(write)
+    write = _made_recognizable(write)
     if (response := reply_unless_lost(write, send)) is not None:
         return response
     for pause in retries.PAUSES:
@@ -38,14 +40,16 @@ def _insist(http: HttpApi, write: Write, send: Send) -> BaseHTTPResponse:
     return _allowing_for_an_earlier_attempt(http, write, send(write.body))
 
 
-def _with_a_name(write: Write) -> Write:
-    """A name is chosen here, because the server would generate a new one for each attempt."""
-    metadata = dig(write.object, "metadata", default={})
-    if write.method != "POST" or "name" in metadata or "generateName" not in metadata:
+def _made_recognizable(write: Write) -> Write:
+    """Gives a new object a name and an id, by which a later attempt can tell that it exists."""
+    if write.method != "POST" or write.changes_nothing or not write.object:
         return write
-    name = metadata["generateName"] + secrets.token_hex(4)
-    named = without(metadata, "generateName") | {"name": name}
-    return replace(write, body=write.body | {"metadata": named})
+    metadata, write_id = dict(write.object.get("metadata") or {}), secrets.token_hex(4)
+    if not metadata.get("name") and (prefix := metadata.pop("generateName", "")):
+        metadata["name"] = prefix[:_LONGEST_PREFIX] + write_id
+    if isinstance(annotations := metadata.get("annotations") or {}, dict):  # Or else it is refused.
+        metadata["annotations"] = annotations | {labels.WRITE: write_id}
+    return write.with_body(write.object | {"metadata": metadata})
 
 
 def _allowing_for_an_earlier_attempt(
@@ -56,15 +60,10 @@ def _allowing_for_an_earlier_attempt(
     if write.method == "POST" and write.object and response.status == 409:
         name = write.object["metadata"]["name"]
         stored = http.request("GET", write.resource.path(write.namespace, name))
-        if stored.status == 200 and _has_the_marks_of(write.object, reply_of(stored)):
+        if stored.status == 200 and _id_of(reply_of(stored)) == _id_of(write.object):
             return stored
     return response
 
 
-def _has_the_marks_of(sent: Object, stored: Object) -> bool:
-    """Another run may have created an object of that name, but it would carry that run's id."""
-    return all(
-        dig(stored, "metadata", field, key) == value
-        for field in ("labels", "annotations")
-        for key, value in dig(sent, "metadata", field, default={}).items()
-    )
+def _id_of(obj: Object) -> object:
+    return dig(obj, "metadata", "annotations", labels.WRITE)

@@ -14,7 +14,7 @@ from podproof.kube.objects import Object
 
 
 class RealHttpApi(HttpApi):
-    """What the client's pool could not cure by retrying gets its meaning here."""
+    """What the retries could not cure gets its meaning here."""
 
     @property
     def server(self) -> str:
@@ -31,7 +31,7 @@ class RealHttpApi(HttpApi):
     ) -> BaseHTTPResponse:
         try:
             response = super().request(method, path, query, body, content_type, timeout)
-        except HTTPError as error:  # The pool lets only the error of a write through.
+        except HTTPError as error:  # The retries let only the error of a write through.
             raise LostReply(f"{method} {path}", error) from error
         if response.status == 401:
             raise SetupError(

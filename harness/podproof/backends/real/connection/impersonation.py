@@ -1,16 +1,10 @@
 """A kubeconfig's `as`, `as-uid`, `as-groups` and `as-user-extra`, which the client ignores."""
 
-from contextvars import ContextVar
-from functools import cache
-from typing import Any
 from urllib.parse import quote
-
-from kubernetes.stream import ws_client
 
 from podproof.kube.objects import Object
 
 Headers = list[tuple[str, str]]
-_of_this_websocket: ContextVar[Headers] = ContextVar("impersonation")
 
 
 def impersonation_headers(user: Object) -> Headers:
@@ -30,28 +24,3 @@ def impersonation_headers(user: Object) -> Headers:
     if not all(str(value).isprintable() for _, value in pairs):
         raise ValueError("a name to impersonate holds a line break or a control character")
     return [(f"Impersonate-{name}", str(value)) for name, value in pairs]
-
-
-def impersonate_in_websockets(configuration: Any, headers: Headers) -> None:
-    """`kubernetes.stream` goes round the pool, and passes on no header but Authorization."""
-    configuration.podproof_impersonation = headers
-    _extend_websockets()
-
-
-@cache
-def _extend_websockets() -> None:
-    create = ws_client.create_websocket
-
-    class WebSocket(ws_client.WebSocket):  # type: ignore[misc]
-        def connect(self, url: str, **options: Any) -> None:
-            added = [f"{name}: {value}" for name, value in _of_this_websocket.get([])]
-            super().connect(url, **options | {"header": [*options.get("header", ()), *added]})
-
-    def create_websocket(configuration: Any, *rest: Any, **named: Any) -> Any:
-        before = _of_this_websocket.set(getattr(configuration, "podproof_impersonation", []))
-        try:
-            return create(configuration, *rest, **named)
-        finally:
-            _of_this_websocket.reset(before)
-
-    ws_client.WebSocket, ws_client.create_websocket = WebSocket, create_websocket

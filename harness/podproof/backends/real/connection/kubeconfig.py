@@ -9,20 +9,18 @@ from kubernetes.config import ConfigException
 from kubernetes.config.kube_config import KubeConfigLoader
 
 from podproof.backends.real.connection.credentials import Credentials, credentials_of
-from podproof.backends.real.connection.impersonation import (
-    impersonate_in_websockets,
-    impersonation_headers,
-)
-from podproof.backends.real.connection.retries import RetryingPool
+from podproof.backends.real.connection.impersonation import impersonation_headers
+from podproof.backends.real.connection.retries import Retries
 from podproof.backends.real.connection.route import checked_url, proxy_for
-from podproof.backends.real.connection.transport import Line
+from podproof.backends.real.connection.transport import RealTransport
 from podproof.errors import UsageError
 from podproof.files import read_yaml
 from podproof.kube.finding_secrets import learn_from
 from podproof.kube.known_secrets import split_login
 from podproof.kube.kubeconfigs import single_context
 from podproof.kube.objects import Object, dig
-from podproof.kube.own_clients import own_client
+from podproof.kube.official_client import add_websocket_headers, own_client
+from podproof.kube.steps import Stage, Steps
 
 _SECTIONS = {"contexts": "context", "clusters": "cluster", "users": "user"}
 _FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
@@ -59,17 +57,21 @@ def connect(files: list[Path], context: str, scratch: Path | None = None) -> Any
             f"context {context!r} in {_listed(files)} cannot be used: {cause}"
         ) from None
     configuration.proxy = configuration.no_proxy = None  # Client 35 would refuse socks5.
-    api_client = own_client(configuration)
-    configuration = api_client.configuration
-    configuration.proxy = proxy
-    line = Line(configuration, credentials_of(user, cluster), acting_as, scratch)
-    line.configure(configuration)
-    # A function, because copies of a configuration would copy a method's object too.
-    configuration.refresh_api_key_hook = lambda asking: line.configure(asking)
-    api_client.rest_client.pool_manager = RetryingPool(line)
-    if acting_as:
-        impersonate_in_websockets(configuration, acting_as)
-    return api_client
+    credentials = credentials_of(user, cluster)
+
+    def make_steps(configuration: Any) -> Steps:
+        configuration.proxy = proxy
+        transport = RealTransport(configuration, credentials, acting_as, scratch)
+        transport.configure(configuration)
+        # A function, because copies of a configuration would copy a method's object too.
+        configuration.refresh_api_key_hook = lambda asking: transport.configure(asking)
+        if acting_as:
+            add_websocket_headers(configuration, acting_as)
+        steps = Steps(configuration.host, transport)
+        steps.add(Stage.RETRIES, Retries(transport).handle)
+        return steps
+
+    return own_client(configuration, make_steps)
 
 
 def plugin_credentials(files: list[Path], context: str) -> Credentials | None:

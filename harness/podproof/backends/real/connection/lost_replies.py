@@ -7,10 +7,10 @@ from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import HTTPError
 
 from podproof.backends.real.connection.retries import is_trouble
-from podproof.cluster.profile.interception import Send, Write
 from podproof.errors import LostReply
 from podproof.kube.client import JSON_PATCH
 from podproof.kube.objects import dig
+from podproof.kube.steps import Send, Write
 
 _REPEATS = 3
 
@@ -76,18 +76,17 @@ def reply_unless_lost(write: Write, send: Send) -> BaseHTTPResponse | None:
 
 
 def _may_hide_a_write(write: Write, response: BaseHTTPResponse) -> bool:
-    return response.status != 429 and is_trouble(write.method, write.subresource, response)
+    if write.changes_nothing or response.status == 429:
+        return False
+    return is_trouble(write, response)
 
 
 def _can_be_repeated(write: Write) -> bool:
     """Whether it asks for a state of one named object, so that two leave what one would."""
     if write.method == "POST":
         return bool(dig(write.object, "metadata", "name"))
-    return bool(write.name) and write.content_type != JSON_PATCH
+    return bool(write.name) and JSON_PATCH not in write.content_type
 
 
 def _lost(write: Write, cause: object) -> LostReply:
-    if isinstance(cause, LostReply):
-        return cause
-    path = write.resource.path(write.namespace, write.name, write.subresource)
-    return LostReply(f"{write.method} {path}", cause)
+    return cause if isinstance(cause, LostReply) else LostReply(str(write), cause)

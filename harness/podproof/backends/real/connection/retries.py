@@ -1,4 +1,4 @@
-"""The pool manager of a real cluster's ApiClient: it rides out a flaky way to the server.
+"""The last step of a request to a real cluster, which rides out a flaky path to the server.
 
 A request that changes nothing is repeated. So is a write that never left, or that was turned away
 unread. Any other write is sent once, and its caller gets the connection error or the 503.
@@ -8,16 +8,17 @@ import ssl
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import TypeAlias
 
-from urllib3 import BaseHTTPResponse, HTTPHeaderDict, PoolManager, Timeout
+from urllib3 import BaseHTTPResponse, Timeout
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProxyError, ReadTimeoutError
 
-from podproof.backends.real.connection.transport import Line, Reply, Request
-from podproof.cluster.profile.interception import reply_of
+from podproof.backends.real.connection.transport import RealTransport
 from podproof.errors import Inconclusive, LostReply, SetupError
+from podproof.kube.request import Request
+from podproof.kube.steps import Send, reply_of
 
-Answer = Reply | BaseHTTPResponse
+Outcome: TypeAlias = BaseHTTPResponse | HTTPError
 
 PAUSES = (0.05, 0.1, 0.2, 0.5, 1, 1, 2, 2, 3)
 """Ten attempts, as in client-go."""
@@ -27,32 +28,15 @@ _answering: set[str] = set()
 """The servers worth waiting for. A wrong address, or a server already lost, is reported soon."""
 
 
-class RetryingPool(PoolManager):
-    def __init__(self, line: Line) -> None:
-        super().__init__()
-        self._line = line
+class Retries:
+    def __init__(self, transport: RealTransport) -> None:
+        self._transport, self._server = transport, transport.server
 
-    def urlopen(self, method: str, url: str, redirect: bool = True, **kw: Any) -> BaseHTTPResponse:  # type: ignore[override]
-        target = url.removeprefix(self._line.server)
-        if not target.startswith("/"):
-            raise ValueError(f"this client is for {self._line.server}, and reaches nothing else")
-        timeout = kw.get("timeout")
-        timeout = Timeout(total=timeout) if isinstance(timeout, int | float) else timeout
-        headers = HTTPHeaderDict(kw.get("headers") or {})
-        request = Request(method.upper(), target, headers, kw.get("body"), timeout)
-        answer = self._persist(request)
-        if isinstance(answer, Reply):
-            return answer.as_response(kw.get("preload_content", True))
-        return answer
-
-    def clear(self) -> None:
-        self._line.close()
-
-    def _persist(self, request: Request) -> Answer:
+    def handle(self, request: Request, send: Send) -> BaseHTTPResponse:
         pause = self._pacing(request)
         while True:
-            outcome = self._attempt(request)
-            if not isinstance(outcome, HTTPError) and not _needs_a_retry(request, outcome):
+            outcome = self._attempt(request, send)
+            if not isinstance(outcome, HTTPError) and not is_trouble(request, outcome):
                 return outcome
             if not request.changes_nothing and not _did_nothing(outcome):
                 return _without_a_retry(request, outcome)
@@ -61,27 +45,27 @@ class RetryingPool(PoolManager):
         if isinstance(outcome, HTTPError):
             self._require_the_server(outcome)
             raise Inconclusive(f"{request} got no answer: {_cause(outcome)}")
-        if isinstance(outcome, Reply) and _is_page(request.path, outcome.as_response(True)):
+        if _is_page(request, outcome):
             raise Inconclusive(f"{request} got a web page ({outcome.status}); check the proxy")
         return outcome
 
-    def _attempt(self, request: Request) -> Answer | HTTPError:
+    def _attempt(self, request: Request, send: Send) -> Outcome:
         try:
-            answer = self._line.send(request)
+            response = send(request.body)
         except HTTPError as error:
             return error
-        _answering.add(self._line.server)
-        return answer
+        _answering.add(self._server)
+        return response
 
-    def _pacing(self, request: Request) -> Callable[[Answer | HTTPError], bool]:
+    def _pacing(self, request: Request) -> Callable[[Outcome], bool]:
         """A function that waits before the next attempt, or says that there is none."""
         total = request.timeout and request.timeout.total
         allowed = total if isinstance(total, int | float) else _SECONDS_OF_RETRYING
-        deadline, failures = time.monotonic() + allowed, list[Answer | HTTPError]()
+        deadline, failures = time.monotonic() + allowed, list[Outcome]()
 
-        def pause(outcome: Answer | HTTPError) -> bool:
+        def pause(outcome: Outcome) -> bool:
             failures.append(outcome)
-            silent = self._line.server not in _answering
+            silent = self._server not in _answering
             attempts = _ATTEMPTS_ON_A_SILENT_SERVER if silent else len(PAUSES) + 1
             timeouts = sum(isinstance(failure, ReadTimeoutError) for failure in failures)
             if len(failures) >= attempts or timeouts > 1:
@@ -98,12 +82,12 @@ class RetryingPool(PoolManager):
 
     def _require_the_server(self, error: HTTPError) -> None:
         """Tells a lost cluster from one request that cannot get through."""
-        server = self._line.server
-        probe = Request("GET", "/version", HTTPHeaderDict(), timeout=Timeout(total=5))
+        server = self._server
+        probe = Request("GET", "/version", {"timeout": Timeout(total=5)})
         if server in _answering:
             for _ in range(3):
                 with suppress(HTTPError):
-                    self._line.send(probe)
+                    self._transport.send(probe)
                     return
         _answering.discard(server)
         raise SetupError(
@@ -112,41 +96,38 @@ class RetryingPool(PoolManager):
         )
 
 
-def is_trouble(method: str, path: str, response: BaseHTTPResponse) -> bool:
-    """Whether the same request might get a different answer. The end of its path is enough."""
+def is_trouble(request: Request, response: BaseHTTPResponse) -> bool:
+    """Whether the same request might get a different answer."""
     status = response.status
     if status not in (429, 500):
-        return status in (408, 502, 503, 504) or status > 505 or _is_page(path, response)
+        return status in (408, 502, 503, 504) or status > 505 or _is_page(request, response)
     from_the_api = reply_of(response).get("kind") == "Status"
-    if path.rpartition("/")[2] == "eviction":
+    if request.subresource == "eviction":
         return not from_the_api  # Disruption budgets speak with both codes.
-    refuses_a_write = status == 500 and from_the_api and method != "GET"
+    refuses_a_write = status == 500 and from_the_api and request.method != "GET"
     return not refuses_a_write or "Retry-After" in response.headers
 
 
-def _needs_a_retry(request: Request, answer: Answer) -> bool:
-    if not isinstance(answer, Reply):
-        return False
-    return is_trouble(request.method, request.path, answer.as_response(True))
-
-
-def _without_a_retry(request: Request, outcome: Answer | HTTPError) -> Answer:
+def _without_a_retry(request: Request, outcome: Outcome) -> BaseHTTPResponse:
     if isinstance(outcome, HTTPError):
         raise outcome
-    if isinstance(outcome, Reply) and _is_page(request.path, outcome.as_response(True)):
+    if _is_page(request, outcome):
         raise LostReply(str(request), f"a proxy answered {outcome.status} with a web page")
     return outcome
 
 
-def _is_page(path: str, response: BaseHTTPResponse) -> bool:
+def _is_page(request: Request, response: BaseHTTPResponse) -> bool:
     """A proxy's, in place of the API's answer. Its 404 must not pass for a missing object."""
-    if response.status in (401, 429) or response.status >= 500 or "proxy" in path.split("/"):
+    status = response.status
+    if status in (401, 429) or status >= 500 or "proxy" in request.path.split("/"):
+        return False
+    if request.is_stream and status == 200:
         return False
     is_html = response.headers.get("Content-Type", "").startswith("text/html")
-    return is_html or (response.status >= 300 and response.data.lstrip().startswith(b"<"))
+    return is_html or (status >= 300 and response.data.lstrip().startswith(b"<"))
 
 
-def _did_nothing(outcome: Answer | HTTPError) -> bool:
+def _did_nothing(outcome: Outcome) -> bool:
     if not isinstance(outcome, HTTPError):
         return outcome.status == 429
     # ProxyError alone says nothing: urllib3 also raises it for a cut in a working tunnel.

@@ -2,14 +2,9 @@
 
 import io
 import json
-import re
 import threading
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 from kubernetes.config.kube_config import FileOrData
 from urllib3 import BaseHTTPResponse, HTTPHeaderDict, HTTPResponse, PoolManager, Timeout
@@ -20,72 +15,12 @@ from podproof.backends.real.connection.impersonation import Headers
 from podproof.backends.real.connection.route import open_pool
 from podproof.kube.client import JSON
 from podproof.kube.http import PATIENCE
-from podproof.kube.objects import dig
+from podproof.kube.request import Request
 
 _FRAMING = ("Content-Length", "Transfer-Encoding")
-_QUESTION = re.compile(
-    r"/apis/auth(orization|entication)\.k8s\.io/.*|/api/v1/namespaces/[^/]+/serviceaccounts/[^/]+/token"
-)
 
 
-@dataclass
-class Request:
-    method: str
-    target: str
-    """The path and the query, without any prefix that the server's address has."""
-    headers: HTTPHeaderDict = field(repr=False)
-    body: bytes | str | None = field(default=None, repr=False)
-    timeout: Timeout | None = None
-
-    @cached_property
-    def path(self) -> str:
-        return urlsplit(self.target).path
-
-    @cached_property
-    def query(self) -> dict[str, str]:
-        return dict(parse_qsl(urlsplit(self.target).query))
-
-    @property
-    def is_stream(self) -> bool:
-        return any(self.query.get(key, "").lower() in ("true", "1") for key in ("watch", "follow"))
-
-    @property
-    def changes_nothing(self) -> bool:
-        """Whether it is a read, a dry run, an access review or a request for a token."""
-        if self.method in ("GET", "HEAD", "OPTIONS") or self.query.get("dryRun"):
-            return True
-        if self.method == "DELETE":
-            with suppress(ValueError, TypeError):
-                return bool(dig(json.loads(self.body or "{}"), "dryRun"))
-        return bool(_QUESTION.fullmatch(self.path))
-
-    def __str__(self) -> str:
-        return f"{self.method} {self.path}"
-
-
-@dataclass
-class Reply:
-    """A whole one: a cut in its body shows while there is still time to do something about it."""
-
-    status: int
-    data: bytes
-    headers: HTTPHeaderDict = field(default_factory=lambda: HTTPHeaderDict({"Content-Type": JSON}))
-    reason: str | None = None
-
-    @cached_property
-    def document(self) -> Any:
-        """None unless it is JSON."""
-        try:
-            return json.loads(self.data)
-        except ValueError:
-            return None
-
-    def as_response(self, preload: bool) -> HTTPResponse:
-        body, headers = io.BytesIO(self.data), self.headers
-        return HTTPResponse(body, headers, self.status, reason=self.reason, preload_content=preload)
-
-
-class Line:
+class RealTransport:
     def __init__(
         self, configuration: Any, credentials: Credentials, acting_as: Headers, scratch: Path | None
     ) -> None:
@@ -96,9 +31,11 @@ class Line:
         self._pool: PoolManager | None = None
         self._key_pair: tuple[str, str] | None = None
 
-    def send(self, request: Request) -> Reply | BaseHTTPResponse:
+    def send(self, request: Request) -> BaseHTTPResponse:
         """A stream that opened is returned unread. A 401 did nothing, so it gets a second try."""
-        given = request.headers.get("Authorization")
+        if not request.target.startswith("/"):
+            raise ValueError(f"this client is for {self.server}, and reaches nothing else")
+        given = HTTPHeaderDict(request.headers).get("Authorization")
         if given and given not in self._credentials.issued:
             return self._send(request, self._credentials.current(), given)
         credential = self._credentials.current()
@@ -116,7 +53,7 @@ class Line:
             pool.clear()
 
     def configure(self, configuration: Any) -> None:
-        """Give the current credential to a configuration, for what goes round this line."""
+        """Give the current credential to a configuration, for what goes round this transport."""
         credential = self._credentials.current()
         if credential.authorization:
             for name in ("authorization", "BearerToken"):  # Client 36 renamed it.
@@ -126,8 +63,8 @@ class Line:
 
     def _send(
         self, request: Request, credential: Credential, authorization: str
-    ) -> Reply | BaseHTTPResponse:
-        headers = request.headers.copy()
+    ) -> BaseHTTPResponse:
+        headers = HTTPHeaderDict(request.headers)
         if authorization:
             headers["Authorization"] = authorization
         if "Impersonate-User" not in headers:
@@ -140,13 +77,15 @@ class Line:
             request.method,
             self.server + request.target,
             redirect=False,
-            body=request.body,
+            body=request.data or None,
             headers=headers,
             timeout=request.timeout or (unhurried if request.is_stream else PATIENCE),
             retries=False,
             preload_content=False,
         )
-        return response if request.is_stream and response.status == 200 else _whole(response)
+        if request.is_stream and response.status == 200:
+            return response
+        return _whole(response, request.preload_content)
 
     def _pool_for(self, credential: Credential) -> PoolManager:
         with self._lock:
@@ -160,13 +99,17 @@ class Line:
         return str(holder.as_file())
 
 
-def _whole(response: BaseHTTPResponse) -> Reply:
-    headers = response.headers.copy()
+def _whole(response: BaseHTTPResponse, preload: bool) -> HTTPResponse:
+    """Reads it all, so that a cut in its body shows while there is still time for a retry."""
+    status, data, headers = response.status, response.data, response.headers.copy()
+    ends_with_the_connection = not any(name in headers for name in _FRAMING)
+    is_json = headers.get("Content-Type", JSON).startswith(JSON)
+    if ends_with_the_connection and is_json and status in (200, 201):
+        try:
+            json.loads(data)
+        except ValueError:
+            raise ProtocolError("the reply broke off") from None
     for name in (*_FRAMING, "Content-Encoding"):
         headers.discard(name)
-    reply = Reply(response.status, response.data, headers, response.reason)
-    ends_with_the_connection = not any(name in response.headers for name in _FRAMING)
-    is_json = headers.get("Content-Type", JSON).startswith(JSON)
-    if ends_with_the_connection and is_json and reply.status in (200, 201) and not reply.document:
-        raise ProtocolError("the reply broke off")
-    return reply
+    body = io.BytesIO(data)
+    return HTTPResponse(body, headers, status, reason=response.reason, preload_content=preload)

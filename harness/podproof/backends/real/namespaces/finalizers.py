@@ -16,13 +16,13 @@ from typing import Any
 from urllib3 import BaseHTTPResponse
 
 from podproof.cluster import timeouts
-from podproof.cluster.profile.interception import Send, Write
 from podproof.errors import SetupError
 from podproof.kube.client import JSON_PATCH, Client
 from podproof.kube.definitions import CLEANUP_FINALIZER
 from podproof.kube.errors import tolerating
 from podproof.kube.objects import Object, dig, name_of, namespace_of, uid_of
 from podproof.kube.resources import Resource
+from podproof.kube.steps import Send, Write
 
 _OF_PODPROOF = "podproof.dev/"
 _OF_KUBERNETES = re.compile(r"([^/]*\.)?(kubernetes|k8s)\.io(/.*)?|orphan|foregroundDeletion")

@@ -10,11 +10,11 @@ from podproof.backends.real.namespaces.neighbours import Neighbours, selects
 from podproof.cases import unsupported
 from podproof.cluster import labels
 from podproof.cluster.driver import Driver
-from podproof.cluster.profile.interception import Send, Write, intercept
 from podproof.cluster.profile.shaping import merged, pod_in
 from podproof.kube.errors import tolerating
 from podproof.kube.objects import clone, dig, labels_of, name_of
 from podproof.kube.resources import POD_DISRUPTION_BUDGETS, PODS, Resource
+from podproof.kube.steps import Send, Stage, Write, add_step
 
 _SELECTORS = ("labelSelector", "fieldSelector")
 
@@ -29,7 +29,7 @@ class Guard:
         self._client = driver.http.client
         self._namespace, self._run, self._is_case = namespace, run, is_case
         self._neighbours = Neighbours(self._client, namespace, run)
-        intercept(driver.api_client, self._handle)
+        add_step(driver.api_client, Stage.GUARD, self._handle)
 
     def _handle(self, write: Write, send: Send) -> BaseHTTPResponse:
         __tracebackhide__ = True

@@ -19,12 +19,12 @@ from podproof.backends.real.state import RunRecord
 from podproof.cases import Case
 from podproof.cluster import Cluster, labels, observer_of, put_under
 from podproof.cluster.driver import Driver
-from podproof.cluster.profile.interception import Send, Write, intercept
 from podproof.cluster.profile.shaping import Profile, merged
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import name_of
 from podproof.kube.resources import NAMESPACES
+from podproof.kube.steps import Send, Stage, Write, add_step
 
 _MAKE_NO_PODS = {"pods", "configmaps", "secrets", "serviceaccounts"}
 
@@ -82,8 +82,8 @@ class Own:
             written.add(write.plural if write.namespace == namespace else "")
             return send(write.body)
 
-        intercept(driver.api_client, note)
-        intercept(driver.api_client, partial(self._finalizers.note, driver.http.client))
+        add_step(driver.api_client, Stage.NOTES, note)
+        add_step(driver.api_client, Stage.NOTES, partial(self._finalizers.note, driver.http.client))
         try:
             namespace = self._open(marks)
             cluster = Cluster(driver, namespace, marks)
@@ -150,7 +150,9 @@ class Borrowed:
         with borrowed.turn(self._http, self.namespaces, self._record, self._finalizers) as turn:
             cluster = Cluster(driver, turn.namespace, marks)
             observer_of(cluster).ignore_events_so_far()
-            intercept(driver.api_client, partial(self._finalizers.note, driver.http.client))
+            add_step(
+                driver.api_client, Stage.NOTES, partial(self._finalizers.note, driver.http.client)
+            )
             put_under(cluster, profile, case)
             guard = Guard(driver, turn.namespace, run, is_case=bool(case))
             try:

@@ -1,0 +1,179 @@
+"""All that podproof knows about the private parts of the official client, versions 35 to 37.
+
+An ApiClient sends each request through `rest_client.pool_manager.request`, and `kubernetes.stream`
+opens each websocket through `ws_client.create_websocket`. The client is imported only where it is
+used, because that takes most of a second.
+"""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from math import inf
+from types import SimpleNamespace
+from typing import Any, Protocol, TypeAlias
+from weakref import WeakSet
+
+import pytest
+
+from podproof.kube.objects import Object
+
+Dial: TypeAlias = Callable[[str, Mapping[str, str]], Any]
+"""Takes a URL and headers, and returns a websocket that is open."""
+
+# These are attributes of a configuration, so that its copies have them too.
+_DIAL = "podproof_dial"
+_HEADERS = "podproof_websocket_headers"
+
+# By identity: a copy of a configuration belongs to whoever made the copy.
+_own_parts: WeakSet[Any] = WeakSet()
+_headers_of_this_websocket: ContextVar[list[tuple[str, str]]] = ContextVar("websocket headers")
+_redirect: "Redirect | None" = None
+
+
+class Pool(Protocol):
+    """What the client uses of urllib3's pool manager."""
+
+    def request(self, method: str, url: str, **options: Any) -> Any: ...
+
+    def clear(self) -> None: ...
+
+
+class Redirect(Pool, Protocol):
+    def for_websocket(self, configuration: Any) -> Any:
+        """The configuration with which to open a websocket, in place of this one."""
+
+
+class VirtualSocket(ABC):
+    """A dialled websocket for which the client must not wait in real time."""
+
+    @abstractmethod
+    def seconds(self) -> float:
+        """The present time."""
+
+    @abstractmethod
+    def await_message(self, timeout: float | None) -> None: ...
+
+
+def own_client(configuration: Any, make_pool: Callable[[Any], Pool]) -> Any:
+    """Makes an ApiClient that no fixture redirects. `make_pool` gets the client's configuration."""
+    from kubernetes.client import ApiClient
+
+    api_client = ApiClient(configuration)
+    _own_parts.update((api_client.configuration, api_client.rest_client))
+    api_client.rest_client.pool_manager = make_pool(api_client.configuration)
+    return api_client
+
+
+def pool_of(api_client: Any) -> Any:
+    return api_client.rest_client.pool_manager
+
+
+def stoppable_connection(stop: Callable[[], None]) -> Any:
+    """A stand-in for a response's `connection`, whose socket `Watch.stop` shuts down."""
+    return SimpleNamespace(sock=SimpleNamespace(shutdown=lambda how: stop()))
+
+
+@contextmanager
+def redirecting_other_clients(redirect: Redirect) -> Iterator[None]:
+    """Sends the requests of every client but podproof's own there, whenever it was built."""
+    from kubernetes.client.rest import RESTClientObject
+
+    def get(rest_client: Any) -> Any:
+        return vars(rest_client)["pool_manager"] if rest_client in _own_parts else redirect
+
+    def keep(rest_client: Any, pool: object) -> None:
+        vars(rest_client)["pool_manager"] = pool
+
+    _patch_websockets()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(globals(), "_redirect", redirect)
+        patch.setattr(RESTClientObject, "pool_manager", property(get, keep), raising=False)
+        yield
+
+
+@contextmanager
+def loading_only(target: Any, kubeconfig: Object) -> Iterator[None]:
+    """Makes each way of loading a configuration give a copy of `target`, and read no file."""
+    from kubernetes.client import ApiClient, Configuration
+    from kubernetes.config import incluster_config, kube_config
+
+    def load_and_set(_: object, configuration: Any = None) -> None:
+        vars(configuration or Configuration._default).update(vars(copy.deepcopy(target)))
+
+    class Loader(kube_config.KubeConfigLoader):  # type: ignore[misc]
+        def load_and_set(self, configuration: Any) -> None:
+            load_and_set(self, configuration)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Configuration, "_default", copy.deepcopy(target))
+        patch.setattr(ApiClient, "_default", None, raising=False)
+        patch.setattr(kube_config, "_get_kube_config_loader", lambda *_, **__: Loader(kubeconfig))
+        patch.setattr(incluster_config.InClusterConfigLoader, "load_and_set", load_and_set)
+        yield
+
+
+def dial_websockets(configuration: Any, dial: Dial) -> None:
+    """From now on `dial` opens the websockets of this configuration. It must be a function."""
+    _patch_websockets()
+    setattr(configuration, _DIAL, dial)
+
+
+def dials_websockets(configuration: Any) -> bool:
+    return hasattr(configuration, _DIAL)
+
+
+def add_websocket_headers(configuration: Any, headers: list[tuple[str, str]]) -> None:
+    """By itself, the client passes on no header but Authorization."""
+    _patch_websockets()
+    setattr(configuration, _HEADERS, headers)
+
+
+def newest_channel_protocol() -> str:
+    from kubernetes.stream import ws_client
+
+    return getattr(ws_client, "V5_CHANNEL_PROTOCOL", "v4.channel.k8s.io")
+
+
+@cache
+def _patch_websockets() -> None:
+    """Patches for good. Other configurations and other sockets behave as before."""
+    from kubernetes.stream import ws_client
+
+    create, session = ws_client.create_websocket, ws_client.WSClient
+    update, run_forever = session.update, session.run_forever
+
+    class WebSocket(ws_client.WebSocket):  # type: ignore[misc]
+        def connect(self, url: str, **options: Any) -> None:
+            added = [f"{name}: {value}" for name, value in _headers_of_this_websocket.get([])]
+            super().connect(url, **options | {"header": [*options.get("header", ()), *added]})
+
+    def create_websocket(configuration: Any, url: str, headers: Any = None) -> Any:
+        if _redirect and configuration not in _own_parts:
+            configuration = _redirect.for_websocket(configuration)
+        if dial := getattr(configuration, _DIAL, None):
+            return dial(url, headers or {})
+        before = _headers_of_this_websocket.set(getattr(configuration, _HEADERS, []))
+        try:
+            return create(configuration, url, headers)
+        finally:
+            _headers_of_this_websocket.reset(before)
+
+    def update_on_virtual_time(self: Any, timeout: float | None = 0) -> None:
+        if isinstance(self.sock, VirtualSocket) and self.is_open():
+            self.sock.await_message(None if timeout in (None, inf) else timeout)
+            timeout = 0
+        update(self, timeout)
+
+    def run_on_virtual_time(self: Any, timeout: float | None = None) -> None:
+        if not (isinstance(self.sock, VirtualSocket) and timeout):
+            run_forever(self, timeout)
+            return
+        deadline = self.sock.seconds() + timeout
+        while self.is_open() and (left := deadline - self.sock.seconds()) > 0:
+            self.update(left)
+
+    ws_client.WebSocket, ws_client.create_websocket = WebSocket, create_websocket
+    session.update, session.run_forever = update_on_virtual_time, run_on_virtual_time
