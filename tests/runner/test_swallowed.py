@@ -7,8 +7,10 @@ import pytest
 from podproof.reporting import json_report
 
 HELPERS = """
+import sys
 import threading
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -31,6 +33,18 @@ def quietly(action, *arguments):
 def with_retries(action, *arguments):
     quietly(action, *arguments)
     action(*arguments)
+
+def converted(api_client):
+    try:
+        classes(api_client)
+    except client.ApiException as error:
+        return client.ApiException(status=error.status, reason=str(error))
+
+def wrapping(kind, action, *arguments):
+    try:
+        action(*arguments)
+    except Exception as error:
+        raise kind(str(error)) from error
 
 def served(kubeconfig):
     return config.new_client_from_config(str(kubeconfig))
@@ -61,6 +75,21 @@ def test_runtimeclasses_behind_another_error(cluster):
     with pytest.raises(ZeroDivisionError):
         quietly(classes, cluster.api_client)
         1 / 0
+
+def test_runtimeclasses_returned_as_a_new_error(cluster):
+    assert converted(cluster.api_client).status == 501
+
+def test_runtimeclasses_raised_as_a_new_error(cluster):
+    with pytest.raises(RuntimeError):
+        wrapping(RuntimeError, classes, cluster.api_client)
+
+def test_runtimeclasses_raised_as_a_new_error_of_the_client(cluster_kubeconfig):
+    with pytest.raises(client.ApiException):
+        wrapping(client.ApiException, classes, served(cluster_kubeconfig))
+
+def test_hostPID_raised_as_a_new_error(cluster):
+    with suppress(client.ApiException):
+        wrapping(client.ApiException, share_pids, cluster)
 
 def test_runtimeclasses_behind_a_failure(cluster):
     quietly(classes, cluster.api_client)
@@ -131,13 +160,28 @@ def test_through_the_dynamic_client(cluster, tmp_path):
     with suppress(client.ApiException):
         api.request("get", "/api/v1/runtimeclasses")
 
-def test_raises_in_a_helper_and_wrapped(cluster):
-    def wrapping():
-        try:
-            classes(cluster.api_client)
-        except Exception as error:
-            raise RuntimeError("no classes") from error
-    (lambda: pytest.raises(RuntimeError, wrapping))()
+def test_raises_in_a_helper(cluster):
+    (lambda: pytest.raises(client.ApiException, classes, cluster.api_client))()
+    (lambda: pytest.raises(NotSimulated, share_pids, cluster))()
+
+def test_by_websocket(cluster):
+    cluster.start(pod("web"))
+    attach = client.CoreV1Api(cluster.api_client).connect_get_namespaced_pod_attach
+    with pytest.raises(client.ApiException):
+        stream(attach, "web", cluster.namespace, stdin=True, tty=True)
+
+def test_through_a_future(cluster):
+    with ThreadPoolExecutor() as pool, pytest.raises(client.ApiException):
+        pool.submit(classes, cluster.api_client).result()
+
+def test_except_over_https(cluster_kubeconfig):
+    try:
+        classes(served(cluster_kubeconfig))
+    except client.ApiException:
+        pass
+
+def test_nothing_is_left_watching():
+    assert sys.getprofile() is None
 
 class TestOldStyle(unittest.TestCase):
     def test_assert_raises(self):

@@ -1,48 +1,42 @@
 """Keeps track of what the fake has refused, so that code which swallows a refusal cannot hide it.
 
-A refusal is expected if an exception that tells of it reaches the test function's own frame, or
-`pytest.raises` anywhere. To see those exceptions, the first refusal hooks the constructors of the
-clients' errors. Until then nothing is patched, since this runs around every test of a project.
+A refusal is expected only if the error that a client raised for it reaches the test function, or
+`pytest.raises`. An exception that the user's code makes of that error does not count.
 """
 
 import sys
-from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from traceback import format_exception_only, walk_tb
-from types import CodeType
-from typing import Any, NamedTuple
+from types import CodeType, FrameType
 
 PREFIX = "podproof does not simulate "
 
-_CLIENT_ERRORS = {
-    "podproof.kube.errors": "ApiError",
-    "kubernetes.client.exceptions": "ApiException",
-    "kubernetes.dynamic.exceptions": "DynamicApiError",
-    "kubernetes.utils": "FailToCreateError",
-    "kubernetes.aio.client.exceptions": "ApiException",
-    "kubernetes_asyncio.client.exceptions": "ApiException",
-    "kr8s": "ServerError",
-    "aiohttp": "ClientResponseError",
-    "httpx": "HTTPStatusError",
-    "requests": "RequestException",
-    "urllib.error": "HTTPError",
-    "subprocess": "CalledProcessError",
-}
+_CLIENTS = {"podproof", "kubernetes", "kubernetes_asyncio", "kr8s", "lightkube", "subprocess"}
+_CLIENTS |= {"aiohttp", "httpx", "requests", "urllib"}
+_EXPECTING = {"RaisesExc.__exit__", "_AssertRaisesContext.__exit__"}
+"""Where `pytest.raises` and unittest's `assertRaises` catch an error."""
+
 _open: list["Ledger"] = []
 _is_excused = ContextVar("is_excused", default=False)
 
 
-class _Sighting(NamedTuple):
-    error: BaseException
-    refusals_so_far: int
-    by_raises: bool
-
-
 def record(message: str, error: BaseException | None = None) -> None:
-    """From any thread. With `error`, it counts only if that gets raised."""
+    """Notes a refusal, from any thread. With `error`, it counts only if that gets raised."""
     if _open and not _is_excused.get():
         _open[-1].add(message, error)
+        watch_this_thread()
+
+
+def watch_this_thread() -> None:
+    """Shows the ledger the errors that clients make in this thread, until the ledger closes.
+
+    That slows the thread down, so it begins only with a refusal, or when one could come over a
+    socket. It gives way to a profiler, and a client's error then counts as swallowed.
+    """
+    if _open and sys.getprofile() is None:
+        sys.setprofile(_look_for_errors)
 
 
 @contextmanager
@@ -65,27 +59,26 @@ class Ledger:
     def __init__(self, test: CodeType | None) -> None:
         self._test = test
         self._refused: list[tuple[str, BaseException | None]] = []
-        self._sightings: list[_Sighting] = []
-        self._hooked: set[type] = set()
-        self._unhook = ExitStack()
+        # Each error comes with the number of refusals that there had been by then.
+        self._errors: list[tuple[BaseException, int]] = []
+        self._caught: list[tuple[BaseException, int]] = []
         _open.append(self)
 
     def add(self, message: str, error: BaseException | None) -> None:
         self._refused.append((message, error))
-        for module, name in _CLIENT_ERRORS.items():
-            self._hook(module, name, "__init__", lambda made, *_: self._see(made, False))
-        self._hook("pytest", "RaisesExc", "matches", lambda *given: self._see(given[-1], True))
+        if error:
+            self.see(error, is_caught=False)
+
+    def see(self, error: BaseException, *, is_caught: bool) -> None:
+        """Keeps an error. Unless it is known to be caught, its traceback will tell."""
+        (self._caught if is_caught else self._errors).append((error, len(self._refused)))
 
     def take_swallowed(self, allowed: Collection[str] = ()) -> list[str]:
-        """The messages, each once, that were not expected and contain none of `allowed`."""
-        refused, self._refused = self._refused, []
-        seen, self._sightings = self._sightings, []
-        seen += [
-            _Sighting(error, count, False)
-            for count, (_, error) in enumerate(refused, 1)
-            if error and error.__traceback__
-        ]
-        caught = [(_text_of(s.error), s.refusals_so_far) for s in seen if self._is_expected(s)]
+        """Returns each message, once, that was not expected and contains none of `allowed`."""
+        refused, errors, caught = self._refused, self._errors, self._caught
+        self._refused, self._errors, self._caught = [], [], []
+        caught += [(error, count) for error, count in errors if self._reached_the_test(error)]
+        expected = [(_text_of(error), count) for error, count in caught]
         # Catching one excuses the attempts that led up to it, but none that come later.
         latest = {
             message: count
@@ -96,48 +89,41 @@ class Ledger:
             message
             for message, count in latest.items()
             if not any(part in message for part in allowed)
-            and not any(so_far >= count and _tells_of(text, message) for text, so_far in caught)
+            and not any(so_far >= count and _tells_of(text, message) for text, so_far in expected)
         ]
 
     def close(self) -> None:
         _open.remove(self)
-        self._unhook.close()
 
-    def _is_expected(self, sighting: _Sighting) -> bool:
-        codes = [frame.f_code for frame, _ in walk_tb(sighting.error.__traceback__)]
-        # unittest's assertRaises strips the traceback of what it catches.
-        return sighting.by_raises or not codes or any(code is self._test for code in codes)
+    def _reached_the_test(self, error: BaseException) -> bool:
+        frames = walk_tb(error.__traceback__)
+        return _was_raised_by_a_client(error) and any(f.f_code is self._test for f, _ in frames)
 
-    def _see(self, error: object, by_raises: bool) -> None:
-        if isinstance(error, BaseException):
-            self._sightings.append(_Sighting(error, len(self._refused), by_raises))
 
-    def _hook(self, module: str, name: str, method: str, see: Callable[..., None]) -> None:
-        owner = getattr(sys.modules.get(module), name, None)
-        if not isinstance(owner, type) or owner in self._hooked or method not in vars(owner):
-            return
-        self._hooked.add(owner)
-        original = vars(owner)[method]
+def _look_for_errors(frame: FrameType, event: str, _: object) -> None:
+    """Finds an error among the arguments of its constructor, or of the `with` block it ends."""
+    if not (innermost := _open[-1:]):  # A copy, since another thread may close the ledger.
+        sys.setprofile(None)
+    elif event == "call" and frame.f_code.co_name in ("__init__", "__exit__"):
+        for value in frame.f_locals.values():
+            if issubclass(type(value), Exception) and _is_a_client(type(value).__module__):
+                # This cannot wait, because assertRaises is about to drop the traceback.
+                is_caught = frame.f_code.co_qualname in _EXPECTING
+                innermost[0].see(value, is_caught=is_caught and _was_raised_by_a_client(value))
 
-        def hooked(*arguments: Any, **named: Any) -> Any:
-            see(*arguments)
-            return original(*arguments, **named)
 
-        setattr(owner, method, hooked)
-        self._unhook.callback(setattr, owner, method, original)
+def _was_raised_by_a_client(error: BaseException) -> bool:
+    frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+    return bool(frames) and _is_a_client(frames[-1].f_globals.get("__name__", ""))
+
+
+def _is_a_client(module: str) -> bool:
+    return module.partition(".")[0] in _CLIENTS
 
 
 def _text_of(error: BaseException) -> str:
-    """With attributes and causes: a reply's body or a program's output is often only there."""
-    return " ".join(f"{format_exception_only(e)} {vars(e)}" for e in _chain(error))
-
-
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    met = set()
-    while error is not None and id(error) not in met:
-        met.add(id(error))
-        yield error
-        error = error.__cause__ or error.__context__
+    """Includes the attributes, since a reply's body or a program's output is often only there."""
+    return f"{format_exception_only(error)} {vars(error)}"
 
 
 def _tells_of(text: str, message: str) -> bool:

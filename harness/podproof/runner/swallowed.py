@@ -77,7 +77,8 @@ def _swallowed(item: pytest.Item) -> Exception | None:
     from podproof.kube.errors import Swallowed  # Late, since every project loads this module.
 
     advice = (
-        "This refusal never reached the test: something swallowed it. If it is expected, mark the "
-        f'test with @pytest.mark.{MARKER}("some words of the message").'
+        "This refusal never reached the test: something swallowed it, or wrapped it in another "
+        "exception. If it is expected, mark the test with "
+        f'@pytest.mark.{MARKER}("some words of the message").'
     )
     return Swallowed("\n".join([*messages, advice]))

@@ -13,6 +13,8 @@ from typing import Any
 
 import pytest
 
+from podproof.kube import refusals
+
 Server = Callable[[], str]
 """The address to which the kubeconfig leads just now."""
 
@@ -82,6 +84,7 @@ def _checked(request: Any, address_of: Callable[[Any], str], server: Server) -> 
                 "this client was built for another server than the test's; "
                 "add the cluster_kubeconfig fixture, and build the client after it"
             )
+        refusals.watch_this_thread()
         return request(self, *arguments, **named)
 
     return send

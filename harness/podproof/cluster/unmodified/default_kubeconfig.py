@@ -14,6 +14,7 @@ import pytest
 from podproof.cluster.unmodified import async_clients
 from podproof.cluster.unmodified.signpost import signpost
 from podproof.files import write_whole
+from podproof.kube import refusals
 from podproof.kube.kubeconfigs import single_context
 from podproof.kube.objects import Object
 
@@ -61,6 +62,7 @@ def default_kubeconfig(namespace: str) -> Iterator[DefaultKubeconfig]:
     def start_mended(*arguments: Any, **named: Any) -> None:
         if named.get("env") is not None:
             named["env"] = default.mend(named["env"])
+        refusals.watch_this_thread()
         start_process(*arguments, **named)
 
     with (

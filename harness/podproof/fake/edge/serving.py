@@ -26,6 +26,7 @@ from podproof.errors import SetupError
 from podproof.fake.apiserver import MAX_BODY_BYTES, Request, Response, Session, Stream, query_of
 from podproof.fake.edge.threads import OwnThread
 from podproof.fake.edge.virtual_time import VirtualTime
+from podproof.kube import refusals
 from podproof.kube.errors import ApiError
 from podproof.kube.kubeconfigs import single_context
 from podproof.kube.objects import Object
@@ -57,6 +58,7 @@ def serving(
     thread = OwnThread(target=server.run, args=(listener, tls), daemon=True)
     with listener, virtual_time.paced(server):
         thread.start()
+        refusals.watch_this_thread()
         try:
             yield single_context(cluster, {"token": server.token}, namespace)
         finally:

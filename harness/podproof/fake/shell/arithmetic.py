@@ -28,7 +28,7 @@ _UNARY: dict[str, Callable[[int], int]] = {"-": operator.neg, "+": operator.pos,
 def evaluate(expression: str, value_of: Callable[[str], str | None]) -> int:
     """Raises ZeroDivisionError as the shell would fail."""
     tokens = ["", *reversed(_TOKEN.findall(expression))]
-    refusal = NotSimulated(f"the shell arithmetic `$(({expression}))`")
+    unknown = f"the shell arithmetic `$(({expression}))`"
 
     def binary(level: int) -> int:
         if level == len(_LOOSEST_FIRST):
@@ -50,10 +50,10 @@ def evaluate(expression: str, value_of: Callable[[str], str | None]) -> int:
         elif token.isidentifier():
             token = (value_of(token) or "").strip() or "0"
         if not re.fullmatch(r"0|-?[1-9][0-9]{0,18}", token):
-            raise refusal
+            raise NotSimulated(unknown)
         return int(token)
 
     result = binary(0)
     if tokens != [""]:
-        raise refusal
+        raise NotSimulated(unknown)
     return result

@@ -129,19 +129,19 @@ async def grep(process: Process, arguments: list[str], env: Mapping[str, str]) -
 
 
 def _regular_expression(pattern: str, flags: dict[str, str]) -> Any:
-    refusal = NotSimulated(f"the grep pattern `{pattern}`")
+    unknown = f"the grep pattern `{pattern}`"
     if "\n" in pattern:
-        raise refusal
+        raise NotSimulated(unknown)
     if "F" in flags:
         pattern = re.sub(r"[^\w\s\x80-\U0010ffff]", r"\\\g<0>", pattern)
     elif re.search(r"\\[^.*\[\]^$/]|\[:|\(\?", pattern):
-        raise refusal
+        raise NotSimulated(unknown)
     elif "E" not in flags:
         pattern = re.sub(r"[+?|(){}]", r"\\\g<0>", pattern)
     try:
         return patterns.compiled("(?i)" * ("i" in flags) + pattern)
     except ValueError:
-        raise refusal from None
+        raise NotSimulated(unknown) from None
 
 
 async def tail(process: Process, arguments: list[str], env: Mapping[str, str]) -> int:
