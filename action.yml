@@ -49,6 +49,7 @@ runs:
       env:
         PYTHON: ${{ steps.install.outputs.python }}
         LD_LIBRARY_PATH: ${{ steps.install.outputs.library-path }}
+        PYTHONOPTIMIZE: ""  # podproof needs assert statements.
         COMMAND: ${{ inputs.command }}
         ARGS: ${{ inputs.args }}
         REPORT: ${{ inputs.report }}

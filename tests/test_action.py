@@ -30,8 +30,12 @@ def test_fails(cluster):
 def test_lingers(cluster):
     """The case lasts until it is interrupted."""
     cluster.apply(pod("web"))
-    pathlib.Path(__file__).with_name("lingering").touch()
-    time.sleep(600)
+    try:
+        pathlib.Path(__file__).with_name("lingering").touch()
+        while True:
+            time.sleep(0.05)
+    finally:
+        pathlib.Path(__file__).with_name("interrupted").touch()
 '''
 
 # Like the Python of a self-hosted runner, it starts only if it is told where its library is.
@@ -47,7 +51,8 @@ fi
 
 @contextmanager
 def started(step, folder, **variables):
-    assert step["env"].keys() <= variables.keys()
+    variables = step["env"] | variables
+    assert "${{" not in str(variables)
     (folder / "step.sh").write_text(step["run"])
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "GITHUB_"))}
     of_the_runner = {
@@ -122,6 +127,7 @@ def test_a_cancelled_step_writes_its_report_and_cleans_up(tmp_path):
             eventually(lambda: list(tmp_path.glob("*/lingering")) or step.poll() is not None)
             assert outputs(tmp_path) == {"exit-status": "3"}  # In case it is killed.
             step.send_signal(signal.SIGINT)
+            eventually(lambda: list(tmp_path.glob("*/interrupted")))
             step.send_signal(signal.SIGTERM)  # This one must not cut the clean-up short.
             assert step.finish() == 3
         assert inventory(served) == before

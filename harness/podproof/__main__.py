@@ -5,13 +5,22 @@ import sys
 if __name__ == "__main__" and not sys.flags.safe_path:
     del sys.path[0]  # The working folder, whose files could pass for modules that podproof uses.
 
+import os
 import signal
 
 from podproof.verdict.exit_status import NO_VERDICT
 from podproof.verdict.signals import ENDINGS, Interrupts
 
 
+def _restart_with_assertions() -> None:
+    """Python cannot switch them on again. On Windows, a restart would lose the exit status."""
+    if sys.flags.optimize and os.name == "posix":
+        os.environ.pop("PYTHONOPTIMIZE", None)
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "podproof", *sys.argv[1:]])
+
+
 def main() -> int:
+    _restart_with_assertions()
     interrupts = Interrupts()
     try:
         interrupts.hold()

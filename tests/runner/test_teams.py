@@ -101,6 +101,8 @@ def case(case_id, rule='"""It holds."""', name="starts"):
         ({"test_a.py": case("a/b") + case("a/c")}, "line 3: pytest does not collect"),
         ({"test_a.py": case("a/b"), "rules.py": case("a/c")}, "rules.py, line 3"),
         ({"test_a.py": case("a/b").replace("def", "async def")}, "cannot be async"),
+        ({"test_a.py": case("a/b").replace("def", "async def") + "    yield"}, "cannot be async"),
+        ({"test_a.py": case("a/b") + "    yield"}, "'yield' keyword"),
         ({"test_a.py": case("no id")}, "is no id"),
         ({"test_a.py": case("a/b", rule="pass")}, "has no rule"),
     ],

@@ -12,7 +12,7 @@ from podproof.cases import Case
 from podproof.errors import SetupError, UsageError
 from podproof.files import write_new
 from podproof.reporting import files, terminal
-from podproof.runner import catalogue
+from podproof.runner import catalogue, unnoticed
 from podproof.runner.invocation import PACKAGE
 from podproof.runner.judge import Judge
 from podproof.runner.old_report import withdraw_old_report
@@ -73,7 +73,7 @@ class Gate:
         config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         self._tally = Tally(config, self._run)
-        for plugin in (selection, self._tally, SafeWorkers(), Judge(self._run, known)):
+        for plugin in (selection, self._tally, SafeWorkers(), unnoticed, Judge(self._run, known)):
             config.pluginmanager.register(plugin)
         if self._gives_verdict and self._run.is_real:
             config.pluginmanager.register(Progress(self._run, self._tally))

@@ -18,6 +18,7 @@ from podproof.kube.versions import VersionRange
 from podproof.runner import invocation
 from podproof.verdict.results import NAMES_OF_FINDINGS
 
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 _DECORATOR = re.compile(r"([\w.]+\.)?(cluster_case|on_cluster)\(")
 _ID = re.compile(r"\w[\w.-]*(/[\w.=+-]+)+")
 
@@ -108,23 +109,23 @@ def _python_files(path: Path) -> Iterator[Path]:
                 yield from _python_files(child)
 
 
-def _cases_in(file: Path) -> Iterator[ast.FunctionDef]:
+def _cases_in(file: Path) -> Iterator[_Function]:
     with suppress(SyntaxError, ValueError, OSError):  # pytest has loaded those that it collects.
         for node in ast.walk(ast.parse(file.read_bytes())):
             decorators = map(ast.unparse, getattr(node, "decorator_list", ()))
-            if isinstance(node, ast.FunctionDef) and any(map(_DECORATOR.match, decorators)):
+            if isinstance(node, _Function) and any(map(_DECORATOR.match, decorators)):
                 yield node
 
 
 def _declared(item: pytest.Item) -> Check:
     if not (check := check_of(item)):
         raise UsageError(f'{_place(item)} is no case; put @cluster_case("team/name") above it')
-    case, problem = check.case, ""
+    case, test, problem = check.case, getattr(item, "function", None), ""
     if not _ID.fullmatch(case.id):
         problem = f"{case.id!r} is no id; write it like team/group/name"
     elif case.suite in (*invocation.suite_names(), *NAMES_OF_FINDINGS):
         problem = f"ids that start with {case.suite}/ are podproof's; start with a name of your own"
-    elif inspect.iscoroutinefunction(getattr(item, "function", None)):
+    elif inspect.iscoroutinefunction(test) or inspect.isasyncgenfunction(test):
         problem = "a case cannot be async; call asyncio.run inside it"
     elif not case.rule:
         problem = "it has no rule; say in its docstring what must hold"
