@@ -43,6 +43,8 @@ _LOGIN = re.compile(
     r"""|\bredis-cli[^\n]{0,200}?\s-a\s["']?([^\s"']+)"""
 )
 _TOKEN = re.compile(r"""[^\s=:,;"'<>]{8,}""")
+_READABLE = re.compile(r"[ -~]{8,}")
+_LONGEST_BINARY_KEY = 4096
 _LOOKS_GENERATED = re.compile(r"[A-Za-z]\d|\d[A-Za-z]")
 
 
@@ -137,7 +139,8 @@ def _learn_encoded(value: Any) -> None:
     except (ValueError, AttributeError):
         _learn_value(value)
         with suppress(ValueError, TypeError):
-            learn_output(base64.b64decode(value).decode(errors="replace"))
+            text = base64.b64decode(value).decode(errors="replace")
+            remember(text[:_LONGEST_BINARY_KEY], *_READABLE.findall(text))
 
 
 def _learn_value(value: Any) -> None:

@@ -18,7 +18,8 @@ from urllib.parse import quote
 Span: TypeAlias = tuple[int, int]
 
 _ESCAPE = re.compile(
-    r"\\++(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U(00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})|[nrt]?)"
+    r"\\++(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U(00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})"
+    r"|[0abefnrtv]?)"
     r"|%(?:25)*([0-9a-fA-F]{2})"
 )
 _IGNORED_CHARACTERS = r"""\s\\"'+\x00-\x1f"""
@@ -46,7 +47,7 @@ class Matcher:
         self._backwards.add({piece[::-1] for piece in pieces})
 
     def spans_in(self, text: str) -> Iterator[Span]:
-        """Yields where the text has a secret or a telling part of one. The spans may overlap."""
+        """Yields where the text has a secret or a telling part of one."""
         if not self._forwards.whole:
             return
         skeleton, starts, ends = _located_skeleton_of(text)
@@ -57,9 +58,23 @@ class Matcher:
 
         size = len(skeleton)
         backwards = ((size - b, size - a) for a, b in self._backwards.find(skeleton[::-1]))
-        for start, end in [*self._forwards.find(skeleton), *backwards]:
-            if end - start >= _SHORTEST_INSIDE_A_WORD or not any(map(joins_a_word, (start, end))):
-                yield starts[start], ends[end - 1]
+        found = (
+            (start, end)
+            for start, end in [*self._forwards.find(skeleton), *backwards]
+            if end - start >= _SHORTEST_INSIDE_A_WORD or not any(map(joins_a_word, (start, end)))
+        )
+        yield from ((starts[start], ends[end - 1]) for start, end in joined(found))
+
+
+def joined(spans: Iterable[Span]) -> list[Span]:
+    """Returns them in order, with those that touch or overlap made one."""
+    result: list[Span] = []
+    for start, end in sorted(spans):
+        if result and start <= result[-1][1]:
+            result[-1] = result[-1][0], max(end, result[-1][1])
+        else:
+            result.append((start, end))
+    return result
 
 
 class _Pieces:
@@ -67,25 +82,30 @@ class _Pieces:
         self.whole: set[str] = set()
         self._sorted: list[str] = []
         self._heads: set[str] = set()
+        self._short_heads: set[str] = set()
+        """Both hold how the pieces begin, which rules out most places in a text at once."""
 
     def add(self, pieces: set[str]) -> None:
         self._sorted = sorted([*self._sorted, *(pieces - self.whole)])
         self.whole |= pieces
-        self._heads.update(piece[:_SHORTEST] for piece in pieces)
+        self._heads.update(piece[:_SHORTEST_AT_A_CUT] for piece in pieces)
+        self._short_heads.update(p[:_SHORTEST] for p in pieces if len(p) < _SHORTEST_AT_A_CUT)
 
     def find(self, skeleton: str) -> Iterator[Span]:
-        reached = 0
         for start in range(len(skeleton)):
-            if start >= reached and skeleton[start : start + _SHORTEST] in self._heads:
-                reached = start + self._length_of_match(skeleton[start : start + _LONGEST_PIECE])
-                if reached > start:
-                    yield start, reached
+            may_match = (
+                skeleton[start : start + _SHORTEST_AT_A_CUT] in self._heads
+                or skeleton[start : start + _SHORTEST] in self._short_heads
+            )
+            if may_match and (n := self._length_of_match(skeleton[start : start + _LONGEST_PIECE])):
+                yield start, start + n
 
     def _length_of_match(self, text: str) -> int:
         place = bisect_left(self._sorted, text)
         neighbours = self._sorted[max(0, place - 1) : place + 1]
         shared = max(_shared_length(text, piece) for piece in neighbours)
-        is_cut = shared == len(text) or text.startswith(("...", "…"), shared)
+        is_at_the_edge = shared == len(text) and not (text.isalpha() and text[1:-1].islower())
+        is_cut = is_at_the_edge or text.startswith(("...", "…"), shared)
         if (
             shared >= _SHORTEST_OF_ANY_KIND
             or (shared >= _SHORTEST_WITH_DIGITS and _LETTERS_AND_DIGITS.search(text, 0, shared))
@@ -104,8 +124,10 @@ def _forms_of(secret: str) -> Iterator[str]:
     """Yields the ways of writing it that do not share a skeleton."""
     data = secret.encode(errors="replace")
     yield secret
-    if not (secret.isascii() and secret.isprintable()) or "\\" in secret:
-        yield from (json.dumps(secret), data.decode("latin-1"), quote(data))
+    if not secret.isascii():
+        yield from (json.dumps(secret), data.decode("latin-1"))
+    if "\\" in secret:  # What follows a backslash is not always taken for its escape.
+        yield from (quote(data), secret.replace("\\", " "))
     for encode in (base64.b64encode, base64.urlsafe_b64encode):
         yield encode(data).decode()
         # Inside a longer value, the first and last characters depend on the neighbouring bytes.

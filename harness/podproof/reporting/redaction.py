@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from podproof.kube import known_secrets
-from podproof.reporting.matching import Matcher, Span
+from podproof.reporting.matching import Matcher, Span, joined
 from podproof.reporting.text import one_line, printable
 
 HIDDEN = "[redacted]"
@@ -106,8 +106,7 @@ def _leading_name(text: str) -> str:
 
 def _hide(text: str, spans: list[Span]) -> str:
     parts, reached = list[str](), 0
-    for start, end in sorted(spans):
-        if start > reached or not parts:
-            parts += [text[reached:start], HIDDEN]
-        reached = max(reached, end)
+    for start, end in joined(spans):
+        parts += [text[reached:start], HIDDEN]
+        reached = end
     return "".join([*parts, text[reached:]])

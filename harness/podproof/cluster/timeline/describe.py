@@ -57,9 +57,11 @@ def describe_events(events: Iterable[Object]) -> str:
 
 def describe_event(event: Object) -> str:
     repeats = f" (x{event['count']})" if event.get("count", 1) > 1 else ""
+    # No line that a container printed may pass for one of podproof's own.
+    message = event.get("message", "").strip().replace("\n", "\n    ")
     return (
         f"{event.get('type', ''):<8}{dig(event, 'involvedObject', 'name')}  "
-        f"{event.get('reason')}: {event.get('message', '').strip()}{repeats}"
+        f"{event.get('reason')}: {message}{repeats}"
     )
 
 
