@@ -16,7 +16,7 @@ from podproof.reporting import json_report
 from podproof.settings import Options
 from podproof.verdict.results import Report
 
-_KNOWN = f"--known-failures={Path(__file__).parent.parent / 'known-failures.yaml'}"
+_ACCEPTING_BUGS = "--fail-on-bugs=none"
 
 
 def _pytest_seconds(folder: str, times: int, *flags: str) -> float:
@@ -48,7 +48,7 @@ def an_unrelated_project() -> Iterator[Row]:
 
 def the_suites_on_kind(image: str, reports: Path) -> Iterator[Row]:
     fake = _run(reports / "fake")
-    kind = _run(reports / "kind", "--backend=kind", f"--kind-image={image}", _KNOWN)
+    kind = _run(reports / "kind", "--backend=kind", f"--kind-image={image}", _ACCEPTING_BUGS)
     on_fake, on_kind = (
         sum(case.seconds for case in report.cases if case.level == "cluster")
         for report in (fake, kind)

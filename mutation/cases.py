@@ -17,8 +17,9 @@ from podproof.cases import Case
 from podproof.cluster import observer_of
 from podproof.runner import catalogue
 from podproof.settings import Options
-from podproof.verdict import blame
+from podproof.verdict.blame import Attempt, blame_for
 from podproof.verdict.releases import why_it_does_not_apply
+from podproof.verdict.results import Outcome
 
 CASES: dict[str, tuple[Case, Callable[..., object]]] = {
     check.case.id: (check.case, test)
@@ -37,9 +38,8 @@ def fails(case_id: str) -> bool:
             test(cluster=cluster, **row)
             observer_of(cluster).check_invariants()
         except (Exception, pytest.fail.Exception) as error:
-            if not blame.is_a_broken_rule(error):
+            if blame_for(error, attempt=Attempt(case, cluster)).outcome is not Outcome.FAILED:
                 raise
-            blame.excuse_surroundings(error, case, cluster)
             return True
     return False
 

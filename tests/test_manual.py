@@ -61,8 +61,7 @@ def test_every_flag_and_feature_is_documented():
     assert [name for name in names if name not in manual] == []
 
 
-@pytest.mark.parametrize("name", ["catalogue", "known_failures"])
-def test_what_a_script_generates_is_current(name):
-    script = runpy.run_path(str(ROOT / f"scripts/generate_{name}.py"))
+def test_the_catalogue_is_current():
+    script = runpy.run_path(str(ROOT / "scripts/generate_catalogue.py"))
     written = script["OUTPUT"].read_text(encoding="utf-8")
     assert script["render"]() == written, "run the script that generates it"

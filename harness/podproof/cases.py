@@ -1,7 +1,8 @@
 """A case is a frozen record of one rule, and a decorator ties it to the test that checks it."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal, NoReturn, TypeAlias, TypedDict, TypeVar, Unpack, cast
 
@@ -29,7 +30,7 @@ class Upstream:
 
 @dataclass(frozen=True)
 class Bug:
-    """A known fault of some releases. A failure that matches it names it, and is still one."""
+    """A known fault of some releases. A failure matches it only inside `bug_symptom`."""
 
     link: str
     versions: tuple[str, ...]
@@ -135,6 +136,33 @@ def unsupported(reason: str) -> NoReturn:
     """End the test: the cluster does not offer what it needs."""
     __tracebackhide__ = True
     pytest.skip(UNSUPPORTED + reason)
+
+
+class RuledOut(pytest.skip.Exception):  # type: ignore[name-defined,misc]
+    """Ends a case as unsupported, for a cause that counts against the run's coverage."""
+
+    def __init__(self, obstacle: Literal["policy", "rights", "namespace"], reason: str) -> None:
+        super().__init__(UNSUPPORTED + reason)
+        self.obstacle = obstacle
+
+
+@contextmanager
+def bug_symptom(confirmed_by: Callable[[], object] = lambda: True) -> Iterator[None]:
+    """Marks a failure inside the block as the symptom of the case's `bugs`.
+
+    If the block can also fail for other causes, `confirmed_by` says whether it was the bug.
+    """
+    __tracebackhide__ = True
+    try:
+        yield
+    except AssertionError as failure:
+        with suppress(Exception):  # If the object has gone, say, the symptom is not confirmed.
+            vars(failure)["podproof_symptom"] = bool(confirmed_by())
+        raise
+
+
+def is_a_bugs_symptom(error: BaseException) -> bool:
+    return getattr(error, "podproof_symptom", False)
 
 
 def checks_of(test: object) -> tuple[Check, ...]:

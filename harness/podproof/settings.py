@@ -123,6 +123,13 @@ GATE_FLAGS = (
     _flag("only-failed", "", "only what failed or broke there", type=Path, metavar="REPORT"),
     _flag("shard", "", "only this share of the cases", type=_shard, metavar="I/N"),
     _flag("strict", "", "also fail on cases that are merely observed", action="store_true"),
+    _flag(
+        "fail-on-bugs",
+        "",
+        "which known upstream bugs fail the run (default: fixable, those that a patch fixes)",
+        choices=["fixable", "all", "none"],
+    ),
+    _flag("allow-unsupported", "", "pass although much could not be tried", action="store_true"),
     _flag("report", "", "write JSON, JUnit, Markdown and HTML reports", type=Path, metavar="DIR"),
     _flag("known-failures", "", "cases that may fail, in YAML", type=Path, metavar="FILE"),
     _flag("write-known-failures", "", "list this run's failures there", type=Path, metavar="FILE"),
@@ -171,6 +178,8 @@ class Options:
     node_selector: Sequence[str] = ()
     timeout_scale: float | None = None
     strict: bool = False
+    fail_on_bugs: str = "fixable"
+    allow_unsupported: bool = False
     suite: Sequence[Path] = ()
     smoke: bool = False
     only_failed: Path | None = None

@@ -10,6 +10,7 @@ from mutants.in_lifecycle_stop import sigkill_comes_first
 from podproof import FakeCluster, cli
 from podproof.explore import model
 from podproof.reporting import json_report
+from podproof.verdict.conclusion import verdict_of
 from support.exploring import switch_on
 
 KILLED = "explore/rule/sigterm-before-sigkill"
@@ -26,7 +27,7 @@ def explore(tmp_path, capsys, monkeypatch):
         if (tmp_path / "report" / "report.json").exists():
             run.report = json_report.load(tmp_path / "report")
             run.cases = {case.id: case for case in run.report.cases}
-            assert run.report.exit_status == status
+            assert verdict_of(run.report).exit_status == status
         return status
 
     return run

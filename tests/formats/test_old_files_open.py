@@ -33,6 +33,16 @@ def test_a_report_of_schema_1_opens_whole(tmp_path, monkeypatch):
     assert main(["diff", str(FORMAT_1), str(tmp_path)]) == 0
 
 
+def test_a_report_from_before_commands_were_recorded_keeps_its_verdict(tmp_path):
+    old = json.loads((FORMAT_1 / "report.json").read_bytes())
+    outcomes = {"check/pod/a/ready": "passed", "check/pod/b/ready": "unsupported"}
+    old["cases"] = [{"id": i, "level": "cluster", "outcome": o} for i, o in outcomes.items()]
+    (tmp_path / "report.json").write_text(json.dumps(old))
+    report = json_report.load(tmp_path)
+    assert {report.command, *(case.command for case in report.cases)} == {"check"}
+    assert [main(["merge", str(folder)]) for folder in (tmp_path, FORMAT_1)] == [0, 1]
+
+
 def test_known_failures_of_format_1_open():
     ids = [entry.case.id for entry in catalogue.entries()]
     entries = known_failures.load(FORMAT_1 / "known-failures.yaml", ids)

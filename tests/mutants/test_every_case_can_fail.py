@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from podproof import ApiError, FakeCluster
-from podproof.verdict import blame
+from podproof.verdict.blame import Attempt, blame_for
+from podproof.verdict.results import Outcome
 from support.running import CLUSTER_CASES, run_case
 
 FAULTS = [
@@ -30,8 +31,8 @@ def test_the_case_fails_under_the_fault(inject, case_id, monkeypatch):
         with pytest.raises((AssertionError, ApiError, pytest.fail.Exception)) as raised:
             run_case(case_id, cluster)
         # A run must also lay it at the cluster's door, and not call it an error.
-        assert blame.is_a_broken_rule(raised.value)
-        blame.excuse_surroundings(raised.value, CLUSTER_CASES[case_id][0], cluster)
+        blame = blame_for(raised.value, attempt=Attempt(CLUSTER_CASES[case_id][0], cluster))
+        assert blame.outcome is Outcome.FAILED, blame.reason
 
 
 def test_every_fault_names_cases_that_exist():

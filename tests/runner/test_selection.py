@@ -10,7 +10,7 @@ from podproof.features import UPHEAVALS, Feature
 from podproof.runner import catalogue
 from podproof.runner.progress import seconds_left
 from podproof.runner.selection import shards_of, smoke_ids
-from podproof.verdict.releases import matching_bugs
+from podproof.verdict.bugs import bugs_of
 from support.commands import outcomes_in, podproof
 
 
@@ -19,7 +19,7 @@ def test_the_smoke_set_is_quick_promised_and_green_on_the_fakes_release():
     for case in map(cases.__getitem__, smoke_ids()):
         assert (case.basis, case.seconds <= 25) == ("promised", True), case.id
         assert {*UPHEAVALS, Feature.CLUSTER_WIDE_OBJECTS}.isdisjoint(case.needs), case.id
-        assert all(" if the gate " in bug for bug in matching_bugs(case, [], KUBERNETES_VERSION))
+        assert all(bug.gate for bug in bugs_of(case, [], KUBERNETES_VERSION, {}))
 
 
 @pytest.mark.parametrize("count", [2, 3, 7])
@@ -68,6 +68,23 @@ def test_only_what_failed_or_broke_runs_again_even_into_the_same_folder(tmp_path
     refused = podproof(tmp_path, *again)
     assert (refused.returncode, "nothing to run again" in refused.stderr) == (2, True)
     assert len(outcomes_in(tmp_path)) == 3
+
+
+@pytest.mark.parametrize(
+    ("earlier", "flags", "words"),
+    [
+        ({"backend": "existing", "context": "a"}, [], "--backend=existing --context=a"),
+        ({"backend": "kind", "kind_image": "old"}, ["--backend=kind"], "--kind-image=old"),
+        ({"backend": "kind", "node_selector": {"a": "b"}}, ["--backend=kind"], "selector=a=b"),
+        ({"backend": "kind"}, ["--backend=fake"], "CONFORMS"),
+    ],
+)
+def test_only_failed_moves_elsewhere_only_when_asked(tmp_path, earlier, flags, words):
+    case = {"id": "api/defaults/pod-spec", "level": "cluster", "outcome": "failed"}
+    (tmp_path / "report.json").write_text(json.dumps({"schema": 1, "cases": [case]} | earlier))
+    result = podproof(tmp_path, "run", "api", "--only-failed=.", *flags)
+    assert result.returncode == (0 if words == "CONFORMS" else 2)
+    assert words in result.stdout + result.stderr
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from mutants.fault import wrap
 from podproof import ApiError, FakeCluster
 from podproof.errors import Inconclusive
 from podproof.fake.apiserver import ApiServer, Response
-from podproof.verdict.blame import is_a_broken_rule
+from podproof.verdict.blame import blame_for
+from podproof.verdict.results import Outcome
 from podproof_fixtures.scripts import NOTE_SIGTERM, stops_after
 from podproof_suites.support.refusals import refused
 from podproof_suites.termination_order import test_cluster as termination
@@ -56,7 +57,7 @@ def test_other_trouble_is_no_broken_rule(monkeypatch, case_id, nth, trouble):
         with pytest.raises(ApiError) as caught:
             run_case(case_id, cluster)
     assert caught.value.code == TROUBLES[trouble].status
-    assert not is_a_broken_rule(caught.value)
+    assert blame_for(caught.value).outcome is Outcome.ERROR
 
 
 def test_an_accepted_request_is_a_broken_rule():

@@ -19,7 +19,11 @@ CLUSTER_CASES = {
 
 
 def run_case(case_id, cluster, profile=_USUAL):
+    put_under(cluster, profile, CLUSTER_CASES[case_id][0])
+    call_case(case_id, cluster)
+
+
+def call_case(case_id, cluster):
     case, test = CLUSTER_CASES[case_id]
-    put_under(cluster, profile, case)
     takes_case = "case" in inspect.signature(test).parameters
     test(cluster=cluster, **({"case": case} if takes_case else {}))

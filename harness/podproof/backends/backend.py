@@ -70,6 +70,9 @@ class Backend(Protocol):
     def may_lack(self, verb: str, resource: str, group: str) -> bool:
         """Whether the run would have started without this right."""
 
+    def goes_without(self, verb: str, resource: str, group: str) -> bool:
+        """Whether the user chose to do without this right, by borrowing namespaces."""
+
     def turn(self, case: Case | None) -> AbstractContextManager[None]:
         """Held while a test runs, to keep restarts of the cluster's parts away from it."""
 

@@ -162,6 +162,11 @@ def cooperating(cluster: FakeCluster) -> AbstractContextManager[Threads]:
     return cluster._fake.time.cooperating()
 
 
+def schedule_as(cluster: FakeCluster, names: Sequence[str]) -> None:
+    """Makes its scheduler also take the pods that ask for a scheduler of these names."""
+    cluster._fake.simulation.scheduler.names.update(names)
+
+
 def slow_down(cluster: FakeCluster, factor: float) -> None:
     """Multiply how long its components take over their work. Their timers stay as they are."""
     cluster._fake.world.slowness = factor
@@ -201,6 +206,9 @@ class FakeBackend:
         return why_too_old(feature, KUBERNETES_VERSION)
 
     def may_lack(self, verb: str, resource: str, group: str) -> bool:
+        return False
+
+    def goes_without(self, verb: str, resource: str, group: str) -> bool:
         return False
 
     def turn(self, case: Case | None) -> AbstractContextManager[None]:

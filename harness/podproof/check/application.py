@@ -106,6 +106,8 @@ def _why_an_install_does_not_start(obj: Object) -> str:
             return "it is suspended"
         if dig(job, "spec", "parallelism") == 0:
             return "its parallelism is 0, so it is suspended"
+        if dig(obj, "spec", "replicas") == 0:
+            return "it is scaled to 0 replicas"
         if dig(obj, "spec", "paused"):
             return "it is paused, so it would start no pod"
         if obj["kind"] == "CronJob" and _never_comes(str(dig(obj, "spec", "schedule"))):

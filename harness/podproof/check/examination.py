@@ -8,13 +8,14 @@ from podproof import conditions
 from podproof.backends.backend import Say
 from podproof.check import rolling, rules, starting, stopping
 from podproof.check.application import title_of
-from podproof.check.rules import Answer, Rule, held, untried
+from podproof.check.rules import Answer, held, untried
 from podproof.check.workload import LONGEST_ALLOWANCE, History, Workload, is_serving, rules_for
 from podproof.cluster import Cluster, driver_of, observer_of
 from podproof.errors import Inconclusive
 from podproof.kube.objects import Object, condition, dig, name_of, uid_of
 from podproof.kube.pods import all_containers, container_statuses, has_stopped, phase_of
 from podproof.verdict.results import Outcome
+from podproof.verdict.rule import Rule
 
 Record: TypeAlias = Callable[[Workload, Rule, Answer, Sequence[History]], None]
 """Takes an answer, with the pods that show it."""

@@ -1,19 +1,22 @@
 """A result for each workload and rule, filled in with its evidence as the answers come."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from podproof.check import rules
-from podproof.check.application import Application
+from podproof.check.application import Application, title_of
 from podproof.check.examination import Record
 from podproof.check.installing import Installer
-from podproof.check.rules import Answer, Rule
+from podproof.check.rules import Answer
 from podproof.check.workload import History, Workload, is_serving, rules_for
 from podproof.cluster import Cluster
-from podproof.kube.objects import Object, condition_is_true, name_of, uid_of
+from podproof.cluster.timeline.stalls import disruption_of
+from podproof.kube.objects import Object, name_of, uid_of
 from podproof.kube.pods import phase_of
 from podproof.runner import evidence
 from podproof.verdict import releases
 from podproof.verdict.results import Outcome, Result
+from podproof.verdict.rule import Rule
 
 _MOST_PODS = 4
 
@@ -26,10 +29,9 @@ class Ledger:
                 self.enter(document.object, rule, Answer(Outcome.NOT_RUN, ""))
 
     def enter(self, manifest: Object, rule: Rule, answer: Answer) -> Result:
-        name = f"check/{manifest['kind'].lower()}/{name_of(manifest)}/{rule.name}"
-        result = Result(name, "cluster", answer.outcome, rule=rule.text, message=answer.words)
-        result.source, result.fix = rule.source, answer.fix
-        self.results[name] = result
+        name = f"check/{manifest['kind'].lower()}/{name_of(manifest)}/{rule.id}"
+        result = self.results[name] = replace(rule, id=name).result(answer.outcome, answer.words)
+        result.workload, result.fix = title_of(manifest), answer.fix
         return result
 
     def rule_out(self, manifest: Object, why: str) -> None:
@@ -50,9 +52,8 @@ def _excused(
 ) -> Answer | None:
     latest = [history[-1].pod for history in pods]
     for pod in latest:
-        if condition_is_true(pod, "DisruptionTarget"):
-            words = f"{answer.words}; but the cluster evicted or preempted pod {name_of(pod)}"
-            return rules.unknown(words, "run the check again")
+        if cause := disruption_of(pod):
+            return rules.unknown(f"{answer.words}; but {cause}", "run the check again")
     has_run = any(phase_of(pod) != "Pending" for pod in latest)
     missed = installer.missed_by(workload.manifest, has_run=has_run)
     if missed and rule in (rules.READY, rules.FINISHES, rules.NO_RESTARTS):

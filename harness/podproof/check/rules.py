@@ -3,36 +3,35 @@
 from dataclasses import dataclass
 
 from podproof.verdict.results import Outcome
+from podproof.verdict.rule import Rule
 
 _DOCS = "https://kubernetes.io/docs/concepts/workloads"
 
 
-@dataclass(frozen=True)
-class Rule:
-    name: str
-    text: str
-    source: str
-    """Where Kubernetes describes what the rule builds on."""
-
-
-READY = Rule("ready", "Every pod becomes Ready, and stays so.", f"{_DOCS}/pods/pod-lifecycle/")
+READY = Rule(
+    "check", "ready", "Every pod becomes Ready, and stays so.", f"{_DOCS}/pods/pod-lifecycle/"
+)
 NO_RESTARTS = Rule(
+    "check",
     "no-restarts",
     "No container fails or is restarted on the way.",
     f"{_DOCS}/pods/pod-lifecycle/#container-restarts",
 )
-FINISHES = Rule("finishes", "The Job completes.", f"{_DOCS}/controllers/job/")
+FINISHES = Rule("check", "finishes", "The Job completes.", f"{_DOCS}/controllers/job/")
 STOPS = Rule(
+    "check",
     "stops-on-sigterm",
     "Each container stops on SIGTERM before the grace period ends.",
     f"{_DOCS}/pods/pod-lifecycle/#pod-termination",
 )
 SIDECARS = Rule(
+    "check",
     "sidecars-outlive",
     "Sidecars outlive the containers that they serve.",
     f"{_DOCS}/pods/sidecar-containers/",
 )
 ROLLS = Rule(
+    "check",
     "rolling-restart",
     "A rolling restart ends, and keeps as many pods Ready as its strategy promises.",
     f"{_DOCS}/management/#updating-your-application-without-an-outage",

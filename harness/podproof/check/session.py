@@ -16,12 +16,13 @@ from podproof.check.ledger import Ledger
 from podproof.check.workload import Workload, rules_for
 from podproof.cluster import Cluster, driver_of
 from podproof.cluster.manifests import Document
-from podproof.cluster.profile.refusals import policy_words
 from podproof.errors import Inconclusive
 from podproof.kube.errors import ApiError, NotSimulated
 from podproof.kube.objects import Object, dig, name_of, without
+from podproof.reporting import outputs
 from podproof.settings import Options
-from podproof.verdict.known_failures import KnownFailure, reason_for
+from podproof.verdict.acceptance import Acceptance
+from podproof.verdict.blame import blame_for
 from podproof.verdict.results import Outcome, Report
 from podproof.verdict.session import Session
 
@@ -29,61 +30,74 @@ _GUESSES = ("Assumed", "NotSimulated", "FailedScheduling")
 _LONGEST_NAME_OF_A_JOB = 63
 
 
-def run_check(
-    application: Application,
-    options: Options,
-    known: list[KnownFailure],
-    wait: int,
-    images: Sequence[str],
-    say: Say,
-) -> Report:
-    session, ledger = Session(options, say), Ledger(application)
+class Check:
+    def __init__(
+        self,
+        application: Application,
+        options: Options,
+        acceptance: Acceptance,
+        wait: int,
+        say: Say,
+    ) -> None:
+        self._application, self._options, self._acceptance = application, options, acceptance
+        self._wait, self._say = wait, say
+        self._session, self._ledger = Session("check", options, say), Ledger(application)
 
-    def on_a_real_cluster(held: ExitStack) -> None:
-        cluster = held.enter_context(session.backend.cluster(None))
+    def run(self, images: Sequence[str]) -> Report:
+        def work(stack: ExitStack) -> None:
+            if self._options.backend == "fake":
+                self._on_the_fake()
+            else:
+                self._on_a_real_cluster(stack, images)
+
+        def on_interrupt() -> None:
+            outputs.write_so_far(self._report(), self._options)
+
+        self._session.run(work, on_interrupt, for_cases=False)
+        return self._report()
+
+    def _on_a_real_cluster(self, stack: ExitStack, images: Sequence[str]) -> None:
+        cluster = stack.enter_context(self._session.backend.cluster(None))
         for_housekeeping(driver_of(cluster).http)  # The pods are judged, and not these writes.
         for image in images:
-            say(f"loading {image}")
+            self._say(f"loading {image}")
             cluster.load_image(image)
         try:
-            examine(cluster, application.workloads, say)
+            self._examine(cluster, self._application.workloads, self._say)
         except ApiError as error:
             raise Inconclusive(f"a request failed: {error}") from None
 
-    def on_the_fake(_: ExitStack) -> None:
-        """Its pods cannot reach each other, and apart, one's refusal does not stop the rest."""
-        for document in application.workloads:
-            with session.backend.cluster(None) as cluster:
+    def _on_the_fake(self) -> None:
+        """Each workload gets a cluster of its own, so that one refusal does not stop the rest."""
+        for document in self._application.workloads:
+            with self._session.backend.cluster(None) as cluster:
                 try:
-                    examine(cluster, [document], lambda _: None)
+                    self._examine(cluster, [document], lambda _: None)
                     guess = _guess_in(cluster)
                 except NotSimulated as refusal:
                     guess = str(refusal)
             if guess:
-                ledger.rule_out(document.object, guess)
+                self._ledger.rule_out(document.object, guess)
 
-    def examine(cluster: Cluster, documents: Sequence[Document], say: Say) -> None:
-        borrowing = None
-        if session.backend.findings.borrowed:
-            neighbours = Neighbours(driver_of(cluster).http.client, cluster.namespace, session.id)
+    def _examine(self, cluster: Cluster, documents: Sequence[Document], say: Say) -> None:
+        borrowing, application = None, self._application
+        if self._session.backend.findings.borrowed:
+            client = driver_of(cluster).http.client
+            neighbours = Neighbours(client, cluster.namespace, self._session.id)
             borrowing = Borrowing(cluster, application, neighbours)
-        is_shared = options.backend == "existing"
+        is_shared = self._options.backend == "existing"
         installer = Installer(cluster, application, is_shared=is_shared, borrowing=borrowing)
         installer.install_support()
-        record = ledger.recorder(cluster, installer)
-        started = [w for d in documents if (w := _start(d, installer, ledger))]
-        Examination(cluster, wait, record, say).run(started)
+        record = self._ledger.recorder(cluster, installer)
+        started = [w for d in documents if (w := _start(d, installer, self._ledger))]
+        Examination(cluster, self._wait, record, say).run(started)
 
-    session.run(on_the_fake if options.backend == "fake" else on_a_real_cluster, for_cases=False)
-    results = list(ledger.results.values())
-    for result in (result for result in results if result.outcome is not Outcome.NOT_RUN):
-        versions = [node.kubelet for node in result.nodes if node.kubelet]
-        result.known_reason = reason_for(
-            known, result.id, *versions or [session.versions()["server"]]
-        )
-        if result.known_reason and result.outcome is Outcome.FAILED:
-            result.outcome = Outcome.KNOWN_FAILURE
-    return replace(session.report(results), notes=application.notes)
+    def _report(self) -> Report:
+        results = list(self._ledger.results.values())
+        for result in (result for result in results if result.outcome is not Outcome.NOT_RUN):
+            kubelets = [node.kubelet for node in result.nodes if node.kubelet]
+            self._acceptance.settle(result, kubelets or [self._session.versions()["server"]])
+        return replace(self._session.report(results), notes=self._application.notes)
 
 
 def _start(document: Document, installer: Installer, ledger: Ledger) -> Workload | None:
@@ -96,10 +110,11 @@ def _start(document: Document, installer: Installer, ledger: Ledger) -> Workload
             installer.validate(document)
         return Workload(manifest, installer.create(replace(document, object=as_run_once(manifest))))
     except ApiError as error:
-        if not (words := policy_words(error.message)):
+        if (blame := blame_for(error)).obstacle != "policy":
             raise
+        # The application is under test here, and the policy would refuse its install too.
         ledger.rule_out(manifest, f"{title_of(manifest)} did not start")
-        refusal = rules.broken(f"a policy refuses it: {words}", "meet the policy that it quotes")
+        refusal = rules.broken(blame.reason, "meet the policy that it quotes")
         ledger.enter(manifest, rules_for(manifest)[0], refusal)
         return None
 

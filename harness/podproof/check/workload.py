@@ -2,10 +2,10 @@
 
 from podproof.check import rules
 from podproof.check.application import template_of
-from podproof.check.rules import Rule
 from podproof.cluster.timeline.moments import Version
 from podproof.kube.objects import Object, controller_of, dig, is_deleting, name_of, uid_of
 from podproof.kube.pods import all_containers, is_finished, is_ready, regular_containers
+from podproof.verdict.rule import Rule
 
 History = list[Version]
 

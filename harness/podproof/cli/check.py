@@ -2,23 +2,22 @@
 
 import argparse
 import sys
-from functools import partial
 from pathlib import Path
 
 from podproof.cli.output import conclude, say, show
 from podproof.errors import UsageError
-from podproof.files import STANDARD_INPUT, write_new
-from podproof.reporting import files
+from podproof.files import STANDARD_INPUT
+from podproof.reporting import outputs
+from podproof.reporting.redaction import publishable
 from podproof.runner import config_file
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, count
-from podproof.verdict import known_failures
-from podproof.verdict.exit_status import NO_VERDICT
+from podproof.verdict.acceptance import Acceptance
 from podproof.verdict.results import Outcome
 
 _WAIT = 90
 _LONGEST_WAIT = 86_400
 _OF_NO_USE = ("absent-feature", "allow-disruptive")
-_SHARED = ("report", "known-failures", "write-known-failures")
+_SHARED = ("allow-unsupported", "report", "known-failures", "write-known-failures")
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +33,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from podproof.check.application import read_application  # The client is slow to import.
-    from podproof.check.session import run_check
+    from podproof.check.session import Check
 
     stored = config_file.stored_for(arguments)
     options = Options.from_arguments(arguments, stored | {"strict": False})
@@ -42,23 +41,16 @@ def execute(arguments: argparse.Namespace) -> int:
         raise UsageError(f"--wait takes from 1 to {_LONGEST_WAIT} seconds")
     if arguments.load_image and options.backend == "existing":
         raise UsageError("only kind can load a local image; push it to a registry")
-    known = known_failures.load(options.known_failures) if options.known_failures else []
-    if options.write_known_failures:
-        known_failures.check_is_new(options.write_known_failures)
-    if options.report:
-        files.prepare_folder(options.report)
+    acceptance = Acceptance(options)
+    outputs.prepare(options)
     application = read_application([_source(text) for text in dict.fromkeys(arguments.paths)])
 
-    report = run_check(application, options, known, arguments.wait, arguments.load_image, say)
-    report = files.publishable(report)
+    session = Check(application, options, acceptance, arguments.wait, say)
+    report = publishable(session.run(arguments.load_image))
     for result in report.cases:
         if result.outcome in (Outcome.FAILED, Outcome.ERROR):
             show(f"\n{result.id}\n{result.details}")
-    if options.write_known_failures and report.exit_status != NO_VERDICT:
-        entries = known_failures.starting_point(report, lambda _: [])
-        write = partial(write_new, options.write_known_failures, entries)
-        return conclude(report, options.report, write)
-    return conclude(report, options.report)
+    return conclude(report, options)
 
 
 def _source(text: str) -> Path:

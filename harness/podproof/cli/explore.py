@@ -9,15 +9,17 @@ from pathlib import Path
 from podproof.cli.output import conclude, say, show
 from podproof.errors import UsageError
 from podproof.files import make_writable
-from podproof.reporting import files
+from podproof.reporting import outputs
+from podproof.reporting.redaction import publishable
 from podproof.runner import catalogue, config_file
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, count
-from podproof.verdict import known_failures
+from podproof.verdict.acceptance import Acceptance
 from podproof.verdict.results import Result
 
 _SCENARIOS = 200
 _AT_ONCE = 14
 """As many as a node with two cores can take before its containers start late."""
+_SHARED = ("strict", "fail-on-bugs", "report", "known-failures")
 _HELP = {"strict": "also fail on a mere difference from the fake"}
 
 
@@ -28,7 +30,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("-n", type=count, metavar="N", help=f"pods at once on a real cluster (default: {_AT_ONCE})")
     add("--write-cases", type=Path, metavar="DIR", help="write each finding as a test and as YAML")
     add_flags(add, (flag for flag in FLAGS if flag.name != "seed"))
-    shared = (f for f in GATE_FLAGS if f.name in ("strict", "report", "known-failures"))
+    shared = (f for f in GATE_FLAGS if f.name in _SHARED)
     add_flags(add, (replace(flag, help=_HELP.get(flag.name, flag.help)) for flag in shared))
 
 
@@ -39,22 +41,21 @@ def execute(arguments: argparse.Namespace) -> int:
     stored = config_file.stored_for(arguments)
     usual = stored.pop("seed", secrets.randbelow(1_000_000))
     seed = usual if arguments.seed is None else arguments.seed
-    options = Options.from_arguments(arguments, stored)
+    options = Options.from_arguments(arguments, stored | {"write_known_failures": None})
     if not arguments.scenarios:
         raise UsageError("--scenarios 0 would try nothing; give 1 or more")
     at_once = arguments.n or stored.get("n") or _AT_ONCE
     if options.backend == "fake":
         options, at_once = replace(options, seed=seed), 1
-    known = []
-    if options.known_failures:
-        known = known_failures.load(options.known_failures, catalogue.cases(options.suite))
-    if options.report:
-        files.prepare_folder(options.report)
+    acceptance = Acceptance(
+        options, catalogue.cases(options.suite) if options.known_failures else ()
+    )
+    outputs.prepare(options)
     if arguments.write_cases:
         make_writable(arguments.write_cases, "cases")
 
     session = Session(options, seed, arguments.scenarios, at_once, say)
-    report = files.publishable(session.run(known))
+    report = publishable(session.run(acceptance))
 
     def write_case(result: Result) -> None:
         finding = session.findings[result.id]
@@ -67,4 +68,4 @@ def execute(arguments: argparse.Namespace) -> int:
             show(f"\n{result.id}\n{result.details}")
         if finding and finding.recurs and arguments.write_cases:
             writes.append(partial(write_case, result))
-    return conclude(report, options.report, *writes)
+    return conclude(report, options, *writes)

@@ -7,6 +7,7 @@ from podproof.cli.output import conclude
 from podproof.errors import UsageError
 from podproof.reporting import files, json_report
 from podproof.reporting.merging import merge
+from podproof.settings import Options
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -32,4 +33,4 @@ def execute(arguments: argparse.Namespace) -> int:
             absent.append(f"{given} has no report")  # Its job may have died.
     report = merge(reports)
     report.mismatches[:0] = absent
-    return conclude(files.publishable(report), folder)
+    return conclude(report, Options(report=folder))

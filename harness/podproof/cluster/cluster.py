@@ -129,6 +129,11 @@ def changes_in(cluster: Cluster) -> Changes:
     return cluster._admission.changes() if cluster._admission else {}
 
 
+def evicted_by(cluster: Cluster) -> set[str]:
+    """The names of the pods that a case asked to evict."""
+    return cluster._admission.evicted if cluster._admission else set()
+
+
 def requests_in(cluster: Cluster) -> list[str]:
     """A case's latest writes, each with the server's answer."""
     return list(cluster._admission.requests) if cluster._admission else []

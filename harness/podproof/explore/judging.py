@@ -101,8 +101,9 @@ def by_the_rules(recording: Recording) -> Trial:
 def why_void(recording: Recording) -> str:
     if not recording.history or not node_of(recording.last):
         return "the pod was never scheduled"
-    if disruption_of(recording.last):
-        return "the pod was preempted or evicted by its surroundings"
+    evicts = any(act.step.action == "evict" for act in recording.acts)
+    if disruption_of(recording.last, is_evicted_by_us=evicts):
+        return "the pod was preempted, evicted or turned away by its surroundings"
     if recording.fullness >= 1:
         return "the pod's notes outgrew its termination messages"
     if any(container.obstacle for container in recording.scenario.containers):

@@ -10,7 +10,8 @@ from podproof.explore.recording import Recording
 from podproof.explore.rules import RULES
 from podproof.explore.shutdown import free_from, hooks_under_way, lone_stops, requests, shutdown_of
 from podproof.runner import catalogue
-from podproof.verdict import releases
+from podproof.verdict.bugs import bugs_of
+from podproof.verdict.results import BugRecord
 
 _OPEN = "lifecycle/open-bugs/"
 _OF_PROBES = ("probes-are-made", "ready-only-after-the-probes", "startup-probe-comes-first")
@@ -33,21 +34,21 @@ class KnownBug:
     def is_in_every_release(self) -> bool:
         return self.case.startswith(_OPEN)
 
-    def in_words(self, recording: Recording) -> str:
-        """Empty if the kubelet's release does not have it."""
+    def record(self, recording: Recording) -> BugRecord | None:
+        """None if the kubelet's release does not have it."""
         if self.is_in_every_release:
             link = f"https://github.com/kubernetes/kubernetes/issues/{self.name}"
-            return f"{link if self.name.isdecimal() else 'not yet reported'}; see {self.case}"
+            return BugRecord(link if self.name.isdecimal() else self.case)
         if not (recording.node and recording.node.kubelet):
-            return ""
-        found = releases.matching_bugs(_cases()[self.case], [recording.node], "")
-        return next((words for words in found if f"/{self.name}" in words), "")
+            return None
+        found = bugs_of(_cases()[self.case], [recording.node], "", {})
+        return next((bug for bug in found if bug.link.endswith(f"/{self.name}")), None)
 
 
 def bug_behind(finding: str, recording: Recording, container: str) -> KnownBug | None:
     for bug in KNOWN:
         is_alike = finding.rpartition("/")[2] in bug.shows_as and bug.fits(recording, container)
-        if is_alike and bug.in_words(recording) and _is_borne_out(bug, finding, recording):
+        if is_alike and bug.record(recording) and _is_borne_out(bug, finding, recording):
             return bug
     return None
 

@@ -9,33 +9,38 @@ from podproof.explore.playing import SCENARIOS
 from podproof.explore.pursuit import Finding
 from podproof.explore.search import Search
 from podproof.explore.venue import Venue
+from podproof.reporting import outputs
 from podproof.settings import Options
 from podproof.verdict import session
-from podproof.verdict.known_failures import KnownFailure, reason_for
+from podproof.verdict.acceptance import Acceptance
 from podproof.verdict.releases import versions_that_ran
-from podproof.verdict.results import Report, Result
+from podproof.verdict.results import BugRecord, Report, Result
 
 
 class Session:
     def __init__(self, options: Options, seed: int, count: int, at_once: int, say: Say) -> None:
         self.findings: dict[str, Finding] = {}
         self._options, self._seed, self._count, self._say = options, seed, count, say
-        self._life = session.Session(options, say)
+        self._life = session.Session("explore", options, say)
         self._search = Search(at_once, say)
 
-    def run(self, known: list[KnownFailure]) -> Report:
-        self._life.run(self._explore, for_cases=True)
-        options, trials = self._options, self._search.trials
+    def run(self, acceptance: Acceptance) -> Report:
+        def on_interrupt() -> None:
+            outputs.write_so_far(self._report(acceptance), self._options)
+
+        self._life.run(self._explore, on_interrupt, for_cases=True)
+        return self._report(acceptance)
+
+    def _report(self, acceptance: Acceptance) -> Report:
+        trials = list(self._search.trials)
         self.findings = results.named(self._search.findings)
 
-        def known_reason(result: Result) -> str:
-            ran = versions_that_ran(SCENARIOS, result.nodes, self._life.versions()["server"])
-            return reason_for(known, result.id, *ran)
+        def settle(result: Result, bugs: list[BugRecord]) -> None:
+            server = self._life.versions()["server"]
+            acceptance.settle(result, versions_that_ran(SCENARIOS, result.nodes, server), bugs)
 
-        cases = list(results.results_of(trials, self.findings, options, known_reason))
+        cases = list(results.results_of(trials, self.findings, self._options, settle))
         counts = results.exploration_of(trials, self._count)
-        if not self._life.problems and (why := results.why_too_few(counts, strict=options.strict)):
-            self._life.problems.append(why)
         return replace(self._life.report(cases), seed=self._seed, exploration=counts)
 
     def _explore(self, held: ExitStack) -> None:

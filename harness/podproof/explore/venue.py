@@ -12,8 +12,7 @@ import pytest
 
 from podproof.backends.backend import Backend
 from podproof.backends.fake import FakeBackend
-from podproof.cases import UNSUPPORTED, Case
-from podproof.cluster.profile import refusals
+from podproof.cases import Case
 from podproof.errors import Inconclusive
 from podproof.explore.judging import Trial, judge
 from podproof.explore.model import PLAYS
@@ -24,6 +23,8 @@ from podproof.kube.errors import ApiError
 from podproof.kube.pods import node_of
 from podproof.settings import Options
 from podproof.verdict import releases
+from podproof.verdict.blame import blame_for
+from podproof.verdict.results import Outcome
 
 _SECONDS_BETWEEN_PODS = 0.6
 """A node that gets many pods at once starts them all late."""
@@ -47,14 +48,10 @@ class Venue:
                 return Trial(scenario, "unsupported", why)
         try:
             recording = self._play(scenario)
-        except pytest.skip.Exception as refusal:
-            return Trial(
-                scenario, "unsupported", _in_general(str(refusal).removeprefix(UNSUPPORTED))
-            )
-        except (ApiError, Inconclusive) as error:
-            if right := refusals.missing_right(str(error)):
-                why = f"the user may not {right[0]} {right[1]}; see `podproof rbac`"
-                return Trial(scenario, "unsupported", why)
+        except (pytest.skip.Exception, ApiError, Inconclusive) as error:
+            blame = blame_for(error, self._backend)
+            if blame.outcome is Outcome.UNSUPPORTED:
+                return Trial(scenario, "unsupported", _in_general(blame.reason))
             return Trial(scenario, "void", _in_general(f"a request failed: {error}"))
         nodes = [recording.node] if recording.node else []
         if why := releases.why_it_does_not_apply(case, nodes, self._backend.versions()["server"]):

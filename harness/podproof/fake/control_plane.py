@@ -18,7 +18,7 @@ class Simulation:
         self.programs = Programs()
         self.controllers = ControllerManager(world)
         usage = Usage(world.informer(PODS))
-        Scheduler(world, usage)
+        self.scheduler = Scheduler(world, usage)
         links = ServiceLinks(world.informer(SERVICES))
         disks: dict[str, Volume] = {}
         self._kubelets = [

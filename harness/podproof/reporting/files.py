@@ -52,7 +52,7 @@ def remove_report(folder: Path) -> None:
                 path.unlink()
 
 
-def write_report(report: Report, folder: Path) -> None:
+def write_report(report: Report, folder: Path, *, is_final: bool = True) -> None:
     """Writes every file that it can, and then raises SetupError if it could not write them all."""
     report, problems = publishable(report), []
     for name, render in _RENDERERS.items():
@@ -60,7 +60,7 @@ def write_report(report: Report, folder: Path) -> None:
             write_whole(folder / name, render(report), may_replace=_is_ours)
         except SetupError as error:
             problems.append(str(error))
-    if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+    if is_final and (step_summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         try:
             with Path(step_summary).open("a", encoding="utf-8") as file:
                 file.write(f"\n{markdown.render(report)}")

@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from podproof.cluster.timeline import swimlanes
+from podproof.verdict.conclusion import verdict_of
 from podproof.verdict.results import Outcome, Report
 
 
@@ -20,6 +21,7 @@ def render(report: Report) -> str:
     counts = Counter(case.outcome for case in report.cases)
     return environment.get_template("report.html").render(
         report=report,
+        verdict=verdict_of(report),
         counts={outcome: counts[outcome] for outcome in Outcome if counts[outcome]},
         suites=sorted({case.suite for case in report.cases}),
         lanes_style=Markup(swimlanes.STYLE),

@@ -1,13 +1,15 @@
 """`report.json`. Within one schema number fields are only added, so every old report opens."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from podproof.errors import UsageError
 from podproof.files import read_bytes
-from podproof.verdict.results import Report
+from podproof.verdict.conclusion import verdict_of
+from podproof.verdict.results import Command, Report
 
 SCHEMA = 1
 FILE_NAME = "report.json"
@@ -15,7 +17,8 @@ LARGEST_MIB = 256
 
 
 def render(report: Report) -> str:
-    verdict = {"schema": SCHEMA, "exit_status": report.exit_status, "verdict": report.verdict}
+    reached = verdict_of(report)
+    verdict = {"schema": SCHEMA, "exit_status": reached.exit_status, "verdict": str(reached)}
     fields = msgspec.to_builtins(report)
     cases = ",\n".join(json.dumps(case, ensure_ascii=False) for case in fields.pop("cases"))
     head = json.dumps(verdict | fields, indent=1, ensure_ascii=False).removesuffix("\n}")
@@ -42,6 +45,17 @@ def load(path: Path) -> Report:
     if schema > SCHEMA:
         raise UsageError(f"{path} has schema {schema}; upgrade podproof to read it")
     try:
-        return msgspec.convert(document, Report)
+        report = msgspec.convert(document, Report)
     except msgspec.ValidationError as error:
         raise UsageError(f"{path} is damaged: {error}; {advice}") from None
+    return report if "command" in document else _migrated(report)
+
+
+def _migrated(report: Report) -> Report:
+    """Release 0.1.0 recorded no command, accepted no bug and had no rule for coverage."""
+    commands: dict[str, Command] = {"check": "check", "explore": "explore"}
+    for case in report.cases:
+        case.command = commands.get(case.suite, "run")
+    used = {case.command for case in report.cases} or {"explore" if report.exploration else "run"}
+    command = used.pop() if len(used) == 1 else "merge"
+    return replace(report, command=command, fail_on_bugs="all", allow_unsupported=True)

@@ -3,6 +3,8 @@
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from podproof.verdict.conclusion import verdict_of
+from podproof.verdict.exit_status import NO_VERDICT
 from podproof.verdict.results import Outcome, Report, Result
 
 _TAGS = {
@@ -17,9 +19,10 @@ _TAGS = {
 
 def render(report: Report) -> str:
     cases = sorted(report.cases, key=lambda case: case.id)
-    if report.problems or report.verdict.startswith("NO VERDICT"):
+    verdict = verdict_of(report)
+    if report.problems or verdict.exit_status == NO_VERDICT:
         # Or a viewer would show an interrupted run, or an empty one, as green.
-        message = "\n".join([report.verdict, *report.problems])
+        message = "\n".join([str(verdict), *report.problems])
         cases.append(Result("run/verdict", "run", Outcome.ERROR, message=message))
     root = Element("testsuites", _totals(cases), name=f"podproof: {report.subject}")
     del root.attrib["skipped"]  # Jenkins' schema allows it only on a suite.

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from podproof.verdict.conclusion import verdict_of
 from podproof.verdict.results import Outcome, Report
 
 _MOST_DETAILED_CASES = 25
@@ -17,8 +18,9 @@ def render(report: Report) -> str:
 
 
 def _blocks(report: Report) -> Iterator[str]:
-    title, _, rest = report.verdict.partition(": ")
-    yield f"## podproof: {title}"
+    verdict = verdict_of(report)
+    yield f"## podproof: {verdict.title}"
+    rest = verdict.reason + verdict.remarks
     yield f"{_code(rest)} on {_code(report.subject)}, in {report.seconds:.0f} s."
     yield from map(_fenced, report.problems)
     if report.cases:

@@ -2,9 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
-from podproof.verdict.results import NAMES_OF_FINDINGS, Report, UntriedPool
+from podproof.kube.times import SECOND, parse_timestamp
+from podproof.verdict.conclusion import verdict_of
+from podproof.verdict.exit_status import NO_VERDICT
+from podproof.verdict.results import Report, UntriedPool
 
 _MUST_AGREE: dict[str, Callable[[Report], object]] = {
     "backend": lambda report: report.backend,
@@ -16,14 +21,19 @@ _AMONG_SHARDS: dict[str, Callable[[Report], object]] = {
     "number of shards": lambda report: report.shard and report.shard.count,
     "selection of cases": lambda report: report.shard and report.shard.selection,
     "--strict": lambda report: report.strict,
+    "--fail-on-bugs": lambda report: report.fail_on_bugs,
+    "--allow-unsupported": lambda report: report.allow_unsupported,
 }
+_MOST_HOURS_APART = 24
+"""The jobs of one pipeline start closer together, even if one of them is run again."""
+_MOST_SHARDS_NAMED = 5
 
 
 def merge(reports: Mapping[str, Report]) -> Report:
     """They are keyed by what a reader calls them."""
     parts = list(reports.values())
     if not parts:
-        return Report([])
+        return Report([], command="merge")
     cases = sorted((case for part in parts for case in part.cases), key=lambda c: (c.id, c.level))
     offered = max(part.deselected + _catalogued(part) for part in parts)
     known = [part.versions for part in parts if part.versions.get("runtime") != "unknown"]
@@ -34,7 +44,9 @@ def merge(reports: Mapping[str, Report]) -> Report:
         started=min(part.started for part in parts),
         seconds=max(part.seconds for part in parts),
         deselected=max(0, offered - sum(map(_catalogued, parts))),
-        problems=[f"{name}: {problem}" for name, r in reports.items() for problem in r.problems],
+        problems=[f"{name}: {problem}" for name, r in reports.items() for problem in _problems(r)],
+        command="merge",
+        allow_unsupported=all(part.allow_unsupported for part in parts if part.shard),
         notes=[note for part in parts for note in part.notes],
         timeout_scale=max(part.timeout_scale for part in parts),
         untried=_untried(parts),
@@ -44,8 +56,15 @@ def merge(reports: Mapping[str, Report]) -> Report:
     )
 
 
+def _problems(part: Report) -> list[str]:
+    """A whole run with no verdict keeps it so. The coverage of shards is judged on them all."""
+    verdict = verdict_of(part)
+    is_explained = part.problems or part.mismatches or part.shard
+    return part.problems if is_explained or verdict.exit_status != NO_VERDICT else [verdict.reason]
+
+
 def _catalogued(report: Report) -> int:
-    return sum(case.suite not in NAMES_OF_FINDINGS for case in report.cases)
+    return sum(case.command == "run" for case in report.cases)
 
 
 def _untried(parts: list[Report]) -> list[UntriedPool] | None:
@@ -63,14 +82,30 @@ def _mismatches(reports: Mapping[str, Report]) -> Iterator[str]:
     yield from _disagreements(shards, _AMONG_SHARDS)
     given = Counter(report.shard.index for report in shards.values() if report.shard)
     count = max((report.shard.count for report in shards.values() if report.shard), default=0)
-    for index in range(1, count + 1):
-        if given[index] != 1:
-            fault = f"given {given[index]} times" if given[index] else "missing"
-            yield f"shard {index} of {count} is {fault}"
+    wrong = (index for index in range(1, count + 1) if given[index] != 1)
+    for index in islice(wrong, _MOST_SHARDS_NAMED):
+        fault = f"given {given[index]} times" if given[index] else "missing"
+        yield f"shard {index} of {count} is {fault}"
+    if next(wrong, None):
+        yield "more shards are missing or doubled"
+    yield from _stale(reports)
     checks = Counter((case.id, case.level) for report in reports.values() for case in report.cases)
     doubled = [case_id for (case_id, _), times in checks.items() if times > 1]
     if doubled and max(given.values(), default=1) == 1:
         yield f"{len(doubled)} cases are in more than one report, such as {doubled[0]}"
+
+
+def _stale(reports: Mapping[str, Report]) -> Iterator[str]:
+    starts = {}
+    for name, report in reports.items():
+        with suppress(ValueError):
+            starts[name] = parse_timestamp(report.started)
+    for name, start in starts.items():
+        if max(starts.values()) - start > _MOST_HOURS_APART * 3600 * SECOND:
+            yield (
+                f"{name} started at {reports[name].started}, over {_MOST_HOURS_APART} hours before "
+                "the newest report; run it again"
+            )
 
 
 def _disagreements(

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from podproof.reporting.text import one_line
+from podproof.verdict.conclusion import verdict_of
 from podproof.verdict.exit_status import CONFORMS, DOES_NOT_CONFORM
-from podproof.verdict.results import NAMES_OF_FINDINGS, Outcome, Report, Result
+from podproof.verdict.results import Outcome, Report, Result
 
 Line = tuple[str, dict[str, bool]]
 
@@ -25,13 +26,12 @@ def summary(report: Report) -> Iterator[Line]:
         yield one_line(note), {}
     busy = sum(case.seconds for case in report.cases)
     of_cases = (
-        ""
-        if all(c.suite in NAMES_OF_FINDINGS for c in report.cases)
-        else f" for {busy:.1f} s of cases"
+        "" if all(case.command != "run" for case in report.cases) else f" for {busy:.1f} s of cases"
     )
     yield one_line(f"{report.subject}: {report.seconds:.1f} s{of_cases}"), {}
-    colour = {CONFORMS: "green", DOES_NOT_CONFORM: "red"}.get(report.exit_status, "yellow")
-    yield one_line(report.verdict), {colour: True, "bold": True}
+    verdict = verdict_of(report)
+    colour = {CONFORMS: "green", DOES_NOT_CONFORM: "red"}.get(verdict.exit_status, "yellow")
+    yield one_line(str(verdict)), {colour: True, "bold": True}
 
 
 def _table(rows: list[list[str]]) -> Iterator[Line]:
@@ -50,8 +50,10 @@ def _notes(report: Report) -> Iterator[str]:
             yield f"{case.outcome.words}: {case.id}: {case.headline}"
             if case.outcome in (Outcome.FAILED, Outcome.ERROR):
                 yield from (f"    {line}" for line in case.context)
-        elif case.outcome is Outcome.PASSED and case.suite == "check":
+        elif case.outcome is Outcome.PASSED and case.command == "check":
             yield f"passed: {case.id}: {case.headline}"
+        elif case.is_accepted_bug:
+            yield f"accepted known bug: {case.id}: {case.known_reason}"
         elif case.outcome is Outcome.KNOWN_FAILURE:
             yield f"known failure: {case.id}: {case.known_reason}"
     for case in report.fixed:

@@ -8,10 +8,9 @@ from functools import partial
 
 import pytest
 
-from podproof.cases import Case
-from podproof.errors import SetupError, UsageError
-from podproof.files import write_new
-from podproof.reporting import files, terminal
+from podproof.errors import UsageError
+from podproof.reporting import outputs, terminal
+from podproof.reporting.redaction import publishable
 from podproof.runner import catalogue, unnoticed
 from podproof.runner.invocation import PACKAGE
 from podproof.runner.judge import Judge
@@ -22,11 +21,9 @@ from podproof.runner.selection import Selection
 from podproof.runner.tally import Tally
 from podproof.runner.workers import SafeWorkers
 from podproof.settings import GATE_FLAGS, add_flags
-from podproof.verdict import known_failures
-from podproof.verdict.exit_status import NO_VERDICT
-from podproof.verdict.releases import versions_that_ran
-from podproof.verdict.results import Report, Result
-from podproof.verdict.session import Account
+from podproof.verdict.acceptance import Acceptance
+from podproof.verdict.results import Report
+from podproof.verdict.session import INTERRUPTED, Account
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """More than a case's cluster has, so that it is collected young and the heap is seldom searched."""
@@ -59,21 +56,23 @@ class Gate:
         self._run.for_cases = True
         self._options = options = self._run.options
         self._session: pytest.Session | None = None
-        self._account = Account(options)
+        self._account = Account("run", options)
         self._gives_verdict = not self._run.is_worker and not config.option.collectonly
         selection = Selection(config, self._run)
-        known = []
-        if options.known_failures:
-            case_ids = () if self._run.is_worker else catalogue.cases(options.suite).keys()
-            known = known_failures.load(options.known_failures, case_ids)
-        if self._gives_verdict and options.write_known_failures:
-            known_failures.check_is_new(options.write_known_failures)
-        if self._gives_verdict and options.report:
-            files.prepare_folder(options.report)
+        checks_ids = options.known_failures and not self._run.is_worker
+        acceptance = Acceptance(options, catalogue.cases(options.suite) if checks_ids else ())
+        if self._gives_verdict:
+            outputs.prepare(options)
         config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         self._tally = Tally(config, self._run)
-        for plugin in (selection, self._tally, SafeWorkers(), unnoticed, Judge(self._run, known)):
+        for plugin in (
+            selection,
+            self._tally,
+            SafeWorkers(),
+            unnoticed,
+            Judge(self._run, acceptance),
+        ):
             config.pluginmanager.register(plugin)
         if self._gives_verdict and self._run.is_real:
             config.pluginmanager.register(Progress(self._run, self._tally))
@@ -83,6 +82,11 @@ class Gate:
         self._session = session  # First of all, since the backend's check may end the run.
         return (yield)
 
+    @pytest.hookimpl(trylast=True)
+    def pytest_keyboard_interrupt(self) -> None:
+        if self._session and self._gives_verdict and self._run.is_real:
+            outputs.write_so_far(self._report(self._session), self._options)
+
     def pytest_unconfigure(self) -> None:
         """Runs however the session ended, after the clean-up and below pytest's own summary."""
         session = self._session
@@ -90,23 +94,19 @@ class Gate:
             return
         if session.exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
-        report = files.publishable(self._report(session))
-        if not self._tally.other_tests_failed:
-            session.exitstatus = report.exit_status
+        report = publishable(self._report(session))
         if reporter := self._config.pluginmanager.get_plugin("terminalreporter"):
             with suppress(OSError):  # The files matter most when the terminal has gone.
                 for line, markup in terminal.summary(report):
                     reporter.write_line(line, **markup)
-        try:
-            self._write(report)
-        except SetupError as error:
-            self._run.say(str(error))
-            session.exitstatus = session.exitstatus or NO_VERDICT
+        status = outputs.write(report, self._options, self._run.say)
+        if not self._tally.other_tests_failed:
+            session.exitstatus = status
 
     def _report(self, session: pytest.Session) -> Report:
         problems = [*self._run.problems, *(f"cannot load {n}" for n in self._tally.uncollected)]
         if not problems and session.exitstatus == pytest.ExitCode.INTERRUPTED:
-            problems.append("the run was interrupted")
+            problems.append(INTERRUPTED)
         if not problems and session.exitstatus == pytest.ExitCode.INTERNAL_ERROR:
             problems.append("pytest had an internal error")
         cases = sorted(self._tally.results.values(), key=lambda result: (result.id, result.level))
@@ -117,16 +117,3 @@ class Gate:
         report = self._account.of(cases, problems, self._run.backend if self._run.started else None)
         deselected = max(0, on_offer - len(cases)) if cases else 0
         return replace(report, deselected=deselected, shard=self._tally.shard)
-
-    def _write(self, report: Report) -> None:
-        if self._options.report:
-            files.write_report(report, self._options.report)
-        if self._options.write_known_failures and report.exit_status != NO_VERDICT:
-            cases = catalogue.cases(self._options.suite)
-
-            def versions(result: Result) -> list[str]:
-                case = cases.get(result.id) or Case(id=result.id, rule="")
-                return versions_that_ran(case, result.nodes, report.versions["server"])
-
-            entries = known_failures.starting_point(report, versions)
-            write_new(self._options.write_known_failures, entries)

@@ -7,14 +7,13 @@ import inspect
 import shlex
 from collections.abc import Generator
 from contextlib import suppress
-from dataclasses import asdict
 from functools import partial
 
 import msgspec
 import pytest
 from _pytest.runner import runtestprotocol
 
-from podproof.cases import UNSUPPORTED, Case, Check, check_of, unsupported
+from podproof.cases import Case, Check, check_of, is_a_bugs_symptom, unsupported
 from podproof.cluster import Cluster, observer_of, requests_in
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
@@ -25,9 +24,12 @@ from podproof.runner.lost_replies import SpoiltAttempt, noticing_lost_replies, u
 from podproof.runner.run import Run, cluster_of
 from podproof.runner.values import Shown
 from podproof.settings import FLAGS, GATE_FLAGS, as_words
-from podproof.verdict import blame, releases
-from podproof.verdict.known_failures import KnownFailure, reason_for
-from podproof.verdict.results import BROKE, Outcome, Result
+from podproof.verdict import releases
+from podproof.verdict.acceptance import Acceptance
+from podproof.verdict.blame import Attempt, Blame, blame_for
+from podproof.verdict.bugs import bugs_of
+from podproof.verdict.results import BROKE, BugRecord, Outcome, Result
+from podproof.verdict.rule import Rule
 
 _RESULT = pytest.StashKey[Result]()
 _SETTLED = BROKE | {Outcome.DIFFERS, Outcome.ERROR}
@@ -36,11 +38,7 @@ DIFFERS = "merely observed, and it differs here"
 
 
 def not_yet_run(check: Check) -> Result:
-    case = check.case
-    upstream = asdict(case.upstream) if case.upstream else None
-    result = Result(case.id, check.level, Outcome.NOT_RUN, rule=case.rule, upstream=upstream)
-    result.basis, result.source = case.basis, case.observed or case.citation
-    return result
+    return Rule.of(check.case).result(Outcome.NOT_RUN, level=check.level)
 
 
 def result_in(report: pytest.TestReport) -> Result | None:
@@ -49,10 +47,11 @@ def result_in(report: pytest.TestReport) -> Result | None:
 
 
 class Judge:
-    def __init__(self, run: Run, known_failures: list[KnownFailure]) -> None:
+    def __init__(self, run: Run, acceptance: Acceptance) -> None:
         self._run = run
-        self._known_failures = known_failures
+        self._acceptance = acceptance
         self._compared: Compared | None = None
+        self._blame: Blame | None = None
 
     def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
         self._compared = Compared(op, left, right)
@@ -87,7 +86,7 @@ class Judge:
         self, item: pytest.Item, check: Check, nextitem: pytest.Item | None
     ) -> list[pytest.TestReport]:
         item.stash[_RESULT] = not_yet_run(check)
-        self._compared = None
+        self._compared = self._blame = None
         return runtestprotocol(item, log=False, nextitem=nextitem)
 
     @pytest.hookimpl(wrapper=True)
@@ -101,7 +100,7 @@ class Judge:
                 yield
                 observer_of(cluster).check_invariants()
         except (Exception, pytest.fail.Exception) as error:
-            self._look_for_an_excuse(error, item, check.case, cluster)
+            self._assign_blame(error, item, check.case, cluster)
             raise
         self._match_versions(item, check.case, cluster)
 
@@ -112,25 +111,23 @@ class Judge:
         if reason := releases.why_it_does_not_apply(case, nodes, self._server):
             unsupported(reason)
 
-    def _look_for_an_excuse(
+    def _assign_blame(
         self, error: BaseException, item: pytest.Item, case: Case, cluster: Cluster
     ) -> None:
+        """Raises another exception in place of the error, if the cluster is not to blame."""
         __tracebackhide__ = True
         if isinstance(error, SetupError | SpoiltAttempt):
             return
-        blame.excuse_missing_right(error, self._run.backend)
-        try:
+        with suppress(ApiError, Inconclusive, SetupError):  # The failure itself matters more.
             self._match_versions(item, case, cluster)
-            if not self._run.is_teams(item):
-                compared = self._compared
-                blame.excuse_policy(case, cluster, partial(_run_again, item))
-                self._compared = compared
-        except (ApiError, Inconclusive, SetupError) as trouble:
-            error.add_note(f"Afterwards the cluster could not be asked more: {trouble}")
-        if self._run.is_teams(item) and (words := blame.policy_behind(error)):
-            raise Inconclusive(f"a policy refuses what the case sends: {words}") from error
-        if blame.is_a_broken_rule(error):
-            blame.excuse_surroundings(error, case, cluster)
+        test = None if self._run.is_teams(item) else partial(_run_again, item)
+        compared = self._compared  # A control run makes comparisons of its own.
+        self._blame = blame_for(error, self._run.backend, Attempt(case, cluster, test))
+        self._compared = compared
+        if self._blame.outcome is Outcome.UNSUPPORTED:
+            unsupported(self._blame.reason)
+        if self._blame.reason:
+            raise Inconclusive(self._blame.reason) from error
 
     @property
     def _server(self) -> str:
@@ -143,12 +140,23 @@ class Judge:
         report = yield
         result = item.stash.get(_RESULT, None)
         if result and result.outcome not in _SETTLED and (call.excinfo or call.when == "call"):
-            result.outcome, result.message = _outcome_of(call)
+            self._take_outcome(result, call)
             if call.when == "call":
                 self._complete(result, item, call, report)
             elif call.excinfo and call.when == "setup" and result.outcome is Outcome.ERROR:
                 self._explain(result, item, call.excinfo, report)
         return report
+
+    def _take_outcome(self, result: Result, call: pytest.CallInfo[None]) -> None:
+        if call.excinfo is None:
+            result.outcome = Outcome.PASSED
+            return
+        is_the_body = call.when == "call"
+        blame = (is_the_body and self._blame) or blame_for(call.excinfo.value)
+        if not (is_the_body or call.excinfo.errisinstance(pytest.skip.Exception)):
+            blame = Blame(Outcome.ERROR)  # Only a case's own body can find fault with the cluster.
+        result.outcome, result.obstacle = blame.outcome, blame.obstacle
+        result.message = blame.reason or _message_of(call.excinfo)
 
     def _complete(
         self,
@@ -160,17 +168,25 @@ class Judge:
         result.seconds = round(report.duration, 4)
         check, cluster = check_of(item), cluster_of(item)
         assert check
-        if self._known_failures:
-            versions = releases.versions_that_ran(check.case, result.nodes, self._server)
-            result.known_reason = reason_for(self._known_failures, result.id, *versions)
         if cluster and self._run.options.report:
             evidence.add_timelines(result, cluster)
-        if result.outcome is Outcome.FAILED:
-            result.bugs = releases.matching_bugs(check.case, result.nodes, self._server)
         if call.excinfo and result.outcome in (Outcome.FAILED, Outcome.ERROR):
             self._explain(result, item, call.excinfo, report)
+        versions = releases.versions_that_ran(check.case, result.nodes, self._server)
+        self._acceptance.settle(result, versions, self._bugs_shown(check.case, result, call))
         if result.outcome is Outcome.FAILED:
-            self._soften(result, report)
+            report.longrepr = printable(result.details)
+        elif result.outcome in (Outcome.DIFFERS, Outcome.KNOWN_FAILURE):
+            report.outcome = "skipped"
+            report.wasxfail = DIFFERS if result.outcome is Outcome.DIFFERS else result.known_reason
+
+    def _bugs_shown(
+        self, case: Case, result: Result, call: pytest.CallInfo[None]
+    ) -> list[BugRecord]:
+        """The fake copies no bug that a release has fixed, so there a failure is always news."""
+        if not (self._run.is_real and call.excinfo and is_a_bugs_symptom(call.excinfo.value)):
+            return []
+        return bugs_of(case, result.nodes, self._server, self._run.backend.findings.gates)
 
     def _explain(
         self,
@@ -200,38 +216,15 @@ class Judge:
             report.longrepr = printable(result.details)  # An error in a case keeps its traceback.
 
     def _command_for(self, item: pytest.Item, case_id: str) -> str:
-        kept = [flag for flag in GATE_FLAGS if flag.name in ("suite", "strict")]
+        kept = [flag for flag in GATE_FLAGS if flag.name in ("suite", "strict", "fail-on-bugs")]
         words = as_words(item.config.option, [*FLAGS, *kept])
         return shlex.join(["podproof", "run", case_id, *words])
-
-    def _soften(self, result: Result, report: pytest.TestReport) -> None:
-        is_binding = result.basis == "promised" or self._run.options.strict or not self._run.is_real
-        if not is_binding:
-            result.outcome = Outcome.DIFFERS
-        elif result.known_reason:
-            result.outcome = Outcome.KNOWN_FAILURE
-        if result.outcome is not Outcome.FAILED:
-            report.outcome = "skipped"
-            report.wasxfail = result.known_reason if is_binding else DIFFERS
 
 
 def _run_again(item: pytest.Item, cluster: Cluster) -> None:
     assert isinstance(item, pytest.Function)
     given = item.funcargs | {"cluster": cluster}
     item.obj(**{name: given[name] for name in inspect.signature(item.obj).parameters})
-
-
-def _outcome_of(call: pytest.CallInfo[None]) -> tuple[Outcome, str]:
-    if call.excinfo is None:
-        return Outcome.PASSED, ""
-    error = call.excinfo.value
-    if isinstance(error, pytest.skip.Exception):
-        unsupported = str(error).startswith(UNSUPPORTED)
-        outcome = Outcome.UNSUPPORTED if unsupported else Outcome.NOT_RUN
-        return outcome, str(error).removeprefix(UNSUPPORTED)
-    # Only a case's own body can find fault with the cluster.
-    failed = call.when == "call" and blame.is_a_broken_rule(error)
-    return Outcome.FAILED if failed else Outcome.ERROR, _message_of(call.excinfo)
 
 
 def _message_of(raised: pytest.ExceptionInfo[BaseException]) -> str:

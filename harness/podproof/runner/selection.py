@@ -2,8 +2,8 @@
 
 import difflib
 import hashlib
-from collections.abc import Collection, Sequence
-from pathlib import Path
+import shlex
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import pytest
@@ -12,10 +12,12 @@ from podproof.cases import Check, check_of
 from podproof.errors import UsageError
 from podproof.reporting import json_report
 from podproof.runner import catalogue
+from podproof.runner.config_file import stored_for
 from podproof.runner.invocation import suites_folder
 from podproof.runner.order import slowest_first
 from podproof.runner.run import Run
-from podproof.verdict.results import NAMES_OF_FINDINGS, Outcome, Shard
+from podproof.settings import Options
+from podproof.verdict.results import Outcome, Report, Shard
 
 SHARD = pytest.StashKey[Shard]()
 _FAILED = "podproof-failed"
@@ -31,7 +33,7 @@ class Selection:
         self._failed: list[str] | None = getattr(config, "workerinput", {}).get(_FAILED)
         if not run.is_worker:
             # Read once, since this run's report may take its place.
-            self._failed = _failed_in(self._options.only_failed)
+            self._failed = _failed_in(self._options, config)
             self._check_exist([p for p in self._picks if "/" in p] + (self._failed or []))
 
     @pytest.hookimpl(optionalhook=True)
@@ -104,11 +106,33 @@ def _digest(checks: Sequence[Check]) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
 
 
-def _failed_in(path: Path | None) -> list[str] | None:
-    if path is None:
+def _failed_in(options: Options, config: pytest.Config) -> list[str] | None:
+    if (path := options.only_failed) is None:
         return None
-    cases = (case for case in json_report.load(path).cases if case.suite not in NAMES_OF_FINDINGS)
-    failed = sorted({case.id for case in cases if case.outcome in _UNSETTLED})
+    report = json_report.load(path)
+    failed = {c.id for c in report.cases if c.command == "run" and c.outcome in _UNSETTLED}
     if not failed:
         raise UsageError(f"no case failed or broke in {path}, so there is nothing to run again")
-    return failed
+    is_chosen = config.option.podproof_backend or "backend" in stored_for(config.option)
+    if forgotten := list(_forgotten_flags(report, options, bool(is_chosen or options.in_cluster))):
+        raise UsageError(
+            f"{path} is from a run with {shlex.join(forgotten)}, and elsewhere its failures might "
+            "pass; give those flags again, or other values for them"
+        )
+    return sorted(failed)
+
+
+def _forgotten_flags(report: Report, options: Options, has_a_backend: bool) -> Iterator[str]:
+    if report.backend in ("kind", "existing") and not has_a_backend:
+        yield f"--backend={report.backend}"
+        if report.backend == "existing" and report.context:
+            yield f"--context={report.context}"
+    elif report.backend != options.backend:
+        return  # The user has chosen another backend on purpose.
+    if report.kind_image and not options.kind_image:
+        yield f"--kind-image={report.kind_image}"
+    if not options.node_selector:
+        yield from (f"--node-selector={key}={value}" for key, value in report.node_selector.items())
+    failed = (case for case in report.cases if case.outcome is Outcome.FAILED)
+    if report.strict and not options.strict and any(case.basis == "observed" for case in failed):
+        yield "--strict"

@@ -16,7 +16,7 @@ from podproof.cases import Check, check_of
 from podproof.errors import UsageError
 from podproof.kube.versions import VersionRange
 from podproof.runner import invocation
-from podproof.verdict.results import NAMES_OF_FINDINGS
+from podproof.verdict.results import RESERVED_SUITES
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _DECORATOR = re.compile(r"([\w.]+\.)?(cluster_case|on_cluster)\(")
@@ -123,7 +123,7 @@ def _declared(item: pytest.Item) -> Check:
     case, test, problem = check.case, getattr(item, "function", None), ""
     if not _ID.fullmatch(case.id):
         problem = f"{case.id!r} is no id; write it like team/group/name"
-    elif case.suite in (*invocation.suite_names(), *NAMES_OF_FINDINGS):
+    elif case.suite in (*invocation.suite_names(), *RESERVED_SUITES):
         problem = f"ids that start with {case.suite}/ are podproof's; start with a name of your own"
     elif inspect.iscoroutinefunction(test) or inspect.isasyncgenfunction(test):
         problem = "a case cannot be async; call asyncio.run inside it"

@@ -1,86 +1,140 @@
-"""Whose fault it is that a case did not pass. Only a broken rule is the cluster's."""
+"""Decides who is to blame for an error. Only a broken rule says anything about conformance."""
 
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
 import pytest
 from kubernetes.client import ApiException
 
 from podproof.backends.backend import Backend
-from podproof.cases import Case, unsupported
-from podproof.cluster import Cluster, changes_in, driver_of, observer_of
+from podproof.cases import UNSUPPORTED, Case, RuledOut, is_a_bugs_symptom
+from podproof.cluster import Cluster, changes_in, evicted_by, observer_of
 from podproof.cluster.profile import refusals
-from podproof.cluster.profile.admission import Changes, replay
 from podproof.cluster.timeline.observer import WaitedInVain
 from podproof.cluster.timeline.stalls import disruption_of, stall_of
-from podproof.errors import Inconclusive
+from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import uid_of
-from podproof.settings import Options
+from podproof.kube.objects import name_of, uid_of
+from podproof.verdict.control import Control, run_control
+from podproof.verdict.results import Obstacle, Outcome
 
 
-def is_a_broken_rule(error: BaseException) -> bool:
-    """As opposed to a server's trouble, a missing right or a bug in the case."""
+@dataclass(frozen=True)
+class Blame:
+    outcome: Outcome
+    """`FAILED` blames the cluster or the application. The others say that nothing was learned."""
+    reason: str = ""
+    """Empty if the error's own message says it all."""
+    obstacle: Obstacle = ""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One run of a case, whose namespace can still be examined."""
+
+    case: Case
+    cluster: Cluster
+    test: Callable[[Cluster], object] | None = None
+    """Runs a shipped case again. A team's case has none, since no policy excuses it."""
+
+
+def blame_for(
+    error: BaseException, backend: Backend | None = None, attempt: Attempt | None = None
+) -> Blame:
+    """With an `attempt`, a failure is also checked against admission and the pods' surroundings."""
+    if isinstance(error, pytest.skip.Exception):
+        return _of_a_skip(error)
     if reply := _as_api_error(error):
-        return reply.is_about_the_request
-    return isinstance(error, AssertionError | pytest.fail.Exception)
+        if blame := _of_a_refusal(reply, backend, attempt):
+            return blame
+        is_a_broken_rule = reply.is_about_the_request
+    else:
+        is_a_broken_rule = isinstance(error, AssertionError | pytest.fail.Exception)
+    blame = Blame(Outcome.FAILED if is_a_broken_rule else Outcome.ERROR)
+    if not attempt or isinstance(error, SetupError):
+        return blame
+    by_admission = None
+    try:
+        by_admission = _of_admission(error, attempt)
+    except (ApiError, Inconclusive, SetupError) as trouble:
+        error.add_note(f"Afterwards the cluster could not be asked more: {trouble}")
+    if by_admission and by_admission.outcome is Outcome.UNSUPPORTED:
+        return by_admission
+    if not is_a_broken_rule:
+        return blame
+    return _of_surroundings(error, attempt) or by_admission or blame
 
 
-def excuse_missing_right(error: BaseException, backend: Backend) -> None:
-    __tracebackhide__ = True
-    reply = _as_api_error(error)
-    right = refusals.missing_right(reply.message) if reply and reply.code == 403 else None
-    if right and backend.may_lack(*right):
-        unsupported(f"the user may not {right[0]} {right[1]}; see `podproof rbac`")
+def _of_a_skip(skip: BaseException) -> Blame:
+    if not str(skip).startswith(UNSUPPORTED):
+        return Blame(Outcome.NOT_RUN, str(skip))
+    obstacle = skip.obstacle if isinstance(skip, RuledOut) else ""
+    return Blame(Outcome.UNSUPPORTED, str(skip).removeprefix(UNSUPPORTED), obstacle)
 
 
-def policy_behind(error: BaseException) -> str:
-    reply = _as_api_error(error)
-    return refusals.policy_words(reply.message) if reply else ""
+def _of_a_refusal(
+    reply: ApiError, backend: Backend | None, attempt: Attempt | None
+) -> Blame | None:
+    right = refusals.missing_right(reply.message) if reply.code == 403 else None
+    if right and backend and backend.may_lack(*right):
+        reason = f"the user may not {right[0]} {right[1]}; see `podproof rbac`"
+        return Blame(Outcome.UNSUPPORTED, reason, "" if backend.goes_without(*right) else "rights")
+    if words := refusals.policy_words(reply.message):
+        if attempt and not attempt.test:
+            return Blame(Outcome.ERROR, f"a policy refuses what the case sends: {words}")
+        return Blame(Outcome.UNSUPPORTED, f"a policy refuses it: {words}", "policy")
+    return None
 
 
-def excuse_policy(case: Case, cluster: Cluster, test: Callable[[Cluster], object]) -> None:
-    """Call a failed case unsupported if a policy or the configuration explains the failure."""
-    __tracebackhide__ = True
-    for event in observer_of(cluster).events(fieldSelector="reason=FailedCreate"):
+def _of_admission(error: BaseException, attempt: Attempt) -> Blame | None:
+    """A failure is excused only if what admission did explains that very failure."""
+    if not attempt.test:
+        return None
+    for event in observer_of(attempt.cluster).events(fieldSelector="reason=FailedCreate"):
         message = event.get("message", "")
         is_passing = refusals.may_pass(message) and "exceeded quota" not in message
         if (words := refusals.policy_words(message)) and not is_passing:
-            unsupported(f"a policy refuses it: {words}")
-    if (changed := changes_in(cluster)) and not _passes_in_spite_of(changed, case, test):
-        named = sorted({str(change) for found in changed.values() for change in found})
-        unsupported(f"admission or the configuration changes {', and '.join(named)}")
+            if isinstance(error, WaitedInVain):
+                return Blame(Outcome.UNSUPPORTED, f"a policy refuses it: {words}", "policy")
+            return _undecided(f"a policy refused a controller's pod ({words})", error)
+    if not (changed := changes_in(attempt.cluster)):
+        return None
+    named = sorted({str(change) for found in changed.values() for change in found})
+    changes = f"admission or the configuration changes {', and '.join(named)}"
+    match run_control(error, attempt.case, changed, attempt.test):
+        case Control.FAILS_ALIKE:
+            return Blame(Outcome.UNSUPPORTED, changes, "policy")
+        case Control.IS_UNCLEAR:
+            return _undecided(changes, error)
+    return None
 
 
-def excuse_surroundings(error: BaseException, case: Case, cluster: Cluster) -> None:
-    """Give no verdict if a pod was preempted, or a wait ran out before the pod had started."""
-    __tracebackhide__ = True
-    latest = [history[-1] for history in observer_of(cluster).journal.histories()]
+def _undecided(cause: str, error: BaseException) -> Blame:
+    reason = (
+        f"the case failed, but {cause}, and podproof cannot tell whether that is why; exempt "
+        f"podproof's pods from the policy, or list the case in --known-failures\n{error}"
+    )
+    return Blame(Outcome.ERROR, reason, "policy")
+
+
+def _of_surroundings(error: BaseException, attempt: Attempt) -> Blame | None:
+    """A pod was evicted or turned away, or a wait ran out before the pod had started."""
+    observer = observer_of(attempt.cluster)
+    latest = [history[-1] for history in observer.journal.histories()]
+    evicted = evicted_by(attempt.cluster)
     for seen in latest:
-        if cause := disruption_of(seen.pod):
-            raise Inconclusive(f"{cause}, so this says nothing of the rule: {error}") from None
-    if isinstance(error, WaitedInVain):
-        events = observer_of(cluster).events()
+        if cause := disruption_of(seen.pod, is_evicted_by_us=name_of(seen.pod) in evicted):
+            return Blame(Outcome.ERROR, f"{cause}, so this says nothing of the rule: {error}")
+    if isinstance(error, WaitedInVain) and not is_a_bugs_symptom(error):
+        events = observer.events()
         for seen in [v for v in latest if uid_of(v.pod) in error.uids] or latest:
             stall = None if seen.removed else stall_of(seen.pod, events)
-            if stall and stall[0] not in case.judges:
+            if stall and stall[0] not in attempt.case.judges:
                 advice = "if the cluster is only slow, raise --timeout-scale"
-                raise Inconclusive(f"{stall[1]}; {advice}\n{error}") from None
-
-
-def _passes_in_spite_of(changed: Changes, case: Case, test: Callable[[Cluster], object]) -> bool:
-    """On the fake, which keeps every rule. If so, the changes cannot be what failed the case."""
-    from podproof.backends.fake import FakeBackend
-
-    if not all(change.is_simulated for found in changed.values() for change in found):
-        return False
-    with suppress(Exception, pytest.fail.Exception, pytest.skip.Exception):
-        with FakeBackend(Options()).cluster(case) as control:
-            replay(driver_of(control), changed)
-            test(control)
-        return True
-    return False
+                return Blame(Outcome.ERROR, f"{stall[1]}; {advice}\n{error}")
+    return None
 
 
 def _as_api_error(error: BaseException) -> ApiError | None:

@@ -6,7 +6,7 @@ becoming 1.3.
 
 import difflib
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -24,7 +24,7 @@ from podproof.files import (
     text_of,
 )
 from podproof.kube.versions import VersionRange, parse_version
-from podproof.verdict.results import BROKE, NAMES_OF_FINDINGS, Report, Result
+from podproof.verdict.results import BROKE, RESERVED_SUITES, Report, Result
 
 FORMAT = 1
 
@@ -55,21 +55,30 @@ def check_is_new(path: Path) -> None:
         raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
 
 
-def starting_point(report: Report, versions_that_ran: Callable[[Result], list[str]]) -> str:
-    """An entry for each case that failed in the run, limited to the minor version that ran it.
-
-    With no version, the entry holds for all.
-    """
-    entries = {
-        (case.id, minor): {"id": case.id, "reason": case.known_reason or case.headline}
-        | ({"versions": minor} if minor else {})
-        for case in report.cases
-        if case.outcome in BROKE
-        for minor in ["{}.{}".format(*parse_version(v)) for v in versions_that_ran(case)] or [""]
-    }
+def starting_point(report: Report) -> str:
+    """The text of a file with an entry for each case that failed in the run."""
+    failed = (case for case in report.cases if case.outcome in BROKE or case.is_undecided)
+    entries = {str(entry): entry for case in failed for entry in _entries_for(case)}
     document = {"format": FORMAT, "known_failures": list(entries.values())}
     advice = "# Replace each reason with why the failure is accepted, and where it is tracked.\n"
     return advice + yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=100)
+
+
+def _entries_for(case: Result) -> Iterator[dict[str, str]]:
+    """An entry holds for a bug's range, or else for the minor releases that ran the case.
+
+    An application's failure does not depend on the release, so its entry holds for all.
+    """
+    if bugs := [bug for bug in case.known_bugs if bug.versions and not bug.runtime]:
+        for bug in bugs:
+            yield {"id": case.id, "reason": str(bug), "versions": bug.versions}
+        return
+    entry = {"id": case.id, "reason": case.known_reason or "; ".join(case.bugs) or case.headline}
+    if case.command == "check" or not case.versions:
+        yield entry
+        return
+    for version in case.versions:
+        yield entry | {"versions": "{}.{}".format(*parse_version(version))}
 
 
 def _entry_nodes(root: yaml.Node | None) -> list[yaml.Node]:
@@ -90,7 +99,7 @@ def _entry(node: yaml.Node, case_ids: Collection[str]) -> KnownFailure:
         if required not in fields or not text_of(fields[required]):
             raise Mistake(node, f"this entry has no {required}; every entry needs one")
     pattern = text_of(fields["id"])
-    is_of_a_finding = pattern.partition("/")[0] in NAMES_OF_FINDINGS
+    is_of_a_finding = pattern.partition("/")[0] in RESERVED_SUITES
     if case_ids and not is_of_a_finding and not any(fnmatchcase(i, pattern) for i in case_ids):
         nearest = difflib.get_close_matches(pattern, case_ids, n=1, cutoff=0)[0]
         is_of_another_suite = pattern.partition("/")[0] != nearest.partition("/")[0]

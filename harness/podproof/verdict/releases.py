@@ -1,10 +1,9 @@
 """Which releases a case has met, and what follows: is its rule theirs, and is its failure known?"""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from podproof.backends.backend import Findings
-from podproof.cases import Bug, Case
+from podproof.cases import Case
 from podproof.cluster import Cluster, driver_of
 from podproof.cluster.timeline.moments import Version
 from podproof.features import ON_BY_DEFAULT_SINCE, Feature
@@ -51,22 +50,6 @@ def why_it_does_not_apply(case: Case, nodes: Sequence[NodeRecord], server: str) 
             if node.kubelet and parse_version(node.kubelet) < min(since, parse_version(server)[:2]):
                 return f"{feature} needs kubelet {since[0]}.{since[1]}, and this is {node.kubelet}"
     return ""
-
-
-def matching_bugs(case: Case, nodes: Sequence[NodeRecord], server: str) -> list[str]:
-    def affects(bug: Bug) -> bool:
-        runtimes = (node.runtime.partition("://") for node in nodes)
-        versions = [version for name, _, version in runtimes if name == bug.runtime]
-        met = versions if bug.runtime else versions_that_ran(case, nodes, server)
-        with suppress(ValueError):  # A runtime may call its version anything.
-            return any(v in VersionRange.parse(span) for span in bug.versions for v in met)
-        return False
-
-    return [
-        (f"{bug.link} if the gate {bug.gate} is on, " if bug.gate else f"{bug.link}, ")
-        + (f"fixed in {bug.fixed_in}" if bug.fixed_in else "with no fix known")
-        for bug in filter(affects, case.bugs)
-    ]
 
 
 def untried_pools(found: Findings, cases: list[Result]) -> list[UntriedPool] | None:

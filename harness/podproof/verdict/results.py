@@ -1,11 +1,16 @@
-"""What a run found, and the verdict that follows from it. These records are `report.json`."""
+"""What a command found. These records are `report.json`."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Literal, TypeAlias
 
 from podproof.cluster.timeline.record import PodRecord
-from podproof.verdict.exit_status import CONFORMS, DOES_NOT_CONFORM, NO_VERDICT
+
+Command: TypeAlias = Literal["run", "check", "explore", "merge"]
+Obstacle: TypeAlias = Literal["", "policy", "rights", "namespace"]
+"""What kept a case from being judged, unless that was the version, the backend or a flag."""
 
 
 class Outcome(StrEnum):
@@ -30,8 +35,8 @@ class Outcome(StrEnum):
 HELD = frozenset({Outcome.PASSED, Outcome.FLAKY})
 BROKE = frozenset({Outcome.FAILED, Outcome.KNOWN_FAILURE})
 RAN = HELD | BROKE | {Outcome.DIFFERS}
-NAMES_OF_FINDINGS = ("check", "explore")
-"""These start the ids that no catalogue has in advance."""
+RESERVED_SUITES = ("check", "explore")
+"""The ids of those commands' results start with their names, so no suite may have one."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,33 @@ class UntriedPool:
         return f"kubelet {self.kubelet} with {self.runtime} (--node-selector {self.node_selector})"
 
 
+@dataclass(frozen=True)
+class BugRecord:
+    """A known upstream bug whose symptom a failure shows."""
+
+    link: str
+    versions: str = ""
+    """The affected range that holds the release which ran. Empty if every release has the bug."""
+    fixed_in: str = ""
+    patch: str = ""
+    """The first patch of the same minor release that fixes it, if there is one."""
+    runtime: str = ""
+    """The container runtime, if the bug and these versions are its own."""
+    gate: str = ""
+
+    @property
+    def name(self) -> str:
+        """Such as `kubernetes#100277`, or else the whole link."""
+        thread = re.fullmatch(r"https://github\.com/[^/]+/([^/]+)/(?:issues|pull)/(\d+)", self.link)
+        return f"{thread[1]}#{thread[2]}" if thread else self.link
+
+    def __str__(self) -> str:
+        if not self.versions:
+            return f"{self.link}, which every release has"
+        subject = f"{self.link} if the gate {self.gate} is on" if self.gate else self.link
+        return f"{subject}, {f'fixed in {self.fixed_in}' if self.fixed_in else 'with no fix known'}"
+
+
 @dataclass
 class Result:
     id: str
@@ -74,7 +106,7 @@ class Result:
     """What promises the rule, or why it is merely observed."""
     nodes: list[NodeRecord] = field(default_factory=list)
     bugs: list[str] = field(default_factory=list)
-    """The known upstream bugs that a failure matches."""
+    """`known_bugs` in words."""
     steps: list[str] = field(default_factory=list)
     """What was done: a failed case's last writes, or how to reproduce a finding."""
     manifest: str = ""
@@ -83,6 +115,20 @@ class Result:
     fix: str = ""
     """For a finding of `podproof check`."""
     rerun: str = ""
+    command: Command = "run"
+    workload: str = ""
+    """The kind and name of what `podproof check` judged."""
+    obstacle: Obstacle = ""
+    versions: list[str] = field(default_factory=list)
+    """The releases of Kubernetes against which bugs and known failures were matched."""
+    known_bugs: list[BugRecord] = field(default_factory=list)
+    is_accepted_bug: bool = False
+    """Whether `--fail-on-bugs` made it a known failure, and not an entry in the user's file."""
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether it failed in a way that a policy may or may not explain."""
+        return self.outcome is Outcome.ERROR and bool(self.obstacle)
 
     @property
     def suite(self) -> str:
@@ -96,7 +142,7 @@ class Result:
     def context(self) -> list[str]:
         """What a reader needs beside the rule and the message."""
         basis = "Promised by" if self.basis == "promised" else "Merely observed"
-        basis = "See" if self.suite == "check" else basis
+        basis = "See" if self.command == "check" else basis
         lines = [f"{basis}: {self.source}"] if self.source else []
         lines += [f"Ran on: {', '.join(map(str, self.nodes))}"] if self.nodes else []
         lines += [f"Known upstream bug: {bug}" for bug in self.bugs]
@@ -169,26 +215,15 @@ class Report:
     mismatches: list[str] = field(default_factory=list)
     """Why merged reports do not make one whole."""
     notes: list[str] = field(default_factory=list)
+    command: Command = "run"
+    fail_on_bugs: str = "fixable"
+    allow_unsupported: bool = False
+    kind_image: str = ""
 
     @property
-    def counts(self) -> Counter[Outcome]:
-        """Of the cases that count: the reference says nothing about a real cluster."""
-        counted = (c for c in self.cases if c.level == "cluster" or self.backend == "fake")
-        return Counter(case.outcome for case in counted)
-
-    @property
-    def exit_status(self) -> int:
-        return self._verdict()[0]
-
-    @property
-    def verdict(self) -> str:
-        partial = f" (partial run: {self.deselected} not selected)" if self.deselected else ""
-        partial += f" (shard {self.shard.index} of {self.shard.count})" if self.shard else ""
-        status, words = self._verdict()
-        if status == NO_VERDICT or self.untried == []:
-            return words + partial
-        untried = "; ".join(map(str, self.untried or ())) or "any other pool (cannot list nodes)"
-        return f"{words}{partial}. Not tried: {untried}"
+    def counted(self) -> list[Result]:
+        """The results that the verdict rests on. The reference says nothing of a real cluster."""
+        return [c for c in self.cases if c.level == "cluster" or self.backend == "fake"]
 
     @property
     def coverage(self) -> list[str]:
@@ -237,23 +272,3 @@ class Report:
             [suite, level, *(str(counts[suite, level, outcome]) for outcome in columns)]
             for suite, level in sorted({key[:2] for key in counts})
         ]
-
-    def _verdict(self) -> tuple[int, str]:
-        counts = self.counts
-        tally = ", ".join(f"{counts[o]} {o.words}" for o in Outcome if counts[o])
-        problem = self.problems[0].splitlines()[0].rstrip(":") if self.problems else ""
-        if self.mismatches:
-            return NO_VERDICT, f"NO VERDICT: {'; '.join(self.mismatches)}" + (
-                tally and f"; {tally}"
-            )
-        if counts[Outcome.FAILED]:
-            return DOES_NOT_CONFORM, f"DOES NOT CONFORM: {tally}" + (problem and f"; and {problem}")
-        if problem:
-            return NO_VERDICT, f"NO VERDICT: {problem}"
-        if counts[Outcome.ERROR] or counts[Outcome.NOT_RUN]:
-            return NO_VERDICT, f"NO VERDICT: {tally}"
-        if not any(counts[outcome] for outcome in RAN):
-            return NO_VERDICT, "NO VERDICT: no case ran"
-        if not any(counts[outcome] for outcome in HELD):
-            return NO_VERDICT, f"NO VERDICT: no case passed: {tally}"
-        return CONFORMS, f"CONFORMS: {tally}"

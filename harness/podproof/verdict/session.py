@@ -10,8 +10,10 @@ from podproof.errors import Inconclusive, SetupError
 from podproof.kube.times import timestamp
 from podproof.settings import Options
 from podproof.verdict.releases import untried_pools
-from podproof.verdict.results import Report, Result
+from podproof.verdict.results import Command, Report, Result
 from podproof.verdict.signals import Interrupts
+
+INTERRUPTED = "the run was interrupted"
 
 
 def backend_for(options: Options, run_id: str) -> Backend:
@@ -29,8 +31,8 @@ def backend_for(options: Options, run_id: str) -> Backend:
 
 
 class Account:
-    def __init__(self, options: Options) -> None:
-        self._options = options
+    def __init__(self, command: Command, options: Options) -> None:
+        self._command, self._options = command, options
         self._started, self._began = timestamp(time.time_ns()), time.monotonic()
 
     def of(self, cases: list[Result], problems: list[str], backend: Backend | None) -> Report:
@@ -49,19 +51,32 @@ class Account:
             timeout_scale=found.timeout_scale,
             node_selector=self._options.node_labels,
             untried=untried_pools(found, cases),
+            command=self._command,
+            fail_on_bugs=self._options.fail_on_bugs,
+            allow_unsupported=self._options.allow_unsupported,
+            kind_image=self._options.kind_image or "",
         )
 
 
 class Session:
-    def __init__(self, options: Options, say: Say) -> None:
+    def __init__(self, command: Command, options: Options, say: Say) -> None:
         self.id = secrets.token_hex(4)
         self.backend = backend_for(options, self.id)
         self.problems: list[str] = []
-        self._account, self._say = Account(options), say
+        self._account, self._say = Account(command, options), say
         self._has_started = False
 
-    def run(self, work: Callable[[ExitStack], None], *, for_cases: bool) -> None:
-        """What `work` puts on the stack is closed with no interrupt, before the backend stops."""
+    def run(
+        self,
+        work: Callable[[ExitStack], None],
+        on_interrupt: Callable[[], None],
+        *,
+        for_cases: bool,
+    ) -> None:
+        """What `work` puts on the stack is closed with no interrupt, before the backend stops.
+
+        `on_interrupt` is called ahead of that clean-up, which a pipeline may not wait for.
+        """
         interrupts = Interrupts()
         try:
             with ExitStack() as held:
@@ -74,14 +89,17 @@ class Session:
                     work(held)
                 finally:
                     interrupts.disarm()
+                    if interrupts.received:
+                        self.problems.append(INTERRUPTED)
+                        on_interrupt()
         except KeyboardInterrupt:
             interrupts.disarm()
         except (SetupError, Inconclusive) as error:
             self.problems.append(str(error))
         finally:
             interrupts.restore()
-        if interrupts.received:
-            self.problems.insert(0, "the run was interrupted")
+        if interrupts.received and INTERRUPTED not in self.problems:
+            self.problems.insert(0, INTERRUPTED)
 
     def versions(self) -> dict[str, str]:
         return self.backend.versions() if self._has_started else {}

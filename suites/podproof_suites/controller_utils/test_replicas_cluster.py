@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from podproof.cases import on_cluster
+from podproof.cases import bug_symptom, on_cluster
 from podproof.kube.objects import dig, is_deleting, name_of
 from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.controllers import deployment, owner_reference, replica_set
@@ -121,12 +121,15 @@ def test_each_pod_is_counted_when_it_is_due(cluster, case):
 
     dues = sorted(row.min_ready - each.ready_for for each in row.pods if each.ready)
     for count, due in enumerate(dues, 1):
-        seen = cluster.wait_for(
-            owner,
-            lambda seen, count=count: dig(seen, "status", "availableReplicas", default=0) >= count,
-            f"have {count} available, {due} s after the pods were made",
-            timeout=30,
-        )
+        with bug_symptom(lambda: dig(cluster.get(owner), "status", "readyReplicas") == len(dues)):
+            seen = cluster.wait_for(
+                owner,
+                lambda seen, count=count: (
+                    dig(seen, "status", "availableReplicas", default=0) >= count
+                ),
+                f"have {count} available, {due} s after the pods were made",
+                timeout=30,
+            )
         elapsed = (cluster.now() - began).total_seconds()
         assert elapsed >= due - _ROUNDING, (
             f"pod {count} was available after {elapsed:.0f} s, not {due}"

@@ -1,6 +1,6 @@
 """When a deleted pod leaves the API: after its containers, by force, or with nothing to stop."""
 
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.conditions import waiting
 from podproof.errors import Inconclusive
 from podproof.kube.objects import dig, uid_of
@@ -66,7 +66,10 @@ def test_forced_deletion_does_not_give_the_pods_grace_period(cluster):
     app = container("app", stops_after(40))
     running = cluster.start(pod("pod", app, held=True, terminationGracePeriodSeconds=LONG_GRACE))
 
-    assert ending(stop(cluster, running, grace=0))["exitCode"] == 137
+    code = ending(stop(cluster, running, grace=0))["exitCode"]
+
+    with bug_symptom(lambda: code == 0):
+        assert code == 137
 
 
 @cluster_case("lifecycle/deletion/grace-only-shrinks", source=cite.OBJECT_META, seconds=6)

@@ -5,8 +5,8 @@ Cases share a restart and wait for one another, so each holds its pod's state wi
 
 from dataclasses import dataclass
 
-from podproof.cases import Bug, Case, cluster_case, on_cluster
-from podproof.conditions import restarted
+from podproof.cases import Bug, Case, bug_symptom, cluster_case, on_cluster
+from podproof.conditions import exited, restarted
 from podproof.features import Feature
 from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped, is_ready, node_of, phase_of
@@ -118,7 +118,8 @@ def test_a_ready_pod_stays_ready(cluster):
     cue(cluster, other)
     cluster.wait_for(other, restarted("witness"))
     since = cluster.timeline(ready).pods[versions_before:]
-    assert all(map(is_ready, since)), "the pod turned unready, though no probe of it failed"
+    with bug_symptom(lambda: not restarts(since[-1])):
+        assert all(map(is_ready, since)), "the pod turned unready, though no probe of it failed"
 
 
 @cluster_case(
@@ -158,7 +159,9 @@ def test_a_container_is_still_restarted_afterwards(cluster):
     cluster.restart_kubelet(node_of(running))
 
     cue(cluster, running)
-    assert restarts(cluster.wait_for(running, restarted()), "proxy") == 0
+    with bug_symptom(lambda: exited(code=1)(cluster.get(running))):
+        again = cluster.wait_for(running, restarted())
+    assert restarts(again, "proxy") == 0
 
 
 @cluster_case(
@@ -192,7 +195,10 @@ def test_a_final_phase_outlasts_the_kubelet(cluster):
 
     cue(cluster, witness)
     cluster.wait_for(witness, has_stopped, "take its cue and finish")
-    assert (phase_of(done), phase_of(cluster.get(done))) == ("Succeeded", "Succeeded")
+    with bug_symptom(
+        lambda: (phase_of(done), phase_of(cluster.get(done))) == ("Succeeded", "Failed")
+    ):
+        assert (phase_of(done), phase_of(cluster.get(done))) == ("Succeeded", "Succeeded")
 
 
 @cluster_case(
@@ -237,7 +243,8 @@ def test_a_pod_is_pending_while_it_initializes_again(cluster):
     cluster.reboot_node(node_of(running))
 
     again = wait_until_running(cluster, running, "init")
-    assert (phase_of(again), is_ready(again), is_running(again)) == ("Pending", False, False)
+    with bug_symptom(lambda: phase_of(again) == "Running" and not is_running(again)):
+        assert (phase_of(again), is_ready(again), is_running(again)) == ("Pending", False, False)
 
 
 @cluster_case(

@@ -1,6 +1,6 @@
 """Text that is not ASCII, on its way through the kubelet's expansion of `$(NAME)`."""
 
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped
 from podproof_fixtures.pods import container
@@ -32,5 +32,6 @@ def test_a_dollar_sign_may_come_before_any_letter(cluster):
 
     seen = cluster.wait_for(created, lambda p: has_stopped(p) or "UTF-8" in complaint(p), "finish")
 
-    assert has_stopped(seen), f"app was never created: {complaint(seen)}"
+    with bug_symptom():
+        assert has_stopped(seen), f"app was never created: {complaint(seen)}"
     assert report(seen) == [VALUE]

@@ -1,6 +1,6 @@
 """A postStart hook runs beside the container's own process, and the kubelet waits for it."""
 
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.features import Feature
 from podproof.kube.pods import has_stopped, is_ready, phase_of
 from podproof_fixtures.pods import container, sidecar
@@ -110,6 +110,11 @@ def test_the_sleep_action_works_as_a_post_start_hook(cluster):
     """A pod whose postStart hook is a sleep starts, and its next container that much later."""
     first = container("first", lifecycle={"postStart": {"sleep": {"seconds": 4}}})
 
-    timeline = cluster.timeline(cluster.start(scripted_pod(first, container(), grace=30)))
+    def is_started_but_unreported():
+        (stuck,) = cluster.list("Pod")
+        return cluster.events(reason="Started") and not stuck["status"].get("containerStatuses")
+
+    with bug_symptom(is_started_but_unreported):
+        timeline = cluster.timeline(cluster.start(scripted_pod(first, container(), grace=30)))
 
     assert timeline["app started"].stamp - timeline["first started"].stamp >= 4

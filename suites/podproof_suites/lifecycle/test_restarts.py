@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from podproof import conditions
-from podproof.cases import Bug, Case, cluster_case, on_cluster
+from podproof.cases import Bug, Case, bug_symptom, cluster_case, on_cluster
 from podproof.features import Feature
 from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped, is_finished, is_ready, phase_of
@@ -170,4 +170,5 @@ def test_a_finished_pod_keeps_its_address(cluster):
 
     addresses = (dig(pod, "status", "podIP") for pod in cluster.timeline(ended).pods)
     since_the_first = list(dropwhile(lambda address: not address, addresses))
-    assert len(set(since_the_first)) == 1, f"podIP went through {since_the_first}"
+    with bug_symptom(lambda: len(set(filter(None, since_the_first))) == 1):
+        assert len(set(since_the_first)) == 1, f"podIP went through {since_the_first}"

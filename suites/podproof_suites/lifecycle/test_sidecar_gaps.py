@@ -1,6 +1,6 @@
 """How a pod stops when one of its sidecars is not running: it has crashed, or never started."""
 
-from podproof.cases import cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.errors import Inconclusive
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import IDLE, NOTE_SIGTERM, stops_after
@@ -28,11 +28,12 @@ def assert_signalled_promptly(cluster, ended, name, after, why):
     __tracebackhide__ = True
     signalled = seconds_from_deletion(cluster, ended, f"{name} SIGTERM")
     if signalled - seconds_from_deletion(cluster, ended, f"{after} exited") >= GRACE - 10:
-        raise AssertionError(
-            f"{name} got SIGTERM only {signalled} s after the pod's deletion, with a grace period "
-            f"of {GRACE} s. {why}, so once {after} had exited there was nothing to wait for."
-            f"\n\n{cluster.timeline(ended)}"
-        )
+        with bug_symptom():
+            raise AssertionError(
+                f"{name} got SIGTERM only {signalled} s after the pod's deletion, with a grace "
+                f"period of {GRACE} s. {why}, so once {after} had exited there was nothing to "
+                f"wait for.\n\n{cluster.timeline(ended)}"
+            )
 
 
 @sidecar_case(

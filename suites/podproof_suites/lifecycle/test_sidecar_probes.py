@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from podproof.cases import Case, on_cluster
+from podproof.cases import Case, bug_symptom, on_cluster
 from podproof.features import Feature
 from podproof.kube.objects import condition, dig
 from podproof.kube.pods import phase_of
@@ -95,5 +95,8 @@ def test_only_readiness_is_judged_while_the_pod_stops(cluster):
     steps = [line for line in last_report(ended) if not line.startswith("failure")]
     assert steps == ["app SIGTERM", "app exits", "proxy SIGTERM", "proxy exits"]
     unready_since = dig(condition(ended, "Ready"), "lastTransitionTime", default="never")
-    assert unready_since < ending(ended)["finishedAt"], "the pod stayed Ready until app had exited"
+    with bug_symptom(lambda: "failure-2" not in last_report(ended)):
+        assert unready_since < ending(ended)["finishedAt"], (
+            "the pod stayed Ready until app had exited"
+        )
     assert phase_of(ended) == "Succeeded"

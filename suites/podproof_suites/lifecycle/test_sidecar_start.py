@@ -1,7 +1,7 @@
 """Sidecars in a pod whose start does not go smoothly."""
 
-from podproof.cases import Bug
-from podproof.conditions import restarted, waiting
+from podproof.cases import Bug, bug_symptom
+from podproof.conditions import exited, restarted, waiting
 from podproof.kube.objects import Object, condition_is_true
 from podproof.kube.pods import has_stopped, phase_of
 from podproof_fixtures.pods import container, sidecar
@@ -113,7 +113,8 @@ def test_a_terminated_sidecar_is_shown_running_again(cluster):
     app = container("app", f"{note('app')}; {SERVE}")
     manifest = scripted_pod(app, init=[sidecar("proxy", script)], restartPolicy="Never")
 
-    back = cluster.wait_for(cluster.apply(manifest), restarted("proxy", times=2))
+    with bug_symptom(lambda: exited("proxy")(cluster.get(manifest))):
+        back = cluster.wait_for(cluster.apply(manifest), restarted("proxy", times=2))
 
     assert (restarts(back, "proxy"), restarts(back)) == (2, 0)
 

@@ -3,7 +3,7 @@
 from itertools import dropwhile
 
 from podproof import conditions
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.features import Feature
 from podproof.kube.pods import is_ready, phase_of
 from podproof_fixtures.pods import container, sidecar
@@ -123,7 +123,8 @@ def test_a_container_restarted_by_its_liveness_probe_must_start_up_again(cluster
     def skipped_startup(pod):
         return restarts(pod) > 1 or (restarts(pod) and status(pod).get("started"))
 
-    assert not ever(cluster, ready, skipped_startup), "the second run skipped its startup probe"
+    with bug_symptom():
+        assert not ever(cluster, ready, skipped_startup), "the second run skipped its startup probe"
 
 
 @cluster_case(
@@ -162,6 +163,11 @@ def test_a_crashed_sidecar_is_probed_again(cluster):
         sidecar("shaky", script, startupProbe=IS_UP),
     ]
 
-    ended = run_once(cluster, container("app", "true"), init=init)
+    def is_back_but_not_started():
+        (stuck,) = cluster.list("Pod")
+        return conditions.running("shaky")(stuck) and not status(stuck, "shaky").get("started")
+
+    with bug_symptom(is_back_but_not_started):
+        ended = run_once(cluster, container("app", "true"), init=init)
 
     assert (phase_of(ended), restarts(ended, "shaky")) == ("Succeeded", 2)

@@ -3,7 +3,7 @@
 import re
 from ipaddress import ip_address
 
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import Object, condition, condition_is_true, dig, labels_of
 from podproof.kube.pods import has_stopped, node_of
@@ -166,7 +166,8 @@ def test_a_rejected_pod_keeps_its_qos_class(cluster):
 
     rejected = cluster.wait_for(bound, has_stopped, "be rejected")
 
-    assert rejected["status"].get("qosClass") == bound["status"]["qosClass"]
+    with bug_symptom(lambda: "qosClass" not in rejected["status"]):
+        assert rejected["status"].get("qosClass") == bound["status"]["qosClass"]
 
 
 @cluster_case("lifecycle/status/agrees-with-its-node", source=docs("reference/node/node-status"))

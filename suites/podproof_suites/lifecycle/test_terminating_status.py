@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from podproof.cases import Case, cluster_case, on_cluster
+from podproof.cases import Case, bug_symptom, cluster_case, on_cluster
 from podproof.kube.objects import condition, dig
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import IDLE, stops_after
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import await_note, count, note, trapping
 from podproof_suites.lifecycle.scripted import probe, sharing_pod
-from podproof_suites.lifecycle.statuses import ending, restarts
+from podproof_suites.lifecycle.statuses import ending, last_report, restarts
 from podproof_suites.lifecycle.waits import stop
 
 
@@ -123,7 +123,10 @@ def test_readiness_is_probed_after_sigterm(cluster):
     ended = stop(cluster, running)
 
     unready_since = dig(condition(ended, "Ready"), "lastTransitionTime", default="never")
-    assert unready_since < ending(ended)["finishedAt"], "the pod stayed Ready until app had exited"
+    with bug_symptom(lambda: "failure-2" not in last_report(ended)):
+        assert unready_since < ending(ended)["finishedAt"], (
+            "the pod stayed Ready until app had exited"
+        )
 
 
 @cluster_case("lifecycle/terminating/liveness-is-not", source=cite.PROBE_TESTS, seconds=14)

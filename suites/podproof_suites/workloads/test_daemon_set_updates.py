@@ -1,6 +1,6 @@
 """How a new template reaches a DaemonSet's pods."""
 
-from podproof.cases import Bug
+from podproof.cases import Bug, bug_symptom
 from podproof.kube.objects import labels_of, uid_of
 from podproof_suites.support.objects import only
 from podproof_suites.support.promises import docs, thread, upstream_test
@@ -72,7 +72,8 @@ def test_an_unavailable_pod_uses_up_the_allowance(cluster):
 
         set_version(cluster, agent, "v2")
 
-        pods = pool.at_rest(agent, currentNumberScheduled=3, updatedNumberScheduled=2)
+        with bug_symptom(lambda: cluster.get(agent)["status"].get("updatedNumberScheduled") == 3):
+            pods = pool.at_rest(agent, currentNumberScheduled=3, updatedNumberScheduled=2)
         assert uid_of(only(pods["b"])) == uid_of(working)
 
 

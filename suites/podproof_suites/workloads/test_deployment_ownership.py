@@ -1,6 +1,6 @@
 """Which ReplicaSets a Deployment takes, makes and keeps, and what it passes on to them."""
 
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.kube.objects import Object, controller_of, dig, labels_of, name_of, uid_of
 from podproof_fixtures.controllers import deployment, replica_set
 from podproof_fixtures.pods import HOLD
@@ -77,7 +77,8 @@ def test_a_long_name_leaves_room_for_the_hash(cluster):
     """A Deployment with the longest name that is allowed gets a ReplicaSet and a pod."""
     web = cluster.apply(deployment("w" * 253, selector={"app": "web"}, template=stuck("v1")))
 
-    replica = only(cluster.wait_for_pods(bool, "exist"))
+    with bug_symptom(lambda: cluster.events(reason="ReplicaSetCreateError")):
+        replica = only(cluster.wait_for_pods(bool, "exist"))
 
     suffix = f"-{labels_of(replica).get('pod-template-hash')}"
     assert name_of(replica_sets(cluster, web)["v1"]) == suffix.rjust(253, "w")

@@ -1,6 +1,6 @@
 """How a Deployment moves pods from one template to the next."""
 
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.kube.objects import condition, dig, is_deleting, labels_of
 from podproof.kube.pods import is_finished, is_ready
 from podproof_fixtures.controllers import deployment
@@ -122,7 +122,8 @@ def test_a_failed_pod_does_not_hold_up_a_recreate(cluster):
     # A Deployment that came later has its pod, so the controllers are not merely behind.
     cluster.apply(deployment("sentinel", template=stuck("v1")))
     cluster.wait_for_pods(bool, "include the sentinel's", labels={"app": "sentinel"})
-    cluster.wait_for_pods(bool, "include a new one, as only a Failed one is left", 5, labels=V2)
+    with bug_symptom():
+        cluster.wait_for_pods(bool, "include a new one, as only a Failed one is left", 5, labels=V2)
 
 
 @cluster_case(

@@ -1,6 +1,6 @@
 """What a Deployment says of its rollout, which is all that `kubectl rollout status` reads."""
 
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.conditions import has_condition
 from podproof.kube.objects import condition, dig
 from podproof.kube.times import SECOND, parse_timestamp
@@ -74,7 +74,8 @@ def test_a_later_pod_becomes_available_too(cluster):
     cluster.sleep(3)
     make_ready(cluster, late)
 
-    wait_for_counts(cluster, web, availableReplicas=2)
+    with bug_symptom(lambda: cluster.get(web)["status"].get("availableReplicas") == 1):
+        wait_for_counts(cluster, web, availableReplicas=2)
 
 
 @cluster_case(

@@ -1,6 +1,6 @@
 """How many pods a Job runs, and when it has succeeded."""
 
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import condition, dig, labels_of, name_of, uid_of
 from podproof.kube.pods import container_statuses, phase_of
@@ -145,9 +145,11 @@ def test_a_suspended_job_has_no_pods(cluster):
     wait_for_counts(cluster, work, active=0)
     cluster.sleep(1)  # So that resuming must change startTime, which counts whole seconds.
     cluster.patch(work, {"spec": {"suspend": False}})
-    status = wait_for_counts(cluster, work, active=1)["status"]
+    with bug_symptom(lambda: cluster.list("Pod")):
+        status = wait_for_counts(cluster, work, active=1)["status"]
     assert not status.get("failed")
-    assert status["startTime"] > resumed["status"]["startTime"], "the deadline's clock ran on"
+    with bug_symptom():
+        assert status["startTime"] > resumed["status"]["startTime"], "the deadline's clock ran on"
 
 
 @cluster_case("workloads/job/words-of-a-suspension", observed=EVENT_WORDS, seconds=3)
@@ -175,4 +177,5 @@ def test_a_suspended_job_of_no_completions_is_complete(cluster):
     """A Job that needs no completions becomes Complete, even if it is created suspended."""
     work = cluster.apply(job(template=inert_pod("work"), suspend=True, completions=0))
 
-    wait_for_end(cluster, work, "Complete")
+    with bug_symptom(lambda: not cluster.get(work)["status"].get("conditions")):
+        wait_for_end(cluster, work, "Complete")

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.kube.objects import condition, dig
 from podproof.kube.pods import container_statuses, is_finished, phase_of
 from podproof.kube.times import SECOND, parse_timestamp
@@ -127,8 +127,12 @@ def test_a_job_is_failed_only_once_its_pods_have_stopped(cluster):
     cluster.patch(work, {"spec": {"activeDeadlineSeconds": 1}})
 
     status = wait_for_end(cluster, work, "Failed")["status"]
-    assert (status.get("ready", 0), status.get("terminating", 0)) == (0, 0)
-    assert all(map(is_finished, cluster.list("Pod"))), "the Job was Failed while its pod still ran"
+    with bug_symptom():
+        assert (status.get("ready", 0), status.get("terminating", 0)) == (0, 0)
+    with bug_symptom():
+        assert all(map(is_finished, cluster.list("Pod"))), (
+            "the Job was Failed while its pod still ran"
+        )
 
 
 @cluster_case("workloads/job/events-tell-the-outcome", observed=EVENT_WORDS, seconds=4)

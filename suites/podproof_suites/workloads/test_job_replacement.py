@@ -1,6 +1,6 @@
 """When a Job replaces a pod, and what it reports meanwhile."""
 
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.kube.objects import dig
 from podproof.kube.pods import container_statuses, is_finished, is_ready
 from podproof_fixtures.controllers import job
@@ -72,7 +72,8 @@ def test_a_job_that_waits_to_retry_counts_its_other_pods(cluster):
     cluster.delete(live_workers(cluster, 3)[0])
 
     active = wait_for_counts(cluster, work, failed=1)["status"].get("active", 0)
-    assert active >= 2, f"two pods are pending, but the Job reports {active} active"
+    with bug_symptom(lambda: active == 0):
+        assert active >= 2, f"two pods are pending, but the Job reports {active} active"
 
 
 @cluster_case(

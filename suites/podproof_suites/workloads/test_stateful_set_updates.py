@@ -1,6 +1,6 @@
 """How a new template reaches a StatefulSet's pods."""
 
-from podproof.cases import Bug
+from podproof.cases import Bug, bug_symptom
 from podproof.conditions import running
 from podproof.kube.objects import labels_of, name_of
 from podproof.kube.pods import is_ready
@@ -86,7 +86,8 @@ def test_a_parallel_update_waits_until_the_new_pod_is_available(cluster):
     new = wait_for_pod(cluster, "db-1", other_than=before["db-1"])
 
     declare_ready(cluster, new, earlier_by=9_000)
-    assert updated(at_rest(cluster, db, readyReplicas=2, availableReplicas=1)) == {"db-1"}
+    with bug_symptom(lambda: cluster.get(db)["status"].get("updatedReplicas") == 2):
+        assert updated(at_rest(cluster, db, readyReplicas=2, availableReplicas=1)) == {"db-1"}
 
     declare_ready(cluster, new, earlier_by=10_100)
     wait_for_pod(cluster, "db-0", other_than=before["db-0"])
@@ -145,7 +146,9 @@ def test_a_corrected_template_reaches_a_broken_pod(cluster):
 
     change_to(cluster, db, probing("v2", "true"))
 
-    cluster.wait_for(wait_for_pod(cluster, "db-0", other_than=broken), is_ready, "be Ready")
+    with bug_symptom(lambda: running()(cluster.get(broken))):
+        replacement = wait_for_pod(cluster, "db-0", other_than=broken)
+    cluster.wait_for(replacement, is_ready, "be Ready")
 
 
 @stateful_set_case(

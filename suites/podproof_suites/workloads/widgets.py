@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from podproof.cases import cluster_case, unsupported
+from podproof.cases import RuledOut, cluster_case
 from podproof.cluster import Cluster, driver_of
 from podproof.features import Feature
 from podproof.kube.definitions import served_resources
@@ -54,7 +54,7 @@ class Widgets(Objects):
             self.page()
         except ApiError as error:
             if error.code == 403:
-                unsupported(f"the context's user has no rights in the API group {group}")
+                raise RuledOut("rights", "the user has no rights in new API groups") from None
             raise
 
     def manifest(self, name: str = "a", metadata: Object | None = None, **fields: Any) -> Object:

@@ -11,7 +11,7 @@ from support.served_cluster import reply
 
 CASES = '''
 from kubernetes.client import CoreV1Api
-from podproof.cases import Bug, cluster_case
+from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.features import Feature
 from podproof_fixtures.pods import container, pod
 
@@ -35,14 +35,46 @@ def await_nowhere(c):
 def run_and_fail(c):
     require(not c.start(pod()))
 
+def show_the_bug(c):
+    started = c.start(pod())
+    with bug_symptom():
+        require(not started)
+
+def after(disturb):
+    def body(c):
+        disturb(c, c.start(pod(held=True)))
+        c.timeline("pod")
+        require(False)
+    return body
+
+def drain(c, victim):
+    mark = {"type": "DisruptionTarget", "status": "True", "reason": "EvictionByEvictionAPI"}
+    c.patch(victim, {"status": {"conditions": [mark]}}, "status")
+
+def turn_away(c):
+    c.patch(c.apply(pod(nodeName="full")), {"status": {"phase": "Failed", "reason": "OutOfpods"}}, "status")
+    c.timeline("pod")
+    require(False)
+
+def fail_elsewhere_on_the_fake(c):
+    stored = c.apply(pod("labelled"))
+    require(not stored["metadata"].get("labels"))
+    require(stored["spec"]["terminationGracePeriodSeconds"] == 30)
+
 BUGS = (
-    Bug("https://example.com/1", ("1.29",), "1.29.7"),
+    Bug("https://example.com/1", ("<1.29.7",), "1.29.7"),
     Bug("https://example.com/2", ("1.34",)),
     Bug("https://example.com/3", ("<1.35",), runtime="cri-o"),
     Bug("https://example.com/4", ("<1.35",), gate="Early"),
 )
 case("passes", lambda c: c.start(pod()))
-case("broken", run_and_fail, source="https://example.com/promise", bugs=BUGS)
+case("other_symptom", run_and_fail, bugs=BUGS)
+case("unfixable", show_the_bug, bugs=(Bug("https://example.com/5", ("<1.35",), "1.35"),))
+case("drained", after(drain))
+case("evicts", after(lambda c, victim: c.evict(victim)))
+case("full", turn_away)
+case("unclear", fail_elsewhere_on_the_fake)
+case("broken", show_the_bug, source="https://example.com/promise", bugs=BUGS)
 case("listed", run_and_fail)
 case("observed", lambda c: require(False), observed="only words")
 case("newer", run_and_fail, versions=">=1.30")
@@ -64,10 +96,11 @@ case("unscheduled", await_nowhere, judges=("scheduling",))
 '''
 EXPECTED = {
     "passed": "passes",
-    "failed": "broken labelled newer_controller not_found unscheduled",
+    "failed": "broken evicts labelled newer_controller not_found other_symptom unscheduled",
+    "known_failure": "unfixable",
     "differs": "observed",
     "unsupported": "changed exact newer newer_feature newer_passing no-further-right refused",
-    "error": "403 500 html no-right own_bug slow typed_500",
+    "error": "403 500 drained full html no-right own_bug slow typed_500 unclear",
 }
 REPLIES = {
     "500": reply(500, {"kind": "Status", "reason": "InternalError", "message": "etcd is down"}),
@@ -131,6 +164,14 @@ def test_each_case_gets_the_outcome_that_its_cause_deserves(gate):
         "https://example.com/1, fixed in 1.29.7",
         "https://example.com/4 if the gate Early is on, with no fix known",
     ]
+    assert run.cases["other_symptom"]["bugs"] == []
+    assert "cannot tell whether that is why" in run.cases["unclear"]["message"]
+    assert [run.cases[name]["obstacle"] for name in ("refused", "no-further-right", "newer")] == [
+        "policy",
+        "rights",
+        "",
+    ]
+    assert "Upgrade to 1.29.7, which fixes 1 known bug" in run.report["verdict"]
     for line in ("Promised by: https://example.com/promise", f"Ran on: {run.old_node} (kubelet"):
         assert line in run.output
 

@@ -61,11 +61,15 @@ def test_an_evicted_pod_is_not_the_applications_fault(machine, existing, served)
     run = machine.podproof("check", "app.yaml", *existing, "--wait=5", "--report=out")
     eventually(lambda: "web" in served.names(PODS))
     (web,) = served.api.list(PODS)["items"]
-    mark = {"conditions": [{"type": "DisruptionTarget", "status": "True", "reason": "Drained"}]}
+    mark = {
+        "conditions": [
+            {"type": "DisruptionTarget", "status": "True", "reason": "EvictionByEvictionAPI"}
+        ]
+    }
     served.api.patch(PODS, web["metadata"]["namespace"], "web", {"status": mark}, "status")
 
     assert run.finish() == 3
-    assert "evicted or preempted pod web" in run.output
+    assert "somebody else evicted pod web" in run.output
 
 
 def test_an_interrupted_check_cleans_up_and_gives_no_verdict(machine, existing, served, as_found):

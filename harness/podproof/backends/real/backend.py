@@ -84,6 +84,9 @@ class RealBackend(ABC):
         vital = {(r.verb, r.resource, r.group) for r in self._rights(True) if r.essential}
         return (verb, resource, group) not in vital
 
+    def goes_without(self, verb: str, resource: str, group: str) -> bool:
+        return bool(self.tenancy.namespaces) and not rights.is_an_admins(verb, resource, group)
+
     def prepare(self, say: Say, for_cases: bool) -> None:
         http, found = self.driver.http, self.findings
         say(f"testing {self.driver.api_client.configuration.host} (context {self.context})")

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from urllib3 import BaseHTTPResponse
 
-from podproof.cases import Case, unsupported
+from podproof.cases import Case, RuledOut
 from podproof.cluster.driver import Driver
 from podproof.cluster.profile import refusals
 from podproof.cluster.profile.changes import Change, changes, exact_changes
@@ -47,7 +47,8 @@ def replay(driver: Driver, changed: Changes) -> None:
         body = clone(write.body)
         if write.method == "POST" and write.object and (pod := pod_in(write.plural, body)):
             for change in changed.get(_identity(write), ()):
-                change.apply(pod["spec"])
+                if change.path != "containers":  # Only the names of injected ones are known.
+                    change.apply(pod["spec"])
         return send(body)
 
     add_step(driver.api_client, Stage.REPLAY, handle)
@@ -60,6 +61,8 @@ class Admission:
         self._driver, self._profile, self._case = driver, profile, case
         self._created: list[tuple[Write, BaseHTTPResponse]] = []
         self.requests: deque[str] = deque(maxlen=_MOST_REQUESTS)
+        self.evicted: set[str] = set()
+        """The names of the pods that the case asked to evict."""
         self._is_asking = False
         add_step(driver.api_client, Stage.PROFILE, self._handle)
 
@@ -71,6 +74,8 @@ class Admission:
         __tracebackhide__ = True
         if self._is_asking:
             return send(write.body)
+        if write.subresource == "eviction":
+            self.evicted.add(write.name)
         if isinstance(self._case, TeamsCase):
             profile = self._profile.suited_to(write.plural, write.object or {})
             response = send(_shaped(write, profile, self._case.exact))
@@ -81,12 +86,12 @@ class Admission:
         self.requests.append(f"{response.status} {_in_words(write)}{_gist(write)}")
         if response.status >= 400:
             if words := refusals.policy_words(_message_of(response)):
-                unsupported(f"a policy refuses it: {words}")
+                raise RuledOut("policy", f"a policy refuses it: {words}")
         elif write.method == "POST" and write.object and pod_in(write.plural, write.object):
             self._created.append((write, response))
             if self._case.exact and (stored := pod_in(write.plural, reply_of(response))):
                 for change in exact_changes(_spec_of(write), stored["spec"], self._case.exact):
-                    unsupported(f"admission changes {change}, on which it depends")
+                    raise RuledOut("policy", f"admission changes {change}, on which it depends")
         return response
 
     def _all_changes(self) -> Iterator[tuple[tuple[str, str], list[Change]]]:

@@ -8,7 +8,12 @@ from podproof.kube.pods import container_statuses, is_finished, node_of
 
 _PULLING = ("ErrImagePull", "ImagePullBackOff", "RegistryUnavailable")
 _CREATING = ("ContainerCreating", "PodInitializing")
-_BY_SURROUNDINGS = ("PreemptionByScheduler", "TerminationByKubelet", "DeletionByTaintManager")
+_BY_SURROUNDINGS = (
+    "PreemptionByScheduler",
+    "TerminationByKubelet",
+    "DeletionByTaintManager",
+    "DeletionByPodGC",
+)
 _WORDS = {
     "scheduling": "was still being scheduled",
     "pulling": "was still pulling its image",
@@ -29,8 +34,14 @@ def stall_of(pod: Object, events: Sequence[Object]) -> tuple[Stage, str] | None:
     return stage, f"pod {name_of(pod)} {_WORDS[stage]}" + (f" ({detail})" if detail else "")
 
 
-def disruption_of(pod: Object) -> str:
+def disruption_of(pod: Object, *, is_evicted_by_us: bool = False) -> str:
+    """Says how somebody else, or a lack of room, ended the pod. Empty if nothing did."""
+    if (reason := dig(pod, "status", "reason", default="")).startswith("OutOf"):
+        return f"the node of pod {name_of(pod)} was full, and turned it away ({reason})"
     mark = condition(pod, "DisruptionTarget") or {}
+    if mark.get("reason") == "EvictionByEvictionAPI" and not is_evicted_by_us:
+        return f"somebody else evicted pod {name_of(pod)}, as a drain or an autoscaler does"
+    # Only a kubelet sets hostIP. Cases disrupt pods on their made-up nodes on purpose.
     if dig(pod, "status", "hostIP") and mark.get("reason") in _BY_SURROUNDINGS:
         return f"pod {name_of(pod)} was disrupted ({mark['reason']}: {mark.get('message')})"
     return ""

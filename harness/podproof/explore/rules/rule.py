@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from podproof.explore.recording import Recording
+from podproof.verdict.rule import Rule
 
 _DOCS = "https://kubernetes.io/docs/concepts"
 LIFECYCLE = f"{_DOCS}/workloads/pods/pod-lifecycle/"
@@ -31,20 +32,17 @@ class Check(NamedTuple):
 Checks: TypeAlias = Iterator[Check]
 
 
-@dataclass(frozen=True)
-class Rule:
-    id: str
-    text: str
-    source: str
+@dataclass(frozen=True, kw_only=True)
+class PodRule(Rule):
     checks: Callable[[Recording], Checks]
 
 
-def rule(name: str, source: str) -> Callable[[Callable[[Recording], Checks]], Rule]:
+def rule(name: str, source: str) -> Callable[[Callable[[Recording], Checks]], PodRule]:
     """The function's docstring is the rule."""
 
-    def make(checks: Callable[[Recording], Checks]) -> Rule:
+    def make(checks: Callable[[Recording], Checks]) -> PodRule:
         text = " ".join((inspect.getdoc(checks) or "").split())
-        return Rule(f"explore/rule/{name}", text, source, checks)
+        return PodRule("explore", f"explore/rule/{name}", text, source, checks=checks)
 
     return make
 

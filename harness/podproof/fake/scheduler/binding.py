@@ -40,6 +40,8 @@ _SURROUNDINGS = (NAMESPACES, NODES, PERSISTENT_VOLUME_CLAIMS, PERSISTENT_VOLUMES
 
 class Scheduler:
     def __init__(self, world: World, usage: placement.Usage) -> None:
+        self.names = {_NAME}
+        """The values of `schedulerName` that it answers to."""
         self._world, self._usage = world, usage
         self._client = world.component(_NAME)
         self._recorder = world.recorder(_NAME)
@@ -55,9 +57,7 @@ class Scheduler:
 
     def _on_pod(self, change: Change) -> None:
         pod, before = change.object, change.previous or change.object
-        if not (
-            pod["spec"].get("schedulerName") == _NAME or node_of(pod) or _awaits_scheduling(pod)
-        ):
+        if not (pod["spec"].get("schedulerName") in self.names or node_of(pod)):
             return
         is_over = change.type == "DELETED" or is_finished(pod)
         is_new = change.previous is None
@@ -96,7 +96,7 @@ class Scheduler:
     def _schedule(self, key: str) -> bool:
         """False if the pod stays just as it was, and so would the rest of its group."""
         pod = self._pods.objects.get(key)
-        if pod is None or not _awaits_scheduling(pod):
+        if not (pod and pod["spec"].get("schedulerName") in self.names and _awaits_scheduling(pod)):
             self._backlog.discard(key)
             return True
         nodes = self._nodes.objects
@@ -188,7 +188,7 @@ def _as_neighbour(pod: Object) -> tuple[str, dict[str, str], bool]:
 def _awaits_scheduling(pod: Object) -> bool:
     spec = pod["spec"]
     held_back = node_of(pod) or spec.get("schedulingGates") or is_deleting(pod) or is_finished(pod)
-    return spec.get("schedulerName") == _NAME and not held_back
+    return not held_back
 
 
 def _explain(objections: list[list[str]]) -> str:

@@ -7,7 +7,7 @@ from urllib3 import BaseHTTPResponse
 
 from podproof.backends.real.namespaces.borrowed import items
 from podproof.backends.real.namespaces.neighbours import Neighbours, selects
-from podproof.cases import unsupported
+from podproof.cases import RuledOut, unsupported
 from podproof.cluster import labels
 from podproof.cluster.driver import Driver
 from podproof.cluster.profile.shaping import merged, pod_in
@@ -39,7 +39,7 @@ class Guard:
             self.has_gone_outside = True
             return send(write.body)
         if self._is_case and (clash := next(self._clashes(write), "")):
-            unsupported(clash)
+            raise RuledOut("namespace", clash)
         if write.method == "DELETE" or not write.object:
             return send(write.body)
         is_ours = write.method == "POST" or not self._neighbours.has(write.resource, write.name)

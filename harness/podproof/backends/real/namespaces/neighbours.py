@@ -11,6 +11,7 @@ from podproof.kube.errors import ApiError
 from podproof.kube.labels import Selector
 from podproof.kube.objects import Object, controller_of, dig, entries_in, labels_of, name_of
 from podproof.kube.resources import (
+    AUTOSCALERS,
     CONFIG_MAPS,
     CONTROLLER_REVISIONS,
     PERSISTENT_VOLUME_CLAIMS,
@@ -42,7 +43,7 @@ class Neighbours:
     def reached_by(
         self, plural: str, workload: Object, own: Container[tuple[str, str]] = ()
     ) -> Iterator[str]:
-        """Says what the workload's pods would mount or read, and what its controller would adopt.
+        """Says what the workload's pods would mount or read, and what else the workload would meet.
 
         `own` has the kind and name of what the run creates. Any other name counts as somebody
         else's if the user may not list its kind.
@@ -52,6 +53,10 @@ class Neighbours:
                 yield f"use {resource.kind} {name}, which is in namespace {self._namespace} already"
             elif self._list(resource) is None and (resource.kind, name) not in own:
                 yield f"use {resource.kind} {name}, and the user may not see whose that is"
+        for autoscaler in self.of(AUTOSCALERS):
+            target = autoscaler["spec"]["scaleTargetRef"]
+            if (f"{target['kind'].lower()}s", target["name"]) == (plural, name_of(workload)):
+                yield f"be scaled by HorizontalPodAutoscaler {name_of(autoscaler)}"
         if plural == "statefulsets":
             yield from self._claims_taken_by(workload)
         if plural in ("statefulsets", "daemonsets"):

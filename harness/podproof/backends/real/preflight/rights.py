@@ -101,6 +101,16 @@ def needed(*, borrows_namespaces: bool, disruptive: bool, for_cases: bool = True
     return _AS_ADMIN + rights + _FINALIZERS + (_DISRUPTIVE if disruptive else [])
 
 
+def is_an_admins(verb: str, resource: str, group: str) -> bool:
+    """Whether it is one that the cases use, and that a namespace's `admin` role grants."""
+    if Right(group, resource, verb) in _AS_ADMIN:
+        return True
+    is_for_controllers = "/" in resource or resource == "controllerrevisions"
+    return (
+        Right(group, resource, verb, essential=False) in _FOR_SOME_CASES and not is_for_controllers
+    )
+
+
 def may_create_namespaces(http: HttpApi) -> bool:
     return not denied(http, _rights("namespaces", "create", namespaced=False))
 

@@ -1,0 +1,44 @@
+"""Decides whether a failure gates: by its basis, the known-failures file and the upstream bugs."""
+
+from collections.abc import Collection, Sequence
+
+from podproof.settings import Options
+from podproof.verdict import known_failures
+from podproof.verdict.results import BugRecord, Outcome, Result
+
+
+class Acceptance:
+    """Reads the known-failures file. Each entry must match one of `case_ids`, if any are given."""
+
+    def __init__(self, options: Options, case_ids: Collection[str] = ()) -> None:
+        self._options = options
+        self._entries = []
+        if options.known_failures:
+            self._entries = known_failures.load(options.known_failures, case_ids)
+
+    def settle(self, result: Result, versions: list[str], bugs: Sequence[BugRecord] = ()) -> None:
+        """Gives the result its final outcome.
+
+        `versions` are the releases of Kubernetes that ran it, and `bugs` those that it shows.
+        """
+        result.versions = versions
+        result.known_reason = known_failures.reason_for(self._entries, result.id, *versions)
+        result.known_bugs = list(bugs)
+        result.bugs = list(map(str, bugs))
+        if not (result.outcome is Outcome.FAILED or result.is_undecided):
+            return
+        if result.basis == "observed" and not self._binds_what_is_observed(result):
+            result.outcome = Outcome.DIFFERS
+        elif result.known_reason:
+            result.outcome = Outcome.KNOWN_FAILURE
+        elif bugs and all(map(self._accepts, bugs)):
+            result.outcome, result.is_accepted_bug = Outcome.KNOWN_FAILURE, True
+            result.known_reason = "; ".join(result.bugs)
+
+    def _binds_what_is_observed(self, result: Result) -> bool:
+        """The fake must match every case. In `explore` it is only compared with itself."""
+        return self._options.strict or (self._options.backend, result.command) == ("fake", "run")
+
+    def _accepts(self, bug: BugRecord) -> bool:
+        policy = self._options.fail_on_bugs
+        return policy == "none" or (policy == "fixable" and not bug.patch)

@@ -1,0 +1,46 @@
+"""Matches a failure to the known upstream bugs of the release that showed it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from podproof.cases import Bug, Case
+from podproof.kube.versions import VersionRange, parse_version
+from podproof.verdict.releases import versions_that_ran
+from podproof.verdict.results import BugRecord, NodeRecord
+
+_MOST_PATCHES = 100
+
+
+def bugs_of(
+    case: Case, nodes: Sequence[NodeRecord], server: str, gates: Mapping[str, bool]
+) -> list[BugRecord]:
+    """The case's bugs that this release has. The caller checks that it has seen their symptom."""
+    found = []
+    for bug in case.bugs:
+        if gates.get(bug.gate, True):  # A user who may not read the gates has only the symptom.
+            with suppress(ValueError):  # A runtime may call its version anything.
+                found += list(_records(bug, _versions_for(bug, case, nodes, server)))[:1]
+    return found
+
+
+def _versions_for(bug: Bug, case: Case, nodes: Sequence[NodeRecord], server: str) -> list[str]:
+    if not bug.runtime:
+        return versions_that_ran(case, nodes, server)
+    runtimes = (node.runtime.partition("://") for node in nodes)
+    return [version for name, _, version in runtimes if name == bug.runtime]
+
+
+def _records(bug: Bug, versions: list[str]) -> Iterator[BugRecord]:
+    for version in versions:
+        for span in bug.versions:
+            if version in VersionRange.parse(span):
+                patch = _patch_that_fixes(bug, version)
+                yield BugRecord(bug.link, span, bug.fixed_in, patch, bug.runtime, bug.gate)
+
+
+def _patch_that_fixes(bug: Bug, version: str) -> str:
+    """The first later patch of the same minor release that lacks the bug, if there is one."""
+    major, minor, patch = parse_version(version)
+    affected = [VersionRange.parse(span) for span in bug.versions]
+    later = (f"{major}.{minor}.{patch + step}" for step in range(1, _MOST_PATCHES))
+    return next((each for each in later if not any(each in span for span in affected)), "")

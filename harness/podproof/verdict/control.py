@@ -1,0 +1,61 @@
+"""The control run: a case that failed is run again on the fake, with admission's changes.
+
+The fake keeps every rule. So if the case fails there in the very same way, the changes explain the
+failure. If it passes, they do not.
+"""
+
+import re
+import traceback
+from collections.abc import Callable
+from enum import Enum, auto
+
+import pytest
+
+from podproof.cases import Case
+from podproof.cluster import Cluster, driver_of, observer_of
+from podproof.cluster.profile.admission import Changes, replay
+from podproof.settings import Options
+
+_BY_CHANCE = re.compile(
+    r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"  # A UID.
+    r"|\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d{9,}\b|0x[0-9a-f]+"  # A time, or an address.
+    r"|-[0-9a-f]{8,12}\b|(-[bcdfghj-np-tv-xz0-9]{5,10})+\b"  # The end of a generated name.
+    r"|-?\d+\.\d+|-?\d+(?= s\b)"  # A duration.
+)
+_MEASURES = re.compile(r"^assert .* [<>]=? ")
+
+
+class Control(Enum):
+    PASSES = auto()
+    FAILS_ALIKE = auto()
+    IS_UNCLEAR = auto()
+    """It fails in another way, or the fake cannot simulate one of the changes."""
+
+
+def run_control(
+    error: BaseException, case: Case, changed: Changes, test: Callable[[Cluster], object]
+) -> Control:
+    from podproof.backends.fake import FakeBackend, schedule_as  # The fake is slow to import.
+
+    changes = [change for found in changed.values() for change in found]
+    try:
+        with FakeBackend(Options()).cluster(case) as control:
+            # A cluster that renames its scheduler, as GKE does, runs a scheduler of that name.
+            schedule_as(control, [c.value for c in changes if c.path == "schedulerName"])
+            replay(driver_of(control), changed)
+            test(control)
+            observer_of(control).check_invariants()
+    except (Exception, pytest.fail.Exception, pytest.skip.Exception) as other:
+        is_alike = _signature(other) == _signature(error)
+        return Control.FAILS_ALIKE if is_alike else Control.IS_UNCLEAR
+    return Control.PASSES if all(change.is_simulated for change in changes) else Control.IS_UNCLEAR
+
+
+def _signature(error: BaseException) -> object:
+    """Where the failure was raised, and what was seen there, without what varies by chance."""
+    frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    first = next((n for n, (code, _) in enumerate(frames) if code.co_name.startswith("test")), 0)
+    headline = _BY_CHANCE.sub("_", str(error).partition("\n")[0])
+    if _MEASURES.match(headline):
+        headline = re.sub(r"-?\d+", "_", headline)
+    return type(error), frames[first:], headline

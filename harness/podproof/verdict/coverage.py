@@ -1,0 +1,55 @@
+"""Whether enough was really tried for a pass to mean something."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from podproof.verdict.results import RAN, Outcome, Report, Result
+
+_ACCEPT = "to accept that, pass --allow-unsupported"
+_MOST_NAMED = 3
+
+
+def gaps_in(report: Report) -> Iterator[str]:
+    """Says for each gap what was not tried, and what the user can do about it."""
+    if report.exploration:
+        yield from _scenarios_not_judged(report)
+    if not report.allow_unsupported:
+        yield from _cases_ruled_out([case for case in report.counted if case.command == "run"])
+        if report.command == "check":
+            yield from _workloads_not_judged(report.cases)
+
+
+def _cases_ruled_out(cases: list[Result]) -> Iterator[str]:
+    """What the version, the backend or the user's own flags rule out counts on neither side."""
+    promised = [case for case in cases if case.basis == "promised"]
+    eligible = [c for c in promised if c.outcome is not Outcome.UNSUPPORTED or c.obstacle]
+    ruled_out = [case for case in eligible if case.outcome is Outcome.UNSUPPORTED]
+    if 10 * len(ruled_out) > len(eligible):
+        ((mostly, _),) = Counter(case.headline for case in ruled_out).most_common(1)
+        yield (
+            f"policies or missing rights ruled out {len(ruled_out)} of {len(eligible)} promised "
+            f"cases, most often because {mostly}; {_ACCEPT}"
+        )
+
+
+def _workloads_not_judged(results: list[Result]) -> Iterator[str]:
+    judged = {result.workload for result in results if result.outcome in RAN}
+    left = list(dict.fromkeys(r.workload for r in results if r.workload not in judged))
+    if left:
+        names = ", ".join(left[:_MOST_NAMED])
+        if len(left) > _MOST_NAMED:
+            names += f" and {len(left) - _MOST_NAMED} more"
+        yield f"podproof could not judge {names}; {_ACCEPT}"
+
+
+def _scenarios_not_judged(report: Report) -> Iterator[str]:
+    counts = report.exploration
+    assert counts
+    # With --strict a difference from the fake gates, so a scenario must be comparable to count.
+    racy = counts.racy if report.strict else 0
+    if 2 * (counts.judged - racy) < counts.scenarios:
+        reasons = Counter(counts.void | counts.unsupported | {"too racy to compare": racy})
+        yield (
+            f"only {counts.judged - racy} of {counts.scenarios} scenarios could be judged, "
+            f"mostly because: {reasons.most_common(1)[0][0]}"
+        )

@@ -1,0 +1,59 @@
+"""A change by admission excuses a failure only if it explains that very failure."""
+
+from functools import partial
+
+import pytest
+
+from mutants.in_lifecycle_stop import the_first_process_is_like_any_other
+from podproof import FakeCluster
+from podproof.backends.fake import schedule_as
+from podproof.cluster.profile.shaping import pod_in
+from podproof.kube.objects import clone
+from podproof.kube.steps import Stage, add_step
+from podproof.verdict.blame import Attempt, blame_for
+from support.running import CLUSTER_CASES, call_case, run_case
+
+GKE = "gke.io/optimize-utilization-scheduler"
+KILLED = "lifecycle/signals/no-trap-ends-with-137"
+
+
+def outcome_of(case_id, admit, fault=lambda _: None):
+    """The fault breaks the cluster under test, and is gone by the time of the control run."""
+
+    def admitting(write, send):
+        body = clone(write.body)
+        if write.method == "POST" and write.object and (pod := pod_in(write.plural, body)):
+            admit(pod["spec"])
+        return send(body)
+
+    with FakeCluster() as cluster:
+        schedule_as(cluster, [GKE])
+        add_step(cluster.api_client, Stage.REPLAY, admitting)
+        with pytest.MonkeyPatch.context() as patch:
+            fault(patch)
+            with pytest.raises(AssertionError) as caught:
+                run_case(case_id, cluster)
+        attempt = Attempt(CLUSTER_CASES[case_id][0], cluster, partial(call_case, case_id))
+        blame = blame_for(caught.value, attempt=attempt)
+    return blame.outcome, blame.obstacle
+
+
+def test_a_broken_kubelet_fails_under_a_renamed_scheduler():
+    def rename(spec):
+        spec["schedulerName"] = GKE
+
+    assert outcome_of(KILLED, rename, the_first_process_is_like_any_other) == ("failed", "")
+
+
+def test_a_change_that_causes_the_failure_excuses_it():
+    def share(spec):
+        spec["shareProcessNamespace"] = True
+
+    assert outcome_of(KILLED, share) == ("unsupported", "policy")
+
+
+def test_a_change_that_the_fake_cannot_simulate_gives_no_verdict():
+    def inject(spec):
+        spec["containers"].append(spec["containers"][0] | {"name": "agent"})
+
+    assert outcome_of(KILLED, inject, the_first_process_is_like_any_other) == ("error", "policy")
