@@ -171,7 +171,6 @@ def test_a_fault_is_found_with_its_fix_and_its_timeline(check, name, seed):
         (web({"name": "app", "image": "nginx"}), "unsupported", "assumes that"),
         (web(container(script="sleep 1 | awk x")), "unsupported", "awk"),
         (web(nodeSelector={"pool": "gpu"}), "unsupported", "on the fake"),
-        (web(replicas=0), "unsupported", "no pod"),
         (work(container(script="sleep 9999")), "error", "still at work"),
         (work(container("log", "true"), container(script="sleep 9999")), "error", "still at work"),
     ],

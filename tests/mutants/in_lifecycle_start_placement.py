@@ -24,7 +24,7 @@ def requests_are_ignored(monkeypatch):
 
 @fault("lifecycle/scheduling/other-scheduler")
 def the_scheduler_takes_every_pod(monkeypatch):
-    monkeypatch.setattr(binding, "_awaits_scheduling", lambda pod: "nodeName" not in pod["spec"])
+    monkeypatch.setattr(binding.Scheduler, "_is_mine", lambda *_: True)
 
 
 @fault("lifecycle/scheduling-gate/*")

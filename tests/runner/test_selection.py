@@ -13,6 +13,8 @@ from podproof.runner.selection import shards_of, smoke_ids
 from podproof.verdict.bugs import bugs_of
 from support.commands import outcomes_in, podproof
 
+OF_PODPROOF = {"schema": 1, "exit_status": 1, "verdict": ""}
+
 
 def test_the_smoke_set_is_quick_promised_and_green_on_the_fakes_release():
     cases = {entry.case.id: entry.case for entry in catalogue.entries()}
@@ -59,7 +61,7 @@ def test_only_what_failed_or_broke_runs_again_even_into_the_same_folder(tmp_path
     cases = [
         {"id": i, "level": "cluster", "outcome": o} for i, o in zip(ids, outcomes, strict=False)
     ]
-    (tmp_path / "report.json").write_text(json.dumps({"schema": 1, "cases": cases}))
+    (tmp_path / "report.json").write_text(json.dumps(OF_PODPROOF | {"cases": cases}))
     again = ["run", "workloads", "--only-failed=.", "--report=.", "-n", workers]
 
     assert podproof(tmp_path, *again).returncode == 0

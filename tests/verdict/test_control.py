@@ -14,6 +14,7 @@ from podproof.verdict.blame import Attempt, blame_for
 from support.running import CLUSTER_CASES, call_case, run_case
 
 GKE = "gke.io/optimize-utilization-scheduler"
+EXITS_WELL = "lifecycle/start-order/init-containers-one-at-a-time"
 KILLED = "lifecycle/signals/no-trap-ends-with-137"
 
 
@@ -28,7 +29,7 @@ def outcome_of(case_id, admit, fault=lambda _: None):
 
     with FakeCluster() as cluster:
         schedule_as(cluster, [GKE])
-        add_step(cluster.api_client, Stage.REPLAY, admitting)
+        add_step(cluster.api_client, Stage.NOTES, admitting)
         with pytest.MonkeyPatch.context() as patch:
             fault(patch)
             with pytest.raises(AssertionError) as caught:
@@ -46,10 +47,10 @@ def test_a_broken_kubelet_fails_under_a_renamed_scheduler():
 
 
 def test_a_change_that_causes_the_failure_excuses_it():
-    def share(spec):
-        spec["shareProcessNamespace"] = True
+    def stop_it_early(spec):
+        spec["activeDeadlineSeconds"] = 2
 
-    assert outcome_of(KILLED, share) == ("unsupported", "policy")
+    assert outcome_of(EXITS_WELL, stop_it_early) == ("unsupported", "policy")
 
 
 def test_a_change_that_the_fake_cannot_simulate_gives_no_verdict():

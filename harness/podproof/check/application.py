@@ -54,16 +54,15 @@ def read_application(paths: Sequence[Path]) -> Application:
             continue
         if why := _why_an_install_does_not_start(obj):
             application.notes.append(f"left out {title_of(obj)}: {why}")
-        elif obj["kind"] in _WORKLOADS.get(group_of(obj), ()):
+        elif _is_a_workload(obj):
             application.workloads.append(_checked(document))
         else:
             application.support.append(document)
             if dig(obj, "spec", "template", "spec", "containers"):
                 application.notes.append(f"{title_of(obj)} is not checked: its kind is unknown")
-    if not application.workloads:
+    if not any(map(_is_a_workload, (document.object for document in seen.values()))):
         kinds = ", ".join(kind for group in _WORKLOADS.values() for kind in group)
-        problem = f"{', '.join(map(str, paths))} holds no workload to run; expected one of {kinds}"
-        raise UsageError("\n".join([problem, *application.notes]))
+        raise UsageError(f"{', '.join(map(str, paths))} holds no workload; expected one of {kinds}")
     return application
 
 
@@ -77,6 +76,10 @@ def title_of(obj: Object) -> str:
 
 def template_of(workload: Object) -> Object:
     return pod_in(f"{workload['kind'].lower()}s", workload) or {}
+
+
+def _is_a_workload(obj: Object) -> bool:
+    return obj["kind"] in _WORKLOADS.get(group_of(obj), ())
 
 
 def _movable(obj: Object) -> Object:
@@ -100,7 +103,7 @@ def _why_an_install_does_not_start(obj: Object) -> str:
         hooks = str(dig(obj, "metadata", "annotations", annotation, default=""))
         if hooks and at_install.isdisjoint(map(str.strip, hooks.split(","))):
             return f"it is {tool} hook for {hooks}"
-    if obj["kind"] in _WORKLOADS.get(group_of(obj), ()):
+    if _is_a_workload(obj):
         job = dig(obj, "spec", "jobTemplate") if obj["kind"] == "CronJob" else obj
         if dig(obj, "spec", "suspend") or dig(job, "spec", "suspend"):
             return "it is suspended"

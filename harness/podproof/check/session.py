@@ -53,7 +53,10 @@ class Check:
         def on_interrupt() -> None:
             outputs.write_so_far(self._report(), self._options)
 
-        self._session.run(work, on_interrupt, for_cases=False)
+        if self._application.workloads:
+            self._session.run(work, on_interrupt, for_cases=False)
+        else:
+            self._session.problems.append("every workload was left out")
         return self._report()
 
     def _on_a_real_cluster(self, stack: ExitStack, images: Sequence[str]) -> None:

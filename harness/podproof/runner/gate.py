@@ -85,6 +85,7 @@ class Gate:
     @pytest.hookimpl(trylast=True)
     def pytest_keyboard_interrupt(self) -> None:
         if self._session and self._gives_verdict and self._run.is_real:
+            self._session.exitstatus = pytest.ExitCode.INTERRUPTED
             outputs.write_so_far(self._report(self._session), self._options)
 
     def pytest_unconfigure(self) -> None:

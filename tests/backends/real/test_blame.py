@@ -52,7 +52,8 @@ def drain(c, victim):
     c.patch(victim, {"status": {"conditions": [mark]}}, "status")
 
 def turn_away(c):
-    c.patch(c.apply(pod(nodeName="full")), {"status": {"phase": "Failed", "reason": "OutOfpods"}}, "status")
+    status = {"phase": "Failed", "reason": "OutOfpods"}
+    c.patch(c.apply(pod(nodeName="full")), {"status": status}, "status")
     c.timeline("pod")
     require(False)
 
@@ -198,7 +199,7 @@ def test_a_failure_outlives_a_failed_clean_up(gate, served):
     served.intercept = lambda r: (
         refusal if r.method == "DELETE" and r.path.count("/") == 4 else None
     )
-    run = gate("broken")
+    run = gate("other_symptom")
     assert run.returncode == 1
     assert run.report["verdict"].startswith("DOES NOT CONFORM: 1 failed; and the clean-up failed")
 

@@ -10,8 +10,9 @@ from podproof.check.confinement import confined
 from podproof.check.installing import Installer
 from podproof.check.privileges import privileges_of
 from podproof.check.session import as_run_once
+from podproof.cli import main
 from podproof.cluster import driver_of
-from podproof.errors import Inconclusive, UsageError
+from podproof.errors import Inconclusive
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import name_of
 from podproof.kube.resources import NAMESPACES, PERSISTENT_VOLUME_CLAIMS
@@ -21,6 +22,7 @@ from support.commands import outcomes_in
 
 RBAC = "rbac.authorization.k8s.io/v1"
 CLAIM = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+SCALING = {"maxReplicas": 9, "scaleTargetRef": {"kind": "Deployment", "name": "web"}}
 ROLE = {"eks.amazonaws.com/role-arn": "arn:aws:iam::1:role/production"}
 
 
@@ -90,6 +92,10 @@ REACHES = {
     ),
     "a Service's traffic": (
         thing("Service", "public", spec={"selector": {"app": "web"}, "ports": [{"port": 80}]}),
+        deployment("web"),
+    ),
+    "an autoscaler": (
+        thing("HorizontalPodAutoscaler", "old", "autoscaling/v2", spec=SCALING),
         deployment("web"),
     ),
     "an orphaned revision": (
@@ -249,6 +255,7 @@ HOOK = {"annotations": {"argocd.argoproj.io/hook": "PostDelete"}}
         (cron_job("purge", template=with_spec(job(), suspend=True)), "suspended"),
         (cron_job("purge", "0 0 31 2 *"), "a day that does not exist"),
         (with_spec(deployment("purge"), paused=True), "paused"),
+        (deployment("purge", 0), "scaled to 0"),
         (job("purge") | {"metadata": {"name": "purge"} | HOOK}, "hook for PostDelete"),
     ],
 )
@@ -256,8 +263,12 @@ def test_what_an_install_would_not_start_is_left_out(read, task, words):
     application = read(task, pod("web"))
     assert [name_of(document.object) for document in application.workloads] == ["web"]
     assert words in application.notes[0]
-    with pytest.raises(UsageError, match=words):
-        read(task)
+
+
+def test_there_is_no_verdict_if_every_workload_is_left_out(tmp_path, capsys):
+    (tmp_path / "app.yaml").write_text(yaml.safe_dump(with_spec(job(), suspend=True)))
+    assert main(["check", str(tmp_path / "app.yaml")]) == 3
+    assert "left out Job work: it is suspended" in capsys.readouterr().out
 
 
 def test_a_cron_jobs_template_cannot_name_another_namespace():

@@ -1,10 +1,12 @@
 """However a run ends, nothing of it remains and nothing else is touched."""
 
+import json
 import signal
 
 import pytest
 
-from podproof.kube.resources import NODES
+from podproof.kube.resources import NODES, PODS
+from podproof_fixtures.pods import pod
 from support.machine import eventually
 
 KIND = "--backend=kind"
@@ -56,6 +58,19 @@ def test_after_a_signal_while_kind_creates_the_cluster(machine, kind, number, wo
     assert run.finish() == 3
     assert "NO VERDICT: the run was interrupted" in run.output
     assert kind.clusters() == machine.records() == []
+
+
+@pytest.mark.parametrize("command", [["run", "lifecycle", "-n2"], ["check", "app.yaml"]])
+def test_the_report_is_written_before_a_clean_up_that_may_be_killed(machine, kind, served, command):
+    (machine.folder / "app.yaml").write_text(json.dumps(pod("web")))
+    kind.hold("delete")
+    run = machine.podproof(*command, KIND, "--report=out")
+    eventually(lambda: set(served.names(PODS)) - {"probe"})
+    run.send_signal(signal.SIGINT)
+    eventually(lambda: kind.calls("delete"))
+    report = json.loads((machine.folder / "out/report.json").read_text())
+    assert report["verdict"].startswith("NO VERDICT: the run was interrupted")
+    assert report["cases"]
 
 
 def test_a_second_ctrl_c_does_not_cut_the_deletion_short(machine, kind):

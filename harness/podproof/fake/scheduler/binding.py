@@ -55,9 +55,12 @@ class Scheduler:
         for resource in _SURROUNDINGS:
             world.informer(resource).on_change(lambda _: self._retry(self._backlog.groups()))
 
+    def _is_mine(self, pod: Object) -> bool:
+        return pod["spec"].get("schedulerName") in self.names
+
     def _on_pod(self, change: Change) -> None:
         pod, before = change.object, change.previous or change.object
-        if not (pod["spec"].get("schedulerName") in self.names or node_of(pod)):
+        if not (self._is_mine(pod) or node_of(pod)):
             return
         is_over = change.type == "DELETED" or is_finished(pod)
         is_new = change.previous is None
@@ -96,7 +99,7 @@ class Scheduler:
     def _schedule(self, key: str) -> bool:
         """False if the pod stays just as it was, and so would the rest of its group."""
         pod = self._pods.objects.get(key)
-        if not (pod and pod["spec"].get("schedulerName") in self.names and _awaits_scheduling(pod)):
+        if not (pod and self._is_mine(pod) and _awaits_scheduling(pod)):
             self._backlog.discard(key)
             return True
         nodes = self._nodes.objects
