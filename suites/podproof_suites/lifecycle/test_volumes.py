@@ -164,8 +164,8 @@ def test_a_change_reaches_a_volume_but_not_a_sub_path(cluster):
     """A change of a ConfigMap reaches a running container's volume, but not a subPath of it."""
     cluster.apply(config_map(colour="red\n"))
     app = reader(f"{until('grep -q blue /config/colour')}; cat /config/colour /fixed")
-    app["env"] = [{"name": "KEY", "value": "colour"}]
-    app["volumeMounts"].append({"name": "config", "mountPath": "/fixed", "subPathExpr": "$(KEY)"})
+    app["env"] = [{"name": "FIELD", "value": "colour"}]
+    app["volumeMounts"].append({"name": "config", "mountPath": "/fixed", "subPathExpr": "$(FIELD)"})
     created = cluster.apply(scripted_pod(app, volumes=[CONFIG], restartPolicy="Never"))
     wait_until_running(cluster, created, "app")
 
