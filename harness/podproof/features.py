@@ -1,5 +1,7 @@
 """What a case can need from a cluster, and which Kubernetes versions offer it."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from podproof.kube.versions import parse_version as parse_version
@@ -19,6 +21,14 @@ class Feature(StrEnum):
     TERMINATING_REPLICAS = "DeploymentReplicaSetTerminatingReplicas"
     ENV_FILES = "EnvFiles"
     HOSTNAME_OVERRIDE = "HostnameOverride"
+    SLEEP_OF_ZERO = "PodLifecycleSleepActionAllowZero"
+    RECURSIVE_READ_ONLY = "RecursiveReadOnlyMounts"
+    UNHEALTHY_POD_EVICTION = "PDBUnhealthyPodEvictionPolicy"
+    JOB_FAILURE_POLICY = "JobPodFailurePolicy"
+    JOB_REPLACEMENT_POLICY = "JobPodReplacementPolicy"
+    JOB_LIMIT_PER_INDEX = "JobBackoffLimitPerIndex"
+    JOB_SUCCESS_POLICY = "JobSuccessPolicy"
+    JOB_MANAGED_BY = "JobManagedBy"
     CLUSTER_WIDE_OBJECTS = "ClusterWideObjects"
     """The case creates Nodes or other objects outside its namespace."""
     POD_GC_THRESHOLD = "PodGCThreshold"
@@ -50,11 +60,43 @@ ON_BY_DEFAULT_SINCE: dict[Feature, tuple[int, int]] = {
     Feature.TERMINATING_REPLICAS: (1, 35),
     Feature.ENV_FILES: (1, 35),
     Feature.HOSTNAME_OVERRIDE: (1, 35),
+    Feature.SLEEP_OF_ZERO: (1, 33),
+    Feature.RECURSIVE_READ_ONLY: (1, 31),
+    Feature.UNHEALTHY_POD_EVICTION: (1, 27),
+    Feature.JOB_FAILURE_POLICY: (1, 26),
+    Feature.JOB_REPLACEMENT_POLICY: (1, 29),
+    Feature.JOB_LIMIT_PER_INDEX: (1, 29),
+    Feature.JOB_SUCCESS_POLICY: (1, 31),
+    Feature.JOB_MANAGED_BY: (1, 32),
 }
 
 
+@dataclass(frozen=True)
+class ServerRelease:
+    """What an API server reports about itself."""
+
+    version: str
+    """The version of its binary."""
+    emulated: str = ""
+    """The earlier minor release that it emulates, such as `1.33`, if there is one."""
+    gates: Mapping[str, bool] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f"{self.version} emulating {self.emulated}" if self.emulated else self.version
+
+    def why_unsupported(self, feature: Feature) -> str | None:
+        """A reported gate counts before the emulated version, and that before the binary's."""
+        major, minor = ON_BY_DEFAULT_SINCE.get(feature, OLDEST_VERSION)
+        if parse_version(self.emulated or self.version) >= (major, minor):
+            if self.gates.get(feature, True):
+                return None
+            return f"the feature gate {feature} is switched off in the API server"
+        # In an older binary, the code behind a gate is too far from what was promised in the end.
+        if self.gates.get(feature) and parse_version(self.version) >= (major, minor - 1):
+            return None
+        return f"{feature} needs Kubernetes {major}.{minor}, and this is {self}"
+
+
 def why_too_old(feature: Feature, server_version: str) -> str | None:
-    since = ON_BY_DEFAULT_SINCE.get(feature, OLDEST_VERSION)
-    if parse_version(server_version) >= since:
-        return None
-    return f"{feature} needs Kubernetes {since[0]}.{since[1]}, and this is {server_version}"
+    """Says why a server of this version, with its default gates, lacks the feature."""
+    return ServerRelease(server_version).why_unsupported(feature)

@@ -108,6 +108,8 @@ class ServedCluster:
             return reply(401, {"reason": "Unauthorized", "message": "Unauthorized"})
         if request.path == "/version":
             return reply(200, {"gitVersion": self.version})
+        if request.path == "/metrics":
+            return Response(200, b"")
         if request.path.endswith("/selfsubjectaccessreviews"):
             asked = json.loads(request.body)["spec"]["resourceAttributes"]
             allowed = (asked["verb"], asked["resource"]) not in self.denied

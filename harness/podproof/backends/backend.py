@@ -30,10 +30,14 @@ class Findings:
     """What a backend learns about its cluster as it starts."""
 
     server: str = ""
+    emulated: str = ""
+    """The earlier minor release that the server emulates, if there is one."""
     context: str = ""
     pools: list[Pool] | None = field(default_factory=list)
     """None if the user may not list nodes."""
     placement: Object = field(default_factory=dict)
+    has_user_ranges: bool = False
+    """Whether each namespace admits only its own range of user ids, as on OpenShift."""
     timeout_scale: float = 1
     gates: dict[str, bool] = field(default_factory=dict)
     """The feature gates that the API server reports. Empty if the user may not read them."""
@@ -63,7 +67,7 @@ class Backend(Protocol):
         """Remove all that the run made, however far `start` got."""
 
     def versions(self) -> dict[str, str]:
-        """Of the `server` and the container `runtime`."""
+        """Returns those of the `server` binary and the `runtime`, and any that is `emulated`."""
 
     def why_unsupported(self, feature: Feature) -> str | None: ...
 

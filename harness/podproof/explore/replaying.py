@@ -1,11 +1,13 @@
 """What a written test calls."""
 
-import json
 from collections.abc import Mapping
 from contextlib import closing
+from dataclasses import replace
 
 import msgspec
 
+from podproof.backends.fake import FakeCluster
+from podproof.backends.real.preflight import release
 from podproof.cases import unsupported
 from podproof.cluster import Cluster
 from podproof.errors import Inconclusive
@@ -15,7 +17,6 @@ from podproof.explore.judging import DIFFERS, by_the_rules, differences_in, why_
 from podproof.explore.playing import Stage
 from podproof.explore.rules import RULES
 from podproof.explore.scenario import FORMAT, Scenario
-from podproof.features import why_too_old
 
 
 def replay(cluster: Cluster, scenario: Mapping[str, object], check: str) -> None:
@@ -30,9 +31,11 @@ def replay(cluster: Cluster, scenario: Mapping[str, object], check: str) -> None
         raise ValueError(f"there is no check {check!r}; choose from {', '.join(known)}")
     parsed = msgspec.convert({k: v for k, v in scenario.items() if k != "format"}, Scenario)
     with closing(Stage(cluster)) as stage:
-        server = stage.driver.http.read("/version")
+        server = release.read_version(stage.driver.http)
+        if not isinstance(cluster, FakeCluster):  # The fake has no metrics.
+            server = replace(server, gates=release.read_gates(stage.driver.http))
         for feature in sorted(parsed.needs):
-            if why := why_too_old(feature, json.loads(server)["gitVersion"]):
+            if why := server.why_unsupported(feature):
                 unsupported(why)
         recording = stage.play(parsed)
     if why := why_void(recording):

@@ -127,6 +127,8 @@ class Scenario:
     def needs(self) -> set[Feature]:
         hooks = (h for c in self.containers for h in (c.post_start, c.pre_stop) if h)
         wanted = {
+            Feature.READY_TO_START_CONTAINERS: True,  # Every play is compared on this condition.
+            Feature.DISRUPTION_CONDITIONS: any(step.action == "evict" for step in self.steps),
             Feature.SIDECARS: bool(self.of_role("sidecar")),
             Feature.SLEEP_ACTION: any(hook.is_sleep_action for hook in hooks),
             Feature.RESIZE: any(step.resizes for step in self.steps),

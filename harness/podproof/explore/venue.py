@@ -54,7 +54,7 @@ class Venue:
                 return Trial(scenario, "unsupported", _in_general(blame.reason))
             return Trial(scenario, "void", _in_general(f"a request failed: {error}"))
         nodes = [recording.node] if recording.node else []
-        if why := releases.why_it_does_not_apply(case, nodes, self._backend.versions()["server"]):
+        if why := releases.why_it_does_not_apply(case, nodes, self._backend.versions()):
             return Trial(scenario, "unsupported", why)
         trial = judge(recording, compares)
         trial.node = recording.node

@@ -108,7 +108,7 @@ class Judge:
         __tracebackhide__ = True
         histories = observer_of(cluster).journal.histories()
         nodes = item.stash[_RESULT].nodes = releases.nodes_that_ran(cluster, histories)
-        if reason := releases.why_it_does_not_apply(case, nodes, self._server):
+        if reason := releases.why_it_does_not_apply(case, nodes, self._run.backend.versions()):
             unsupported(reason)
 
     def _assign_blame(

@@ -233,10 +233,10 @@ class Run:
         """Spares the wait where no kubelet of the cluster could bring the case into its range."""
         if not case.versions:
             return ""
-        server = self.backend.versions()["server"]
+        versions = self.backend.versions()
         pools = self.backend.findings.pools or ()
         choices = [[], *([NodeRecord("", pool.kubelet, pool.runtime)] for pool in pools)]
-        reasons = [why_it_does_not_apply(case, nodes, server) for nodes in choices]
+        reasons = [why_it_does_not_apply(case, nodes, versions) for nodes in choices]
         return reasons[0] if all(reasons) else ""
 
     def _start(self) -> None:

@@ -1,12 +1,12 @@
 """Which releases a case has met, and what follows: is its rule theirs, and is its failure known?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from podproof.backends.backend import Findings
 from podproof.cases import Case
 from podproof.cluster import Cluster, driver_of
 from podproof.cluster.timeline.moments import Version
-from podproof.features import ON_BY_DEFAULT_SINCE, Feature
+from podproof.features import ON_BY_DEFAULT_SINCE, Feature, ServerRelease
 from podproof.kube.errors import tolerating
 from podproof.kube.objects import dig
 from podproof.kube.pods import node_of
@@ -23,7 +23,9 @@ _OF_THE_KUBELET = (
     Feature.RESTART_RULES,
     Feature.ENV_FILES,
     Feature.HOSTNAME_OVERRIDE,
+    Feature.RECURSIVE_READ_ONLY,
 )
+_LAST_PATCH = 999
 
 
 def nodes_that_ran(cluster: Cluster, histories: Sequence[list[Version]]) -> list[NodeRecord]:
@@ -39,16 +41,36 @@ def versions_that_ran(case: Case, nodes: Sequence[NodeRecord], server: str) -> l
     return sorted(set(kubelets)) or [server]
 
 
-def why_it_does_not_apply(case: Case, nodes: Sequence[NodeRecord], server: str) -> str:
-    for version in versions_that_ran(case, nodes, server) if case.versions else ():
-        if version not in VersionRange.parse(case.versions):
-            return f"the rule is for Kubernetes {case.versions}, and this is {version}"
+def why_it_does_not_apply(
+    case: Case, nodes: Sequence[NodeRecord], versions: Mapping[str, str]
+) -> str:
+    """Says why the rule is not for the releases that ran it. `versions` are the backend's."""
+    server = versions["server"]
+    if reason := _why_out_of_range(
+        case, nodes, ServerRelease(server, versions.get("emulated", ""))
+    ):
+        return reason
     for feature in filter(_OF_THE_KUBELET.__contains__, case.needs):
         since = ON_BY_DEFAULT_SINCE[feature]
         for node in nodes:
             # A cluster that switches a gate on early does so for the kubelets of its own release.
             if node.kubelet and parse_version(node.kubelet) < min(since, parse_version(server)[:2]):
                 return f"{feature} needs kubelet {since[0]}.{since[1]}, and this is {node.kubelet}"
+    return ""
+
+
+def _why_out_of_range(case: Case, nodes: Sequence[NodeRecord], server: ServerRelease) -> str:
+    if not case.versions:
+        return ""
+    # A later binary has the fixes of every patch of the release that it emulates.
+    acting = f"{server.emulated}.{_LAST_PATCH}" if server.emulated else server.version
+    ran = versions_that_ran(case, nodes, acting)
+    if server.emulated and any(parse_version(version) > parse_version(acting) for version in ran):
+        ran.append(acting)  # A newer kubelet gets only what the emulated API lets through.
+    for version in ran:
+        if version not in VersionRange.parse(case.versions):
+            actual = server if version == acting else version
+            return f"the rule is for Kubernetes {case.versions}, and this is {actual}"
     return ""
 
 

@@ -170,6 +170,7 @@ TERMINATING = (
             Pod("ready", ready=True),
         ),
         terminating=("deleted-pending", "deleted-running"),
+        needs=(Feature.JOB_REPLACEMENT_POLICY,),
     ),
 )
 

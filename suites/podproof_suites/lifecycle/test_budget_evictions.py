@@ -1,6 +1,7 @@
 """Which evictions a PodDisruptionBudget lets through."""
 
 from podproof.cases import cluster_case
+from podproof.features import Feature
 from podproof.kube.objects import condition, is_deleting
 from podproof.kube.pods import is_ready, phase_of
 from podproof_fixtures.pods import container, pod
@@ -85,7 +86,12 @@ def test_by_default_an_unready_pod_needs_a_healthy_budget(cluster):
     assert_evicts(cluster, unready)
 
 
-@cluster_case("lifecycle/budgets/always-allow-frees-unready-pods", source=_UNHEALTHY, seconds=2)
+@cluster_case(
+    "lifecycle/budgets/always-allow-frees-unready-pods",
+    source=_UNHEALTHY,
+    seconds=2,
+    needs=(Feature.UNHEALTHY_POD_EVICTION,),
+)
 def test_always_allow_guards_only_ready_pods(cluster):
     """Under AlwaysAllow a broken budget still guards a Ready pod, but not once it is unready."""
     victim = staged(cluster, "victim")

@@ -1,6 +1,7 @@
 """What a PodDisruptionBudget may say, and what its controller makes of the pods that it covers."""
 
 from podproof.cases import cluster_case
+from podproof.features import Feature
 from podproof.kube.budgets import ALLOWED
 from podproof.kube.objects import condition, dig
 from podproof.kube.resources import POD_DISRUPTION_BUDGETS
@@ -32,6 +33,7 @@ def verdict(guard):
     "lifecycle/budgets/limits-are-validated",
     source=upstream_test("pkg/apis/policy/validation/validation_test.go"),
     seconds=1,
+    needs=(Feature.UNHEALTHY_POD_EVICTION,),
 )
 def test_a_budget_has_one_sensible_limit(cluster):
     """A budget has at most one limit, a count or 0% to 100%, and only a known policy."""

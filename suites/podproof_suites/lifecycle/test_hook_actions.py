@@ -135,7 +135,7 @@ def test_a_post_start_sleep_delays_the_next_container(cluster):
 @cluster_case(
     "lifecycle/pre-stop/sleep-of-zero",
     source=cite.HOOK_TESTS,
-    needs=(Feature.SLEEP_ACTION,),
+    needs=(Feature.SLEEP_ACTION, Feature.SLEEP_OF_ZERO),
     versions=">=1.33",
     seconds=8,
 )

@@ -27,10 +27,10 @@ _VICTIM_TESTS = upstream_test(
 )
 
 
-def preemption_case(name, **basis):
+def preemption_case(name, *needs, **basis):
     return cluster_case(
         f"lifecycle/preemption/{name}",
-        needs=(Feature.CLUSTER_WIDE_OBJECTS,),
+        needs=(Feature.CLUSTER_WIDE_OBJECTS, *needs),
         judges=("scheduling", "creating"),  # No pod ever gets further on such a Node.
         exact=("priorityClassName", "nodeSelector"),
         seconds=6,
@@ -48,7 +48,11 @@ def wait_until_preempted(cluster, victim):
     return cluster.wait_for(victim, is_deleting, "be preempted")
 
 
-@preemption_case("victim-is-marked-and-given-its-grace", source=_docs("preemption"))
+@preemption_case(
+    "victim-is-marked-and-given-its-grace",
+    Feature.DISRUPTION_CONDITIONS,
+    source=_docs("preemption"),
+)
 def test_a_preemptor_waits_for_its_victim(cluster):
     """A victim gets DisruptionTarget and its grace period, while the preemptor waits, nominated."""
     low, high = classes(cluster, 2)
@@ -170,7 +174,7 @@ def test_a_budget_deflects_preemption_but_cannot_stop_it(cluster):
         assert_preempts(cluster, contender(cluster, "second", high, 1), guarded)
 
 
-@preemption_case("event-names-the-preemptor", observed=cite.WORDING)
+@preemption_case("event-names-the-preemptor", Feature.DISRUPTION_CONDITIONS, observed=cite.WORDING)
 def test_the_words_of_a_preemption(cluster):
     """A victim's Preempted event gives the preemptor's UID, and its condition the scheduler."""
     low, high = classes(cluster, 2)

@@ -137,7 +137,12 @@ def has_lost_its_sandbox(seen):
     return has_stopped(seen) and sandbox == "False"
 
 
-@cluster_case("lifecycle/status/lists-mounts", source=cite.CONTAINER_STATUS, versions=">=1.31")
+@cluster_case(
+    "lifecycle/status/lists-mounts",
+    source=cite.CONTAINER_STATUS,
+    versions=">=1.31",
+    needs=(Feature.RECURSIVE_READ_ONLY,),
+)
 def test_a_status_lists_the_mounts(cluster):
     """A container's status lists its mounts, and says of a read-only one how deep that goes."""
     mounts: list[Object] = [

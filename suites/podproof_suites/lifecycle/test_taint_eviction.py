@@ -18,8 +18,8 @@ FIRE = {"key": "podproof.dev/fire", "value": "small", "effect": "NoExecute"}
 FLOOD = {"key": "podproof.dev/flood", "value": "deep", "effect": "NoExecute"}
 
 
-def taint_case(name, **details):
-    needs = (Feature.CLUSTER_WIDE_OBJECTS,)
+def taint_case(name, *features, **details):
+    needs = (Feature.CLUSTER_WIDE_OBJECTS, *features)
     return cluster_case(f"lifecycle/taints/{name}", needs=needs, exact=("tolerations",), **details)
 
 
@@ -55,7 +55,9 @@ def now(cluster):
     return cluster.now().timestamp()
 
 
-@taint_case("every-taint-needs-a-toleration", source=cite.TAINTS, seconds=6)
+@taint_case(
+    "every-taint-needs-a-toleration", Feature.DISRUPTION_CONDITIONS, source=cite.TAINTS, seconds=6
+)
 def test_one_untolerated_taint_evicts(cluster):
     """A pod stays on a node only if it tolerates each NoExecute taint, by key, value and effect."""
     with empty_nodes(cluster, "node") as [home]:
@@ -137,7 +139,7 @@ def test_a_taint_applies_to_later_pods_and_tolerations(cluster):
         assert not is_deleting(cluster.get(spared)), "the new toleration was not heeded"
 
 
-@taint_case("eviction-says-why", observed=cite.WORDING, seconds=3)
+@taint_case("eviction-says-why", Feature.DISRUPTION_CONDITIONS, observed=cite.WORDING, seconds=3)
 def test_the_words_of_an_eviction(cluster):
     """A pod that a taint drives off is told so in a condition and in an event."""
     with empty_nodes(cluster, "node") as [home]:

@@ -1,6 +1,7 @@
 """What a queue or another controller may do with a Job, and what the API keeps it from doing."""
 
 from podproof.cases import cluster_case
+from podproof.features import Feature
 from podproof.kube.objects import condition_is_true, controller_of, dig, labels_of
 from podproof_fixtures.controllers import job
 from podproof_suites.support.objects import TIER, only
@@ -35,6 +36,7 @@ def _assert_refused(cluster, work, status, field):
     source=job_docs("delegation-of-managing-a-job-object-to-external-controller"),
     versions=_SINCE_MANAGED_BY,
     seconds=3,
+    needs=(Feature.JOB_MANAGED_BY,),
 )
 def test_the_built_in_controller_keeps_to_its_own_jobs(cluster):
     """A Job whose managedBy names another controller gets no pods and no status."""
@@ -54,6 +56,7 @@ def test_the_built_in_controller_keeps_to_its_own_jobs(cluster):
     source=kep(4368),
     versions=_SINCE_MANAGED_BY,
     seconds=2,
+    needs=(Feature.JOB_MANAGED_BY, Feature.JOB_REPLACEMENT_POLICY),
 )
 def test_a_final_condition_needs_the_rest_of_the_story(cluster):
     """Complete or Failed is accepted only with its interim condition, its times and no live pod."""
@@ -72,7 +75,11 @@ def test_a_final_condition_needs_the_rest_of_the_story(cluster):
 
 
 @cluster_case(
-    "workloads/job/status-never-goes-back", source=JOB_API, versions=_SINCE_MANAGED_BY, seconds=2
+    "workloads/job/status-never-goes-back",
+    source=JOB_API,
+    versions=_SINCE_MANAGED_BY,
+    seconds=2,
+    needs=(Feature.JOB_MANAGED_BY,),
 )
 def test_what_a_job_has_reported_stands(cluster):
     """A Job's counts of ended pods cannot fall, nor its start time or its outcome be withdrawn."""
@@ -87,7 +94,11 @@ def test_what_a_job_has_reported_stands(cluster):
 
 
 @cluster_case(
-    "workloads/job/status-lists-real-indexes", source=JOB_API, versions=_SINCE_MANAGED_BY, seconds=2
+    "workloads/job/status-lists-real-indexes",
+    source=JOB_API,
+    versions=_SINCE_MANAGED_BY,
+    seconds=2,
+    needs=(Feature.JOB_MANAGED_BY, Feature.JOB_LIMIT_PER_INDEX),
 )
 def test_the_lists_of_indexes_are_checked(cluster):
     """A Job's status lists indexes in order, below completions, and each with one outcome."""

@@ -26,7 +26,12 @@ from podproof_suites.workloads.workers import (
 _POLICY = job_docs("pod-failure-policy")
 
 
-@cluster_case("workloads/job/failure-policy-fails-the-job", source=_POLICY, seconds=8)
+@cluster_case(
+    "workloads/job/failure-policy-fails-the-job",
+    source=_POLICY,
+    seconds=8,
+    needs=(Feature.JOB_FAILURE_POLICY,),
+)
 def test_a_fatal_exit_code_ends_the_job(cluster):
     """A FailJob rule fails the Job with retries to spare, and its other pods are deleted."""
     rules = [on_exit("Ignore", "In", 41, 43), on_exit("FailJob", "In", 7, 42)]
@@ -41,7 +46,12 @@ def test_a_fatal_exit_code_ends_the_job(cluster):
     assert name_of(only(cluster.list("Pod"))) == name_of(culprit)
 
 
-@cluster_case("workloads/job/failure-policy-sees-init-containers", source=JOB_API, seconds=7)
+@cluster_case(
+    "workloads/job/failure-policy-sees-init-containers",
+    source=JOB_API,
+    seconds=7,
+    needs=(Feature.JOB_FAILURE_POLICY,),
+)
 def test_an_init_container_can_fail_the_job(cluster):
     """A rule that names no container covers init containers, and NotIn matches any other code."""
     template = pod("work", container(script="true"), init=[container("setup", "exit 9")])
@@ -51,7 +61,12 @@ def test_an_init_container_can_fail_the_job(cluster):
     wait_for_end(cluster, work, "Failed", "PodFailurePolicy")
 
 
-@cluster_case("workloads/job/failure-policy-can-miss", source=JOB_API, seconds=8)
+@cluster_case(
+    "workloads/job/failure-policy-can-miss",
+    source=JOB_API,
+    seconds=8,
+    needs=(Feature.JOB_FAILURE_POLICY,),
+)
 def test_a_failure_that_no_rule_matches_is_counted(cluster):
     """No rule matches exit code 0, or another container's code; the failure then simply counts."""
     template = pod("work", container("good", "true"), container("bad", "exit 3"))
@@ -61,7 +76,12 @@ def test_a_failure_that_no_rule_matches_is_counted(cluster):
     assert wait_for_end(cluster, work, "Failed", "BackoffLimitExceeded")["status"]["failed"] == 1
 
 
-@cluster_case("workloads/job/failure-policy-takes-the-first-match", source=_POLICY, seconds=7)
+@cluster_case(
+    "workloads/job/failure-policy-takes-the-first-match",
+    source=_POLICY,
+    seconds=7,
+    needs=(Feature.JOB_FAILURE_POLICY,),
+)
 def test_count_shields_a_failure_from_later_rules(cluster):
     """Only the first rule that matches applies, and Count uses up backoffLimit."""
     rules = [on_exit(action, "In", 5) for action in ("Count", "FailJob")]
@@ -70,7 +90,12 @@ def test_count_shields_a_failure_from_later_rules(cluster):
     wait_for_end(cluster, work, "Failed", "BackoffLimitExceeded")
 
 
-@cluster_case("workloads/job/failure-policy-ignores-an-exit-code", source=_POLICY, seconds=17)
+@cluster_case(
+    "workloads/job/failure-policy-ignores-an-exit-code",
+    source=_POLICY,
+    seconds=17,
+    needs=(Feature.JOB_FAILURE_POLICY,),
+)
 def test_an_ignored_failure_is_free(cluster):
     """A failure that an Ignore rule matches is not counted, and the pod is replaced."""
     policy = {"rules": [on_exit("Ignore", "In", 75)]}
@@ -84,7 +109,7 @@ def test_an_ignored_failure_is_free(cluster):
 @cluster_case(
     "workloads/job/failure-policy-ignores-a-disruption",
     source=_POLICY,
-    needs=(Feature.DISRUPTION_CONDITIONS,),
+    needs=(Feature.DISRUPTION_CONDITIONS, Feature.JOB_FAILURE_POLICY),
     seconds=20,
 )
 def test_an_eviction_can_be_ignored(cluster):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from podproof.cases import Case, cluster_case, on_cluster
+from podproof.features import Feature
 from podproof.kube.objects import Object, condition_is_true, dig, uid_of
 from podproof.kube.pods import is_finished, is_ready
 from podproof_fixtures.controllers import job
@@ -36,7 +37,12 @@ def _wait_for_failed_indexes(cluster, work, indexes):
     return seen
 
 
-@cluster_case("workloads/job/each-index-has-its-own-retries", source=_PER_INDEX, seconds=20)
+@cluster_case(
+    "workloads/job/each-index-has-its-own-retries",
+    source=_PER_INDEX,
+    seconds=20,
+    needs=(Feature.JOB_LIMIT_PER_INDEX,),
+)
 def test_an_index_fails_alone(cluster):
     """Each index gets backoffLimitPerIndex retries. The Job fails only once all have finished."""
     work = cluster.apply(gated_job(backoffLimitPerIndex=1, **indexed(2)))
@@ -57,7 +63,12 @@ def test_an_index_fails_alone(cluster):
     assert (status.get("failed"), status.get("succeeded")) == (3, 1)
 
 
-@cluster_case("workloads/job/too-many-failed-indexes-end-it", source=_PER_INDEX, seconds=6)
+@cluster_case(
+    "workloads/job/too-many-failed-indexes-end-it",
+    source=_PER_INDEX,
+    seconds=6,
+    needs=(Feature.JOB_LIMIT_PER_INDEX,),
+)
 def test_a_job_fails_beyond_max_failed_indexes(cluster):
     """A Job bears maxFailedIndexes failed indexes. With one more it fails and deletes its pods."""
     work = cluster.apply(gated_job(backoffLimitPerIndex=0, maxFailedIndexes=1, **indexed(4)))
@@ -72,7 +83,10 @@ def test_a_job_fails_beyond_max_failed_indexes(cluster):
 
 
 @cluster_case(
-    "workloads/job/failure-policy-fails-an-index", source=job_docs("pod-failure-policy"), seconds=10
+    "workloads/job/failure-policy-fails-an-index",
+    source=job_docs("pod-failure-policy"),
+    seconds=10,
+    needs=(Feature.JOB_FAILURE_POLICY, Feature.JOB_LIMIT_PER_INDEX),
 )
 def test_fail_index_skips_the_retries(cluster):
     """A FailIndex rule gives up one index at once, and the next index takes its turn."""
@@ -105,6 +119,7 @@ _SUCCESSES = (
         rules=[{"succeededIndexes": "1,3"}],
         not_enough=(0, 1, 4),
         decisive=3,
+        needs=(Feature.JOB_SUCCESS_POLICY,),
     ),
     SuccessCase(
         id="workloads/job/success-policy-counts-indexes",
@@ -112,6 +127,7 @@ _SUCCESSES = (
         rules=[{"succeededIndexes": "4"}, {"succeededCount": 2}],
         not_enough=(2,),
         decisive=0,
+        needs=(Feature.JOB_SUCCESS_POLICY,),
     ),
     SuccessCase(
         id="workloads/job/success-policy-counts-among-named-indexes",
@@ -119,6 +135,7 @@ _SUCCESSES = (
         rules=[{"succeededIndexes": "1-3", "succeededCount": 2}],
         not_enough=(0, 3),
         decisive=1,
+        needs=(Feature.JOB_SUCCESS_POLICY,),
     ),
 )
 
@@ -147,6 +164,7 @@ def test_a_success_policy_ends_the_job_early(cluster, case):
     versions=">=1.31",
     about_control_plane=True,
     seconds=16,
+    needs=(Feature.JOB_SUCCESS_POLICY,),
 )
 def test_success_criteria_are_met_before_the_job_is_complete(cluster):
     """A Job that meets its success policy is Complete once its other pods stop, even in error."""

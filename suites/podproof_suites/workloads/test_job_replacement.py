@@ -1,6 +1,7 @@
 """When a Job replaces a pod, and what it reports meanwhile."""
 
 from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.features import Feature
 from podproof.kube.objects import dig
 from podproof.kube.pods import container_statuses, is_finished, is_ready
 from podproof_fixtures.controllers import job
@@ -31,7 +32,12 @@ def _delete_running_worker(cluster):
     return worker
 
 
-@cluster_case("workloads/job/terminating-pod-is-replaced", source=_REPLACEMENT, seconds=20)
+@cluster_case(
+    "workloads/job/terminating-pod-is-replaced",
+    source=_REPLACEMENT,
+    seconds=20,
+    needs=(Feature.JOB_REPLACEMENT_POLICY,),
+)
 def test_by_default_pods_overlap(cluster):
     """By default a deleted pod is a failure at once, and is replaced while it still terminates."""
     work = cluster.apply(gated_job(stops_after(3600), grace=3600))
@@ -43,7 +49,12 @@ def test_by_default_pods_overlap(cluster):
     cluster.delete(worker, grace=0)
 
 
-@cluster_case("workloads/job/replacement-can-wait-for-the-end", source=_REPLACEMENT, seconds=32)
+@cluster_case(
+    "workloads/job/replacement-can-wait-for-the-end",
+    source=_REPLACEMENT,
+    seconds=32,
+    needs=(Feature.JOB_REPLACEMENT_POLICY,),
+)
 def test_under_failed_pods_never_overlap(cluster):
     """Under podReplacementPolicy Failed, a deleted pod is replaced only after it has stopped."""
     outlasts_the_back_off = stops_after(13, exit_code=1)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from podproof.cases import Case, cluster_case, on_cluster
+from podproof.features import Feature
 from podproof.kube.objects import Object
 from podproof_fixtures.controllers import cron_job, job
 from podproof_fixtures.pods import pod
@@ -36,12 +37,14 @@ _REFUSALS = (
         rule="A pod failure policy needs the restart policy Never.",
         manifests=(_job(_FATAL, template=pod(restartPolicy="OnFailure")),),
         field="spec.template.spec.restartPolicy",
+        needs=(Feature.JOB_FAILURE_POLICY,),
     ),
     RefusalCase(
         id="workloads/job/invalid/failure-policy-with-early-replacement",
         rule="A pod failure policy needs the replacement policy Failed.",
         manifests=(_job(_FATAL, podReplacementPolicy="TerminatingOrFailed"),),
         field="spec.podReplacementPolicy",
+        needs=(Feature.JOB_FAILURE_POLICY, Feature.JOB_REPLACEMENT_POLICY),
     ),
     RefusalCase(
         id="workloads/job/invalid/failure-rule",
@@ -54,12 +57,14 @@ _REFUSALS = (
             _job(on_exit("FailIndex", "In", 1), **indexed(2)),
         ),
         field="spec.podFailurePolicy.rules[0]",
+        needs=(Feature.JOB_FAILURE_POLICY, Feature.JOB_LIMIT_PER_INDEX),
     ),
     RefusalCase(
         id="workloads/job/invalid/limit-per-index",
         rule="backoffLimitPerIndex needs an Indexed Job, and maxFailedIndexes needs that limit.",
         manifests=(_job(backoffLimitPerIndex=1), _job(maxFailedIndexes=1, **indexed(2))),
         field="spec.backoffLimitPerIndex",
+        needs=(Feature.JOB_LIMIT_PER_INDEX,),
     ),
     RefusalCase(
         id="workloads/job/invalid/success-policy",
@@ -70,6 +75,7 @@ _REFUSALS = (
             _job(successPolicy={"rules": [{"succeededIndexes": "1-3"}]}, **indexed(3)),
         ),
         field="spec.successPolicy",
+        needs=(Feature.JOB_SUCCESS_POLICY,),
     ),
     RefusalCase(
         id="workloads/cron-job/invalid/schedule",
@@ -115,6 +121,7 @@ def test_it_is_refused(cluster, case):
     "workloads/job/policies-change-the-defaults",
     source=job_docs("pod-replacement-policy"),
     seconds=1,
+    needs=(Feature.JOB_FAILURE_POLICY, Feature.JOB_REPLACEMENT_POLICY, Feature.JOB_LIMIT_PER_INDEX),
 )
 def test_the_defaults_follow_the_policies(cluster):
     """A failure policy makes replacement wait, and a limit per index lifts the overall limit."""
@@ -129,7 +136,12 @@ def test_the_defaults_follow_the_policies(cluster):
     assert defaults(per_index) == ("TerminatingOrFailed", 2**31 - 1)
 
 
-@cluster_case("workloads/job/limit-per-index-is-immutable", source=JOB_API, seconds=1)
+@cluster_case(
+    "workloads/job/limit-per-index-is-immutable",
+    source=JOB_API,
+    seconds=1,
+    needs=(Feature.JOB_LIMIT_PER_INDEX,),
+)
 def test_only_the_overall_limits_can_change(cluster):
     """backoffLimitPerIndex cannot change, though backoffLimit can."""
     work = cluster.apply(_job(backoffLimitPerIndex=1, **indexed(2)))

@@ -2,13 +2,14 @@ import pytest
 import yaml
 
 from podproof.backends.real import existing
-from podproof.backends.real.preflight import first_pod, rights
+from podproof.backends.real.preflight import first_pod, pulls, rights
 from podproof.cli import main
 from podproof.errors import SetupError, UsageError
+from podproof.fake.kubelet.images import ImagePuller
 from podproof.kube.resources import NODES
 from podproof.settings import Options
 from podproof_fixtures.pods import container, sidecar
-from support.admission import admit
+from support.admission import admit, forbidden
 
 TAINT = {"key": "example.com/pool", "value": "apps", "effect": "NoSchedule"}
 
@@ -62,6 +63,73 @@ def test_a_tainted_pool_gives_the_schedulers_reason_and_is_open_to_a_pinned_run(
     with pytest.raises(SetupError, match=r"(?s)untolerated taint.*key: example\.com/pool"):
         start()
     start(node_selector=["pool=apps"])
+
+
+def test_a_policy_against_replica_sets_is_left_to_the_cases(start, served, capsys):
+    admit(served, "replicasets", lambda _: "use Deployments")
+    start()
+    assert "a policy refuses the ReplicaSet" in capsys.readouterr().out
+
+
+def fail_pulls(monkeypatch, *problems):
+    """The kubelet's next attempts meet these problems, and later ones succeed."""
+    left = list(problems)
+
+    async def problem_with(puller, spec):
+        return left.pop(0) if left else None
+
+    monkeypatch.setattr(ImagePuller, "problem_with", problem_with)
+
+
+def test_a_pull_that_fails_once_does_not_end_the_run(start, monkeypatch, capsys):
+    fail_pulls(monkeypatch, ("ErrImagePull", "503 Service Unavailable"))
+    start()
+    assert "for the kubelet to try again: 503" in capsys.readouterr().out
+
+
+def test_pulls_that_keep_failing_end_the_run_with_the_cause(start, monkeypatch):
+    monkeypatch.setattr(first_pod, "_SECONDS_FOR_RETRIES", 0.2)
+    fail_pulls(monkeypatch, *[("ErrImagePull", "i/o timeout")] * 100)
+    with pytest.raises(SetupError, match=r"(?s)i/o timeout.*retries failed too"):
+        start()
+
+
+def test_an_image_that_does_not_exist_ends_the_run_without_waiting(start, capsys):
+    with pytest.raises(SetupError, match=r"(?s)cannot pull.*not found"):
+        start(workload_image="busybox:1.invalid")
+    assert "try again" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("reason", "message", "may_pass"),
+    [
+        ("InvalidImageName", "", False),
+        ("ErrImageNeverPull", "", False),
+        ("ErrImagePull", "unexpected status from HEAD request: 401 Unauthorized", False),
+        ("ErrImagePull", "reading manifest 1 in example.com/a: manifest unknown", False),
+        ("ErrImagePull", "failed to authorize: failed to fetch token: unexpected EOF", True),
+        ("ErrImagePull", "(Mirrors also failed: manifest unknown): toomanyrequests", True),
+        ("ImagePullBackOff", 'Back-off pulling image "busybox"', True),
+    ],
+)
+def test_which_failed_pulls_are_worth_waiting_for(reason, message, may_pass):
+    assert pulls.may_pass({"reason": reason, "message": message}) is may_pass
+
+
+def hide_nodes(request):
+    return forbidden("list", "nodes") if request.path == "/api/v1/nodes" else None
+
+
+def test_a_user_who_cannot_list_nodes_gets_the_linux_selector(start, served):
+    served.intercept = hide_nodes
+    assert start().placement == {"nodeSelector": {"kubernetes.io/os": "linux"}}
+
+
+def test_the_linux_selector_is_left_out_if_a_policy_forbids_it(start, served, capsys):
+    served.intercept = hide_nodes
+    admit(served, "pods", lambda pod: "nodeSelector" in pod["spec"] and "no node selectors")
+    assert start().placement == {}
+    assert "no node selectors" in capsys.readouterr().out
 
 
 def test_a_misspelt_field_of_the_configuration_is_not_dropped_in_silence(start):

@@ -3,9 +3,10 @@
 import secrets
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from podproof.backends.backend import Findings, Say
@@ -15,16 +16,24 @@ from podproof.backends.real.connection.kubeconfig import connect
 from podproof.backends.real.driver import RealDriver
 from podproof.backends.real.namespaces import heartbeat
 from podproof.backends.real.namespaces.tenancy import Borrowed, Own, Tenancy
-from podproof.backends.real.preflight import checks, first_pod, gates, pools, rights
+from podproof.backends.real.preflight import (
+    checks,
+    controlled_pod,
+    first_pod,
+    openshift,
+    pools,
+    release,
+    rights,
+)
 from podproof.backends.real.state import RunRecord
 from podproof.cases import Case
 from podproof.cluster import Cluster, labels, observer_of
 from podproof.cluster.driver import Part
 from podproof.cluster.profile.shaping import Profile
 from podproof.errors import Inconclusive, SetupError
-from podproof.features import Feature, why_too_old
+from podproof.features import Feature, ServerRelease
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import dig, name_of
+from podproof.kube.objects import Object, dig, name_of
 from podproof.kube.official_client import pool_of
 from podproof.settings import Options
 
@@ -68,17 +77,21 @@ class RealBackend(ABC):
         return self.record.findings()
 
     @cached_property
-    def server_version(self) -> str:
-        return self.findings.server or checks.server_version(self.driver.http)
+    def server(self) -> ServerRelease:
+        """Has no gates until the preflight has read them. A worker asks the server nothing."""
+        found = self.findings
+        if found.server:
+            return ServerRelease(found.server, found.emulated, found.gates)
+        return release.read_version(self.driver.http)
 
     def versions(self) -> dict[str, str]:
-        return {"server": self.server_version, "runtime": self._runtime}
+        versions = {"server": self.server.version, "runtime": self._runtime}
+        if self.server.emulated:
+            versions["emulated"] = self.server.emulated
+        return versions
 
     def why_unsupported(self, feature: Feature) -> str | None:
-        reason = why_too_old(feature, self.server_version)
-        if reason and gates.is_due_next(feature, self.server_version) and feature in self._gates:
-            return None
-        return reason
+        return self.server.why_unsupported(feature)
 
     def may_lack(self, verb: str, resource: str, group: str) -> bool:
         vital = {(r.verb, r.resource, r.group) for r in self._rights(True) if r.essential}
@@ -90,8 +103,10 @@ class RealBackend(ABC):
     def prepare(self, say: Say, for_cases: bool) -> None:
         http, found = self.driver.http, self.findings
         say(f"testing {self.driver.api_client.configuration.host} (context {self.context})")
-        say(f"the server runs Kubernetes {self.server_version}")
-        found.server, found.context = self.server_version, self.context
+        say(f"the server runs Kubernetes {self.server}")
+        found.server, found.emulated = self.server.version, self.server.emulated
+        found.context, found.gates = self.context, release.read_gates(http)
+        self.server = replace(self.server, gates=found.gates)
         with as_setup_error("the cluster refused a preflight check"):
             needed = self._rights(for_cases)
             say_once = cache(say)
@@ -143,10 +158,6 @@ class RealBackend(ABC):
             pool_of(driver.api_client).clear()
 
     @cached_property
-    def _gates(self) -> set[str]:
-        return gates.switched_on(self.driver.http)
-
-    @cached_property
     def tenancy(self) -> Tenancy:
         if namespaces := self.findings.borrowed or self.options.namespaces:
             return Borrowed(self.driver, self.record, namespaces)
@@ -155,8 +166,16 @@ class RealBackend(ABC):
     def _profile(self, for_cases: bool) -> Profile:
         profile = Profile.of(self.options)
         if for_cases:
-            return profile.placed(self.findings.placement).for_cases()
+            return self._cases_profile(self.findings.placement)
         return profile.placed(self.findings.placement) if self.options.node_selector else profile
+
+    def _cases_profile(self, placement: Object) -> Profile:
+        profile = Profile.of(self.options).placed(placement).for_cases()
+        return replace(profile, user_in=self._user_in) if self.findings.has_user_ranges else profile
+
+    @cached_property
+    def _user_in(self) -> Callable[[str], int | None]:
+        return cache(partial(openshift.first_user, self.driver))
 
     def _rights(self, for_cases: bool) -> list[rights.Right]:
         return rights.needed(
@@ -167,12 +186,32 @@ class RealBackend(ABC):
 
     def _try_a_pod(self, say: Say) -> str:
         say(f"checking that a pod of {self.options.workload_image} runs")
-        profile = self.tenancy.marking(self._profile(for_cases=True))
-        node, scale = first_pod.measure(self.driver, self.tenancy.home, profile, say)
+        home = self.tenancy.home
+        self.findings.has_user_ranges = openshift.has_user_ranges(self.driver.http, home)
+        if self.findings.pools is None:
+            self._keep_to_linux(say)
+        profile = self.tenancy.marking(self._profile(for_cases=True)).in_namespace(home)
+        node, scale = first_pod.measure(self.driver, home, profile, say)
+        controlled_pod.check_admitted(self.driver, home, profile, say)
         self.findings.timeout_scale = self.options.timeout_scale or scale
         if self.findings.timeout_scale != 1:
             say(f"waits are scaled by {self.findings.timeout_scale:g}")
         return node
+
+    def _keep_to_linux(self, say: Say) -> None:
+        """Nodes that the user cannot see may run Windows, but a policy may forbid the selector."""
+
+        def refusal(namespace: str, placement: Object) -> str:
+            profile = self._cases_profile(placement).in_namespace(namespace)
+            return first_pod.refusal_of(self.driver, namespace, profile)
+
+        plain = self.findings.placement
+        for namespace in self.findings.borrowed or [self.tenancy.home]:
+            if words := refusal(namespace, pools.on_linux(plain)):
+                if words != refusal(namespace, plain):
+                    say(f"pods get no selector for Linux nodes, because it is refused: {words}")
+                return
+        self.findings.placement = pools.on_linux(plain)
 
     def _beat(self) -> None:
         while not self._stopping.wait(heartbeat.HEARTBEAT_SECONDS):

@@ -66,7 +66,7 @@ class ExistingBackend(RealBackend):
 
     def _reserved_namespaces(self) -> list[str]:
         """Those that `podproof rbac` set aside, for a user who cannot create any."""
-        _ = self.server_version  # First, since its errors say best what is wrong with a server.
+        _ = self.server  # First, since its errors say best what is wrong with a server.
         with as_setup_error("the cluster refused a preflight check"):
             if self.options.namespaces or rights.may_create_namespaces(self.driver.http):
                 return []

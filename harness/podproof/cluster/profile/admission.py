@@ -137,6 +137,8 @@ def _shaped(write: Write, profile: Profile, exact: tuple[str, ...] = ()) -> Any:
     is_whole = write.method != "PATCH" or "kind" in write.object or replaces_containers
     # Most of an existing pod cannot change.
     if is_whole and (write.method == "POST" or write.plural != "pods"):
+        if spec:
+            profile = profile.in_namespace(write.namespace)
         return profile.shape(write.plural, write.object, exact)
     return profile.swap_images(write.plural, write.object)
 

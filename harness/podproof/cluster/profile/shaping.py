@@ -1,6 +1,6 @@
 """The one function that shapes every pod, pod template and namespace, by structure."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -55,6 +55,8 @@ class Profile:
     """Takes the place of the workload image."""
     configured: "Profile | None" = None
     """The same without the defaults of `for_cases`."""
+    user_in: Callable[[str], int | None] | None = None
+    """Gives the user for a namespace's pods, on a cluster where each namespace has its own."""
 
     @classmethod
     def of(cls, options: Options) -> "Profile":
@@ -73,6 +75,23 @@ class Profile:
                     container["resources"]["requests"][name] = limit
         pod = merged(self.pod, _RESTRICTED_POD)
         return replace(self, pod=pod, container=container, configured=self)
+
+    def in_namespace(self, namespace: str) -> "Profile":
+        """Replaces the default user and group with the namespace's. The configuration still wins.
+
+        If the namespace's user is unknown, both are left out for admission to fill in.
+        """
+        if not (self.user_in and self.configured):
+            return self
+        path = ("spec", "securityContext")
+        ids = {
+            key: self.user_in(namespace)
+            for key in ("runAsUser", "runAsGroup")
+            if dig(self.pod, *path, key) and dig(self.configured.pod, *path, key) is None
+        }
+        if not ids:
+            return self
+        return replace(self, pod=merged({"spec": {"securityContext": ids}}, self.pod))
 
     def suited_to(self, plural: str, obj: Object) -> "Profile":
         """The defaults would break another image, or contradict a pod's own security context."""

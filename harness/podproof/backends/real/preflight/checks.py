@@ -1,8 +1,4 @@
-"""Finds in seconds what would otherwise stop every case: the version, rights and admission."""
-
-import json
-
-from urllib3 import Timeout
+"""Finds in seconds what would otherwise stop every case: missing rights, and admission."""
 
 from podproof.backends.backend import Say
 from podproof.backends.real.preflight import advice, rights
@@ -10,26 +6,12 @@ from podproof.cluster.driver import Driver
 from podproof.cluster.profile import refusals
 from podproof.cluster.profile.shaping import merged
 from podproof.errors import SetupError
-from podproof.features import OLDEST_VERSION, parse_version
 from podproof.kube.errors import ApiError
-from podproof.kube.http import HttpApi, body_or_error
+from podproof.kube.http import HttpApi
 from podproof.kube.objects import Object
 from podproof.kube.resources import Resource
 
 _MOST_REFUSALS_TOLD = 5
-
-
-def server_version(http: HttpApi) -> str:
-    try:
-        reply = body_or_error(http.request("GET", "/version", timeout=Timeout(connect=5, read=10)))
-        version = str(json.loads(reply)["gitVersion"])
-        recent = parse_version(version) >= OLDEST_VERSION
-    except (ApiError, ValueError, KeyError, TypeError) as error:
-        raise SetupError(f"the server did not tell its Kubernetes version: {error}") from None
-    if not recent:
-        oldest = ".".join(map(str, OLDEST_VERSION))
-        raise SetupError(f"the server runs {version}, and podproof needs {oldest} or later")
-    return version
 
 
 def check_rights(http: HttpApi, needed: list[rights.Right], namespace: str, say: Say) -> None:

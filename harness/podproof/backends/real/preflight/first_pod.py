@@ -3,21 +3,24 @@
 from collections.abc import Callable
 
 from podproof.backends.backend import Say
-from podproof.backends.real.preflight import advice, checks, pools
+from podproof.backends.real.preflight import advice, checks, pools, pulls
 from podproof.cluster import timeouts
 from podproof.cluster.driver import Driver
+from podproof.cluster.profile import refusals
 from podproof.cluster.profile.changes import injected
 from podproof.cluster.profile.shaping import Profile
 from podproof.cluster.waiting import follow
 from podproof.errors import SetupError
+from podproof.kube.errors import ApiError
 from podproof.kube.objects import Object, condition, dig, labels_of, name_of, uid_of
 from podproof.kube.pods import container_statuses, has_stopped, node_of
 from podproof.kube.resources import EVENTS, PODS
 from podproof.kube.times import SECOND
 from podproof.settings import DEFAULT_WORKLOAD_IMAGE
 
-_IMAGE_PROBLEMS = {"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"}
 _SECONDS_FOR_FIRST_PULL = 2 * timeouts.WAIT
+_SECONDS_FOR_RETRIES = 100
+"""The kubelet pulls again about 10, 30 and 70 seconds after the first failure."""
 _SECONDS_FOR_AN_AUTOSCALER = 12
 """It looks for unschedulable pods every 10 seconds."""
 _SECONDS_FOR_A_NEW_NODE = 600
@@ -35,21 +38,37 @@ def measure(driver: Driver, namespace: str, profile: Profile, say: Say) -> tuple
     return node, round(min(max(1, seconds / _USUAL_SECONDS), _LARGEST_MEASURED_SCALE), 1)
 
 
+def refusal_of(driver: Driver, namespace: str, profile: Profile) -> str:
+    """Returns the words with which admission would refuse the pod, or nothing if it would not."""
+    pod = profile.shape("pods", _manifest("probe"))
+    try:
+        driver.http.client.create(PODS, namespace, pod, dryRun="All")
+    except ApiError as error:
+        if error.code not in (400, 403, 422):
+            raise
+        return "" if refusals.may_pass(error.message) else error.message
+    return ""
+
+
+def _manifest(name: str) -> Object:
+    probe = {"name": "probe", "image": DEFAULT_WORKLOAD_IMAGE, "command": ["sh", "-c", "true"]}
+    spec = {"restartPolicy": "Never", "containers": [probe]}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec}
+
+
 def _run(
     driver: Driver, namespace: str, profile: Profile, name: str, say: Say
 ) -> tuple[str, float]:
-    probe = {"name": "probe", "image": DEFAULT_WORKLOAD_IMAGE, "command": ["sh", "-c", "true"]}
-    spec = {"restartPolicy": "Never", "containers": [probe]}
-    manifest = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec}
+    manifest = _manifest(name)
     pod = checks.admit(driver, PODS, namespace, profile.shape("pods", manifest))
     began = driver.now()
-    if names := injected(spec, pod["spec"]):
+    if names := injected(manifest["spec"], pod["spec"]):
         raise SetupError(
             f"admission injects the sidecar {', '.join(names)} into podproof's pods\n"
             "It would change what the cases measure, so opt out of it. The usual ways follow; "
             f"your injector may have its own.\n{advice.to_write(advice.for_injection())}"
         )
-    pod = _until_settled(driver, _until_scheduled(driver, pod, say))
+    pod = _until_settled(driver, _until_scheduled(driver, pod, say), say)
     seconds = (driver.now() - began) / SECOND
     driver.http.client.delete(PODS, namespace, name, {"gracePeriodSeconds": 0})
     if dig(_state(pod), "terminated", "exitCode") != 0:
@@ -89,13 +108,35 @@ def _is_node_coming(driver: Driver, pod: Object) -> bool:
     return any(event.get("reason") in _NODE_IS_COMING for event in events["items"])
 
 
-def _until_settled(driver: Driver, pod: Object) -> Object:
-    def is_settled(seen: Object) -> bool:
-        reason = dig(_state(seen), "waiting", "reason")
-        is_stuck = reason in (*_IMAGE_PROBLEMS, "CreateContainerConfigError")
-        return is_stuck or has_stopped(seen)
+def _until_settled(driver: Driver, pod: Object, say: Say) -> Object:
+    pod = _await(driver, pod, _is_settled, _SECONDS_FOR_FIRST_PULL)
+    return _after_retries(driver, pod, say) if pulls.may_pass(_waiting(pod)) else pod
 
-    return _await(driver, pod, is_settled, _SECONDS_FOR_FIRST_PULL)
+
+def _is_settled(pod: Object) -> bool:
+    waiting = _waiting(pod)
+    is_stuck = pulls.has_failed(waiting) or waiting.get("reason") == "CreateContainerConfigError"
+    return is_stuck or has_stopped(pod)
+
+
+def _after_retries(driver: Driver, pod: Object, say: Say) -> Object:
+    """If the pulls keep failing, it returns the pod as it was when the last one failed."""
+    failure = pod
+
+    def is_decided(seen: Object) -> bool:
+        nonlocal failure
+        # Between retries, an older kubelet's message leaves out the cause.
+        if _waiting(seen).get("reason") == "ErrImagePull":
+            failure = seen
+        return _is_settled(seen) and not pulls.may_pass(_waiting(seen))
+
+    seconds = _SECONDS_FOR_RETRIES * driver.patience
+    say(
+        f"the image could not be pulled; waiting up to {seconds:g} s for the kubelet to try "
+        f"again: {_waiting(pod).get('message')}"
+    )
+    pod = _await(driver, pod, is_decided, _SECONDS_FOR_RETRIES)
+    return failure if pulls.may_pass(_waiting(pod)) else pod
 
 
 def _await(
@@ -118,10 +159,16 @@ def _state(pod: Object) -> Object:
     return dict(dig(container_statuses(pod), "probe", "state", default={}))
 
 
+def _waiting(pod: Object) -> Object:
+    return dict(_state(pod).get("waiting", {}))
+
+
 def _why_it_did_not_run(pod: Object) -> str:
-    image, waiting = pod["spec"]["containers"][0]["image"], _state(pod).get("waiting", {})
+    image, waiting = pod["spec"]["containers"][0]["image"], _waiting(pod)
     remedy = "name a busybox image that the nodes can pull with --workload-image"
-    if waiting.get("reason") in _IMAGE_PROBLEMS:
+    if pulls.has_failed(waiting):
+        if pulls.may_pass(waiting):
+            remedy = f"the kubelet's retries failed too; try again later, or {remedy}"
         return f"cannot pull {image}\n{waiting.get('message')}\n{remedy}"
     if ended := _state(pod).get("terminated"):
         cause = ended.get("message") or f"exit code {ended['exitCode']} ({ended.get('reason')})"

@@ -39,6 +39,11 @@ def placement(nodes: list[Object] | None, selector: Mapping[str, str]) -> Object
     return {field: value for field, value in spec.items() if value}
 
 
+def on_linux(spec: Object) -> Object:
+    """Adds the Linux selector to a placement, unless that selects an operating system itself."""
+    return spec | {"nodeSelector": {_OS: "linux"} | spec.get("nodeSelector", {})}
+
+
 def tolerations_for(nodes: Iterable[Object]) -> list[Object]:
     taints = {
         (taint["key"], taint.get("value", ""), taint["effect"])

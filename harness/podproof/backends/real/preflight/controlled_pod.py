@@ -1,0 +1,95 @@
+"""Has a controller create one pod, since admission may treat it differently from the user's."""
+
+from collections.abc import Callable
+
+from podproof.backends.backend import Say
+from podproof.backends.real.preflight import advice
+from podproof.cluster.driver import Driver
+from podproof.cluster.profile import refusals
+from podproof.cluster.profile.shaping import Profile
+from podproof.cluster.waiting import follow
+from podproof.errors import SetupError
+from podproof.kube.errors import ApiError, tolerating
+from podproof.kube.objects import Object, condition, dig, name_of
+from podproof.kube.resources import PODS, REPLICA_SETS
+from podproof.settings import DEFAULT_WORKLOAD_IMAGE
+
+_NAME = "probe"
+_LABEL = "podproof.dev/probe"
+_AT_ONCE = {"gracePeriodSeconds": 0}
+
+
+def check_admitted(driver: Driver, namespace: str, profile: Profile, say: Say) -> None:
+    """Ends the run if a policy refuses a ReplicaSet's pod. It does not wait for the pod to start.
+
+    A controller that does nothing is left for the cases to judge.
+    """
+    try:
+        driver.http.client.create(REPLICA_SETS, namespace, _replica_set(profile))
+    except ApiError as error:
+        if not (words := refusals.policy_words(error.message)):
+            raise
+        say(f"a controller's pod was not tried, because a policy refuses the ReplicaSet: {words}")
+        return
+    failure = _failure(_await(driver, namespace, _is_decided))
+    if words := refusals.policy_words(failure):
+        raise SetupError(
+            f"a policy refuses the pods that controllers create for podproof: {words}\n"
+            "Your own pod was admitted, but theirs do not have your rights. Allow them for the "
+            "namespace's default service account, or change the pods.\n"
+            + advice.to_write(advice.for_refusal("pods", words))
+        )
+    _remove(driver, namespace)
+
+
+def _replica_set(profile: Profile) -> Object:
+    probe = {"name": _NAME, "image": DEFAULT_WORKLOAD_IMAGE, "command": ["sh", "-c", "sleep 600"]}
+    labels = {_LABEL: "true"}
+    pod = profile.shape("pods", {"metadata": {"labels": labels}, "spec": {"containers": [probe]}})
+    return {
+        "apiVersion": REPLICA_SETS.api_version,
+        "kind": REPLICA_SETS.kind,
+        # In a borrowed namespace, the clean-up finds it by the same annotation as its pod.
+        "metadata": pod["metadata"] | {"name": _NAME},
+        "spec": {"replicas": 1, "selector": {"matchLabels": labels}, "template": pod},
+    }
+
+
+def _failure(replica_set: Object) -> str:
+    return str(dig(condition(replica_set, "ReplicaFailure"), "message", default=""))
+
+
+def _is_decided(replica_set: Object) -> bool:
+    if failure := _failure(replica_set):
+        return bool(refusals.policy_words(failure)) and not refusals.may_pass(failure)
+    return bool(dig(replica_set, "status", "replicas"))
+
+
+def _remove(driver: Driver, namespace: str) -> None:
+    """Scales it down first, so that no late pod turns up in a namespace that a case borrows."""
+    client = driver.http.client
+    with tolerating(400, 403, 404, 422):  # A policy may demand a least number of replicas.
+        scaled = client.patch(REPLICA_SETS, namespace, _NAME, {"spec": {"replicas": 0}})
+        generation = scaled["metadata"]["generation"]
+        _await(
+            driver,
+            namespace,
+            lambda seen: dig(seen, "status", "observedGeneration", default=0) >= generation,
+        )
+    with tolerating(404):
+        client.delete(REPLICA_SETS, namespace, _NAME, {"propagationPolicy": "Background"})
+    for pod in client.list(PODS, namespace, labelSelector=_LABEL)["items"]:
+        with tolerating(404):
+            client.delete(PODS, namespace, name_of(pod), _AT_ONCE)
+
+
+def _await(driver: Driver, namespace: str, until: Callable[[Object], bool]) -> Object:
+    _, found = follow(
+        driver,
+        REPLICA_SETS,
+        namespace,
+        lambda seen: name_of(seen) == _NAME,
+        lambda sets: not sets or until(sets[0]),
+        refusals.SECONDS_FOR_A_QUOTA,
+    )
+    return found[0] if found else {}

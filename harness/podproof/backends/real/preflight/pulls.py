@@ -1,0 +1,32 @@
+"""Tells a failed image pull that the kubelet's retries may mend from one that they cannot."""
+
+import re
+
+from podproof.kube.objects import Object
+
+_RETRIED = ("ErrImagePull", "ImagePullBackOff", "RegistryUnavailable")
+_FINAL = ("InvalidImageName", "ErrImageNeverPull", "SignatureValidationFailed")
+_LASTING_CAUSE = re.compile(
+    r"not ?found|(manifest|name) unknown|does not exist|no such host|no match(ing manifest)? for"
+    r"|unauthori[sz]ed|authorization failed|authentication required|no basic auth|denied|forbidden"
+    r"|x509: ",
+    re.IGNORECASE,
+)
+_PASSING_CAUSE = re.compile(
+    r"timeout|timed out|deadline exceeded|too ?many ?requests|connection (reset|refused)"
+    r"|service unavailable|bad gateway|internal server error",
+    re.IGNORECASE,
+)
+"""One message can list several registries, of which only a mirror lacks the image."""
+
+
+def has_failed(waiting: Object) -> bool:
+    """Whether a container's `waiting` state says that its image could not be pulled."""
+    return waiting.get("reason") in (*_RETRIED, *_FINAL)
+
+
+def may_pass(waiting: Object) -> bool:
+    """Whether the pull has failed in a way that a retry may mend. An unknown cause may."""
+    cause = waiting.get("message", "")
+    is_lasting = _LASTING_CAUSE.search(cause) and not _PASSING_CAUSE.search(cause)
+    return waiting.get("reason") in _RETRIED and not is_lasting

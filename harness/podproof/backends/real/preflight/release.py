@@ -1,0 +1,46 @@
+"""Asks the API server for its version, the version that it emulates and its feature gates."""
+
+import json
+import re
+
+from urllib3 import Timeout
+
+from podproof.errors import Inconclusive, SetupError
+from podproof.features import OLDEST_VERSION, ServerRelease, parse_version
+from podproof.kube.errors import ApiError
+from podproof.kube.http import HttpApi, body_or_error
+from podproof.kube.objects import Object
+
+_GATE = re.compile(r'^kubernetes_feature_enabled\{name="(\w+)".* ([01])$', re.MULTILINE)
+
+
+def read_version(http: HttpApi) -> ServerRelease:
+    """Returns the release without its gates, and refuses one that is too old for podproof."""
+    try:
+        reply = body_or_error(http.request("GET", "/version", timeout=Timeout(connect=5, read=10)))
+        info = json.loads(reply)
+        release = ServerRelease(str(info["gitVersion"]), _emulated(info))
+        recent = parse_version(release.emulated or release.version) >= OLDEST_VERSION
+    except (ApiError, ValueError, KeyError, TypeError) as error:
+        raise SetupError(f"the server did not tell its Kubernetes version: {error}") from None
+    if not recent:
+        oldest = ".".join(map(str, OLDEST_VERSION))
+        raise SetupError(f"the server runs {release}, and podproof needs {oldest} or later")
+    return release
+
+
+def read_gates(http: HttpApi) -> dict[str, bool]:
+    """Returns the gates in the API server's metrics, or none if the user cannot read those."""
+    try:
+        metrics = http.read("/metrics").decode(errors="replace")
+    except (ApiError, Inconclusive):
+        return {}
+    return {name: value == "1" for name, value in _GATE.findall(metrics)}
+
+
+def _emulated(info: Object) -> str:
+    """A server that emulates nothing reports its own minor release, or leaves the fields out."""
+    if not info.get("emulationMinor"):
+        return ""
+    major, minor, _ = parse_version(f"{info['emulationMajor']}.{info['emulationMinor']}")
+    return "" if (major, minor) == parse_version(info["gitVersion"])[:2] else f"{major}.{minor}"
