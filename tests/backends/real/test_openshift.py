@@ -94,3 +94,12 @@ def test_a_refusal_of_a_controllers_pod_ends_the_run_with_a_fix(openshift, start
     with pytest.raises(SetupError, match=r"controllers create.*must be in the ranges") as caught:
         started(pod={"spec": {"securityContext": {"runAsUser": 1000}}})
     assert "runAsUser" in str(yaml.safe_load(str(caught.value).partition("--config:")[2]))
+
+
+def test_allow_unsupported_goes_on_without_controllers_pods(openshift, served, started, capsys):
+    openshift.is_admin = True
+    backend = started(
+        pod={"spec": {"securityContext": {"runAsUser": 1000}}}, allow_unsupported=True
+    )
+    assert "must be in the ranges" in capsys.readouterr().out
+    assert served.names(REPLICA_SETS, backend.tenancy.home) == []

@@ -192,7 +192,9 @@ class RealBackend(ABC):
             self._keep_to_linux(say)
         profile = self.tenancy.marking(self._profile(for_cases=True)).in_namespace(home)
         node, scale = first_pod.measure(self.driver, home, profile, say)
-        controlled_pod.check_admitted(self.driver, home, profile, say)
+        controlled_pod.check_admitted(
+            self.driver, home, profile, say, allow_unsupported=self.options.allow_unsupported
+        )
         self.findings.timeout_scale = self.options.timeout_scale or scale
         if self.findings.timeout_scale != 1:
             say(f"waits are scaled by {self.findings.timeout_scale:g}")

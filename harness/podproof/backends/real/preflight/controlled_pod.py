@@ -19,7 +19,9 @@ _LABEL = "podproof.dev/probe"
 _AT_ONCE = {"gracePeriodSeconds": 0}
 
 
-def check_admitted(driver: Driver, namespace: str, profile: Profile, say: Say) -> None:
+def check_admitted(
+    driver: Driver, namespace: str, profile: Profile, say: Say, *, allow_unsupported: bool
+) -> None:
     """Ends the run if a policy refuses a ReplicaSet's pod. It does not wait for the pod to start.
 
     A controller that does nothing is left for the cases to judge.
@@ -32,11 +34,16 @@ def check_admitted(driver: Driver, namespace: str, profile: Profile, say: Say) -
         say(f"a controller's pod was not tried, because a policy refuses the ReplicaSet: {words}")
         return
     failure = _failure(_await(driver, namespace, _is_decided))
-    if words := refusals.policy_words(failure):
+    words = refusals.policy_words(failure)
+    problem = f"a policy refuses the pods that controllers create for podproof: {words}"
+    if words and allow_unsupported:
+        say(problem)
+    elif words:
         raise SetupError(
-            f"a policy refuses the pods that controllers create for podproof: {words}\n"
+            f"{problem}\n"
             "Your own pod was admitted, but theirs do not have your rights. Allow them for the "
-            "namespace's default service account, or change the pods.\n"
+            "namespace's default service account, or pass --allow-unsupported to run only the "
+            "other cases, or change the pods.\n"
             + advice.to_write(advice.for_refusal("pods", words))
         )
     _remove(driver, namespace)
