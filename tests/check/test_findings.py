@@ -8,6 +8,7 @@ from podproof.cli import main
 from podproof_fixtures.controllers import cron_job, daemon_set, deployment, job, stateful_set
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import SERVE, stops_after
+from support.clocks import drop_events, shift_node, shift_runtime
 from support.commands import cases_in
 
 DEAF = "while true; do sleep 1; done"
@@ -181,3 +182,35 @@ def test_what_cannot_be_known_is_neither_passed_nor_failed(check, manifest, outc
     first, *others = cases.values()
     assert (status, first["outcome"], words in first["message"]) == (3, outcome, True), first
     assert {case["outcome"] for case in others} == {"unsupported"}
+
+
+def stopping(script=SERVE, **fields):
+    return pod("web", container(script=script, **fields), terminationGracePeriodSeconds=10)
+
+
+STOPS = {
+    "killed": (stopping(DEAF), 1),
+    "long hook": (stopping(lifecycle=HOOK), 1),
+    "short hook": (stopping(lifecycle={"preStop": {"sleep": {"seconds": 8}}}), 0),
+    "exits with 137 in time": (stopping(stops_after(7, 137)), 0),
+}
+
+
+@pytest.mark.parametrize(
+    ("shift", "seconds"),
+    [(shift_node, -2.5), (shift_node, 40), (shift_runtime, -40), (shift_runtime, 3)],
+)
+@pytest.mark.parametrize("name", STOPS)
+def test_the_nodes_clock_does_not_change_how_a_stop_is_judged(
+    check, monkeypatch, name, shift, seconds
+):
+    shift(monkeypatch, seconds)
+    manifest, expected = STOPS[name]
+    assert check(manifest, 1)[0] == expected
+
+
+@pytest.mark.parametrize(("dropped", "expected"), [(["Killing"], 1), ([], 3)])
+def test_a_killed_container_does_not_pass_without_events(check, monkeypatch, dropped, expected):
+    shift_node(monkeypatch, -40)
+    drop_events(monkeypatch, *dropped)
+    assert check(stopping(DEAF), 1)[0] == expected

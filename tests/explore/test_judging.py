@@ -69,7 +69,7 @@ def test_what_the_fakes_own_plays_disagree_on_is_too_racy_to_compare():
     assert (trial.standing, trial.suspicions) == ("racy", [])
 
 
-@pytest.mark.parametrize("seconds", [-3600, -20, 20])
+@pytest.mark.parametrize("seconds", [-3600, -20, -2, 2, 20])
 def test_the_nodes_clock_need_not_agree_with_this_machines(seconds):
     played, shift = play_on_a_fake(STUBBORN), seconds * SECOND
     skewed = replace(

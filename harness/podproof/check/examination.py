@@ -114,7 +114,7 @@ class Examination:
             if not history:
                 answer = rules.unknown("no sound pod was left to watch", "see the other findings")
             elif rule is rules.STOPS:
-                answer = stopping.on_sigterm(history, workload.grace)
+                answer = stopping.on_sigterm(history, workload.grace, self._cluster.events())
             elif not workload.grace:
                 answer = untried("its grace period is 0 s")
             else:

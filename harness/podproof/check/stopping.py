@@ -1,8 +1,11 @@
-"""Judges how one pod's containers stopped. The node's clock gives whole seconds."""
+"""Judges how one pod's containers stopped, in whole seconds on the node's clock."""
+
+from collections.abc import Sequence
 
 from podproof.check.rules import Answer, broken, held, unknown
 from podproof.check.starting import AS_A_SIDECAR
 from podproof.check.workload import History, main_container
+from podproof.cluster.timeline.node_clock import ServerLag
 from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, is_deleting
 from podproof.kube.pods import container_statuses, regular_containers, sidecars
@@ -18,20 +21,31 @@ _HANDLE_IT = (
 )
 
 
-def on_sigterm(history: History, grace: int) -> Answer:
+def on_sigterm(history: History, grace: int, events: Sequence[Object]) -> Answer:
     if not grace:
         fix = "raise terminationGracePeriodSeconds"
         return broken("its grace period is 0 s, so no container gets time to stop", fix)
     pod = history[-1].pod
-    began, stopped = _beginning(history)
+    stopped = regular_containers(pod) + sidecars(pod) if is_deleting(pod) else sidecars(pod)
     exits = _exits(pod)
     if missing := [spec["name"] for spec in stopped if spec["name"] not in exits]:
         return _unseen(history, missing)
-    took = {spec["name"]: exits[spec["name"]][0] - began for spec in stopped}
+    lag = ServerLag(pod, events)
+    at_risk = [spec for spec in stopped if exits[spec["name"]][1] == _KILLED or _has_hook(spec)]
+    if at_risk and is_deleting(pod) and not lag.is_known:
+        return unknown(
+            "the kubelet's events are missing, so the node's clock cannot be compared with the "
+            f"API server's to tell whether {at_risk[0]['name']} stopped in time",
+            "try again",
+        )
+    took = {
+        name: exits[name][0] - _beginning(history, name, lag)
+        for name in (spec["name"] for spec in stopped)
+    }
     # One that overruns in its preStop hook gets two seconds more, and so need not be killed.
     late = [
         spec
-        for spec in stopped
+        for spec in at_risk
         for seconds, code in [(took[spec["name"]], exits[spec["name"]][1])]
         if (code == _KILLED and seconds >= grace - 1) or (_has_hook(spec) and seconds >= grace > 2)
     ]
@@ -70,16 +84,19 @@ def sidecars_outlive(history: History) -> Answer:
     return held(f"none exited more than a second before {main}{caveat}")
 
 
-def _beginning(history: History) -> tuple[int, list[Container]]:
-    """The second at which the pod began to stop, and the containers that had to."""
+def _beginning(history: History, name: str, lag: ServerLag) -> int:
+    """The second at which the container began to stop, on the clock of its finishedAt."""
     pod = next((v.pod for v in history if is_deleting(v.pod)), None)
     if pod is None:  # A Job's, whose sidecars are stopped once the rest has ended.
         pod, exits = history[-1].pod, _exits(history[-1].pod)
         ends = [exits[spec["name"]][0] for spec in regular_containers(pod) if spec["name"] in exits]
-        return max(ends, default=0), sidecars(pod)
+        return max(ends, default=0)
     began = second_of(pod["metadata"]["deletionTimestamp"])
-    began -= pod["metadata"]["deletionGracePeriodSeconds"]
-    return began, regular_containers(pod) + sidecars(pod)
+    began -= int(pod["metadata"]["deletionGracePeriodSeconds"])
+    # The kubelet counts the grace period from its Killing event, which may not have arrived.
+    if killing := lag.event("Killing", name):
+        began = max(began, second_of(killing["firstTimestamp"]) + lag.of_kubelet)
+    return began - lag.of_runtime
 
 
 def _exits(pod: Object) -> dict[str, tuple[int, int]]:

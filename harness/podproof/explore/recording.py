@@ -8,6 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from podproof.cluster.timeline.moments import Version
+from podproof.cluster.timeline.node_clock import LocalLag
 from podproof.explore.scenario import PROBE_KINDS, Container, Scenario, Step
 from podproof.kube.objects import Object, dig
 from podproof.kube.pods import container_statuses
@@ -17,7 +18,6 @@ from podproof.verdict.results import NodeRecord
 _NOTE = re.compile(r"^(\d{10}) (\S+) (\S+) ?(.*)\n", re.MULTILINE)
 _ROOM_FOR_MESSAGES = 12 * 1024
 _LONGEST_MESSAGE = 4096
-_USUAL_LAG = 2.0
 
 
 class Note(NamedTuple):
@@ -138,16 +138,9 @@ class Recording:
 
     @cached_property
     def _skew(self) -> float:
-        """How far this machine's clock is ahead, if by more than a report's delay explains."""
-        lags = (
-            version.seen_at / SECOND - stamp
-            for version in self.history
-            for entry in dig(version.pod, "status", "conditions", default=())
-            if dig(version.pod, "status", "hostIP") and entry["type"] != "PodScheduled"
-            if (stamp := second_of(entry.get("lastTransitionTime")))
-        )
-        least = min(lags, default=0)
-        return 0 if 0 <= least <= _USUAL_LAG else least - 0.5
+        """How far this machine's clock is ahead, unless the API's whole seconds explain that."""
+        lag = LocalLag(self.history).of_kubelet()
+        return lag / SECOND - 0.5 if lag else 0
 
     def _runs_of(self, container: Container) -> list[Run]:
         runs: list[Run] = []

@@ -33,3 +33,8 @@ def parse_timestamp(text: str) -> int:
 
 def second_of(text: str | None) -> int:
     return parse_timestamp(text) // SECOND if text else 0
+
+
+def end_of_second(second: int) -> int:
+    """The latest instant that the API truncates to this second."""
+    return (second + 1) * SECOND - 1

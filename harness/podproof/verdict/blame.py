@@ -13,7 +13,7 @@ from podproof.cases import UNSUPPORTED, Case, RuledOut, is_a_bugs_symptom
 from podproof.cluster import Cluster, changes_in, evicted_by, observer_of
 from podproof.cluster.profile import refusals
 from podproof.cluster.timeline.observer import WaitedInVain
-from podproof.cluster.timeline.stalls import disruption_of, stall_of
+from podproof.cluster.timeline.stalls import clock_problem_of, disruption_of, stall_of
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import name_of, uid_of
@@ -134,6 +134,10 @@ def _of_surroundings(error: BaseException, attempt: Attempt) -> Blame | None:
             if stall and stall[0] not in attempt.case.judges:
                 advice = "if the cluster is only slow, raise --timeout-scale"
                 return Blame(Outcome.ERROR, f"{stall[1]}; {advice}\n{error}")
+        for seen in latest:
+            if cause := clock_problem_of(seen.pod, events):
+                advice = "controllers may wait that much longer, so synchronise the clocks"
+                return Blame(Outcome.ERROR, f"{cause}; {advice}\n{error}")
     return None
 
 

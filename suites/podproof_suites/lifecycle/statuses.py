@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from podproof.cluster import Cluster
+from podproof.cluster.timeline.node_clock import ServerLag
 from podproof.kube.bodies import ContainerStatus
 from podproof.kube.objects import Object, dig
 from podproof.kube.pods import container_statuses
@@ -48,11 +49,12 @@ def ever(cluster: Cluster, pod: Object, condition: Callable[[Object], object]) -
 
 
 def seconds_from_deletion(cluster: Cluster, pod: Object, moment: str) -> int:
-    """Until a container's SIGTERM or exit, by the cluster's own clocks: no watch's lag is in it."""
+    """Until a container's SIGTERM or exit, on the API server's clock. No watch's lag is in it."""
     __tracebackhide__ = True
     timeline = cluster.timeline(pod)
     metadata = timeline.pods[timeline["deleted"].version]["metadata"]
     due: int = parse_timestamp(metadata["deletionTimestamp"]) // SECOND
     stamp = timeline[moment].stamp
     assert stamp is not None, f"the node reported no time for {moment}"
-    return stamp - due + int(metadata["deletionGracePeriodSeconds"])
+    lag = ServerLag(pod, cluster.events(pod)).of_moment(moment)
+    return stamp + lag - due + int(metadata["deletionGracePeriodSeconds"])

@@ -3,6 +3,7 @@ from itertools import pairwise
 from podproof.cases import cluster_case, on_cluster
 from podproof.kube.objects import condition
 from podproof.kube.pods import is_ready, phase_of
+from podproof.kube.times import second_of
 from podproof_fixtures.pods import container, pod
 from podproof_suites.pod_conditions.cases import AWAITING_A_SECRET, COMING_UP, FAILING_TO_MOUNT
 from podproof_suites.support.sources import EVENT_WORDS
@@ -100,7 +101,12 @@ def statuses(observed, kinds):
 
 def assert_transition_times_follow(observed, order):
     times = {
-        entry["type"]: entry["lastTransitionTime"] for entry in observed["status"]["conditions"]
+        entry["type"]: second_of(entry["lastTransitionTime"])
+        for entry in observed["status"]["conditions"]
     }
+    # PodScheduled is on the server's clock, and the rest are on the node's. A kubelet accepts a pod
+    # only after it was scheduled, so an earlier startTime shows that the node's clock is behind.
+    if accepted := second_of(observed["status"].get("startTime")):
+        times["PodScheduled"] = min(times["PodScheduled"], accepted)
     for first, second in pairwise(order):
         assert times[first] <= times[second], f"{second} turned True before {first}"

@@ -3,23 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from podproof.cluster.timeline.moments import Moment, Version
+from podproof.cluster.timeline.moments import Moment, Version, moments_of
+from podproof.cluster.timeline.node_clock import LocalLag
 from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, uid_of
 from podproof.kube.pods import all_containers
-from podproof.kube.times import SECOND, second_of
+from podproof.kube.times import SECOND, end_of_second, second_of
 
 _PROBE = re.compile(r"(Liveness|Readiness|Startup) probe (failed|errored)")
 _HOOK_BEGINS = {"Started": "postStart", "Killing": "preStop"}
 _HOOK_FAILS = {"FailedPostStartHook": "postStart failed", "FailedPreStopHook": "preStop failed"}
 
 
-def with_events(
-    moments: list[Moment], versions: Sequence[Version], events: Iterable[Object]
-) -> list[Moment]:
-    moments, first = list(moments), versions[0]
+def moments_with_events(versions: Sequence[Version], events: Iterable[Object]) -> list[Moment]:
+    first, lag = versions[0], LocalLag(versions)
+    moments = moments_of(versions, lag.of_moment)
     for container, what, detail, stamp in _told_by(events, first.pod):
-        seconds = round(max(0, (stamp + 1) * SECOND - 1 - first.seen_at) / SECOND, 3)
+        instant = end_of_second(stamp) + lag.of_kubelet(stamp)
+        seconds = round(max(0, instant - first.seen_at) / SECOND, 3)
         ends = (f"{container} SIGTERM", f"{container} exited", "removed")
         place = len(moments)
         for index, other in enumerate(moments):

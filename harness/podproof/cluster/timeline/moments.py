@@ -1,14 +1,14 @@
 """Turns the successive versions of a pod into the moments at which something happened."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from podproof.kube.bodies import ContainerStatus
 from podproof.kube.objects import Object, Readable, dig
 from podproof.kube.pods import container_statuses, ephemeral_statuses, node_of, phase_of
-from podproof.kube.times import SECOND, second_of
+from podproof.kube.times import SECOND, end_of_second, second_of
 
 _SIGNAL_NOTE = re.compile(r"^SIGTERM at (\d+)$", re.MULTILINE)
 _FINAL_PHASES = ("phase=Succeeded", "phase=Failed")
@@ -27,7 +27,7 @@ class Moment:
     name and one of `started`, `ready`, `unready`, `SIGTERM`, `exited` and a waiting reason."""
     detail: str
     seconds: float
-    """Since the pod was created."""
+    """Since the pod was created, on this machine's clock."""
     version: int
     """Which change of the pod first showed it."""
     stamp: int | None = None
@@ -52,15 +52,17 @@ class _Fact(NamedTuple):
     stamp: int | None = None
 
 
-def moments_of(versions: Sequence[Version]) -> list[Moment]:
+def moments_of(versions: Sequence[Version], lag_of: Callable[[str, int], int]) -> list[Moment]:
     moments = []
     before: Object = {}
     for index, (seen_at, pod, removed) in enumerate(versions):
         facts = [*_pod_facts(before, pod), *_container_facts(before, pod)]
         facts += _condition_facts(before, pod)
         for name, detail, stamp in [*facts, *([_Fact("removed")] if removed else [])]:
-            # A stamp is truncated, so the end of its second never puts an effect before its cause.
-            instant = seen_at if stamp is None else min(seen_at, (stamp + 1) * SECOND - 1)
+            instant = seen_at
+            if stamp is not None:
+                # A stamp is truncated. The end of its second never puts an effect before its cause.
+                instant = min(seen_at, end_of_second(stamp) + lag_of(name, stamp))
             seconds = round(max(0, instant - versions[0].seen_at) / SECOND, 3)
             moments.append(Moment(name, detail, seconds, index, stamp))
         before = pod

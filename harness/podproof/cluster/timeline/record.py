@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from podproof.cluster.timeline.hooks_and_probes import with_events
-from podproof.cluster.timeline.moments import Moment, Version, moments_of
+from podproof.cluster.timeline.hooks_and_probes import moments_with_events
+from podproof.cluster.timeline.moments import Moment, Version
 from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, name_of
 from podproof.kube.pods import (
@@ -72,5 +72,5 @@ def record_of(history: Sequence[Version], now: int, events: Sequence[Object] = (
         containers=inits + [container(spec, "regular") for spec in regular_containers(pod)],
         grace=next((grace for grace in graces if grace is not None), None),
         seconds=round(((last.seen_at if last.removed else now) - history[0].seen_at) / SECOND, 3),
-        timeline=with_events(moments_of(history), history, events),
+        timeline=moments_with_events(history, events),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from podproof.cases import Stage
+from podproof.cluster.timeline.node_clock import ServerLag
 from podproof.kube.objects import Object, condition, dig, is_deleting, name_of, uid_of
 from podproof.kube.pods import container_statuses, is_finished, node_of
 
@@ -14,6 +15,8 @@ _BY_SURROUNDINGS = (
     "DeletionByTaintManager",
     "DeletionByPodGC",
 )
+_MOST_SECONDS_AHEAD = 45
+"""A wait has room for this much on top of a Job's back-off."""
 _WORDS = {
     "scheduling": "was still being scheduled",
     "pulling": "was still pulling its image",
@@ -44,6 +47,14 @@ def disruption_of(pod: Object, *, is_evicted_by_us: bool = False) -> str:
     # Only a kubelet sets hostIP. Cases disrupt pods on their made-up nodes on purpose.
     if dig(pod, "status", "hostIP") and mark.get("reason") in _BY_SURROUNDINGS:
         return f"pod {name_of(pod)} was disrupted ({mark['reason']}: {mark.get('message')})"
+    return ""
+
+
+def clock_problem_of(pod: Object, events: Sequence[Object]) -> str:
+    """Controllers count back-offs and minReadySeconds from a node's times, even future ones."""
+    ahead = -ServerLag(pod, events).of_kubelet
+    if ahead > _MOST_SECONDS_AHEAD:
+        return f"the clock of node {node_of(pod)} is {ahead} s ahead of the API server's"
     return ""
 
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from itertools import chain, combinations, pairwise, product
 
-from podproof.cluster.timeline.hooks_and_probes import with_events
-from podproof.cluster.timeline.moments import Moment, Version, moments_of
+from podproof.cluster.timeline.hooks_and_probes import moments_with_events
+from podproof.cluster.timeline.moments import Moment, Version
 from podproof.cluster.timeline.vocabulary import why_impossible
 from podproof.kube.objects import Object, clone, name_of
 from podproof.kube.pods import sidecars
@@ -29,7 +29,7 @@ class Timeline:
         events: Sequence[Object] = (),
     ) -> None:
         self._versions = tuple(versions)
-        self.moments = with_events(moments_of(versions), versions, events)
+        self.moments = moments_with_events(versions, events)
         self.assumptions = tuple(assumptions)
         """What the fake took for granted about programs that it cannot run."""
 

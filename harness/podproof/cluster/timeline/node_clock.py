@@ -1,0 +1,139 @@
+"""Measures how far the clock of a pod's node is behind this machine's, or the API server's.
+
+A lag is what to add to the node's time to get the other clock's. It is measured for each pod,
+since nodes can differ, and needs no right beyond reading pods and events.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import inf
+
+from podproof.cluster.timeline.moments import Version
+from podproof.kube.objects import Object, dig, uid_of
+from podproof.kube.pods import container_statuses
+from podproof.kube.times import SECOND, second_of
+
+# The API server writes PodScheduled, and the node controller may write Ready.
+_KUBELETS_CONDITIONS = ("PodReadyToStartContainers", "Initialized", "ContainersReady")
+
+
+class LocalLag:
+    """Behind this machine, in nanoseconds, with the watch's delay included.
+
+    Nothing can be seen before it has happened. So the smallest gap between a time in the pod's
+    status and its arrival here is the best measure.
+    """
+
+    def __init__(self, history: Sequence[Version]) -> None:
+        self._of_kubelet = _gaps(history, _kubelets_times)
+        self._of_containers = _gaps(history, _containers_times)
+
+    def of_kubelet(self, until: float = inf) -> int:
+        """For conditions, events and `date` in a container."""
+        return _lag(self._of_kubelet or self._of_containers, until)
+
+    def of_moment(self, name: str, stamp: int) -> int:
+        lag = self.of_kubelet(stamp)
+        if not _is_from_the_runtime(name):
+            return lag
+        # A kubelet takes up to a second to notice a start or an exit, so its own times are the
+        # better measure, as long as the two agree.
+        own = _lag(self._of_containers, stamp)
+        return min(own, lag) if own < lag + 2 * SECOND else own
+
+
+class ServerLag:
+    """Behind the API server, in seconds. No watch and no clock of this machine has a part in it.
+
+    Each event of a kubelet has both times: the node's firstTimestamp, and the server's
+    creationTimestamp.
+    """
+
+    def __init__(self, pod: Object, events: Iterable[Object]) -> None:
+        self._pod = pod
+        self._events = [
+            event
+            for event in events
+            if event["involvedObject"].get("uid") == uid_of(pod)
+            and dig(event, "source", "component") == "kubelet"
+            and event.get("firstTimestamp")
+            and event.get("lastTimestamp")
+        ]
+
+    @property
+    def is_known(self) -> bool:
+        """Kubernetes may drop events. Without any, every lag is zero."""
+        return bool(self._events)
+
+    @property
+    def of_kubelet(self) -> int:
+        """For conditions, events and `date` in a container. It is rounded up."""
+        gaps = {
+            second_of(event["metadata"]["creationTimestamp"]) - second_of(event["firstTimestamp"])
+            for event in self._events
+        }
+        least = min(gaps, default=0)
+        # Both times are truncated, so a fraction of a second shows as two neighbouring gaps.
+        return least + 1 if least + 1 in gaps else least
+
+    @property
+    def of_runtime(self) -> int:
+        """For `startedAt` and `finishedAt`."""
+        gaps = []
+        for name, status in container_statuses(self._pod).items():
+            run = dig(status, "state", "running") or dig(status, "state", "terminated")
+            started, event = second_of(dig(run, "startedAt")), self.event("Started", name)
+            # The event follows each start at once. Its count shows whether it is about this run.
+            if started and event and event.get("count", 1) == status["restartCount"] + 1:
+                gaps.append(second_of(event["lastTimestamp"]) - started)
+        return self.of_kubelet + min(gaps, default=0)
+
+    def of_moment(self, name: str) -> int:
+        return self.of_runtime if _is_from_the_runtime(name) else self.of_kubelet
+
+    def event(self, reason: str, container: str) -> Object | None:
+        """The kubelet's latest with this reason about the container."""
+        matching = (
+            event
+            for event in self._events
+            if event.get("reason") == reason
+            and event["involvedObject"].get("fieldPath", "").endswith(f"{{{container}}}")
+        )
+        return max(matching, key=lambda event: event["lastTimestamp"], default=None)
+
+
+def _is_from_the_runtime(moment: str) -> bool:
+    return moment.endswith((" started", " exited"))
+
+
+def _lag(gaps: dict[int, int], until: float) -> int:
+    """Later times are left out, because the clock of a served fake may run faster than ours."""
+    until = max(until, min(gaps, default=0))
+    least = min((gap for second, gap in gaps.items() if second <= until), default=0)
+    return 0 if 0 <= least <= SECOND else least  # The API's whole seconds explain so much.
+
+
+def _gaps(
+    history: Sequence[Version], times_in: Callable[[Object], Iterable[str | None]]
+) -> dict[int, int]:
+    """For each second that the node reported, how much later it was first seen."""
+    return {
+        second: version.seen_at - second * SECOND
+        for version in reversed(history)
+        for second in map(second_of, filter(None, times_in(version.pod)))
+    }
+
+
+def _kubelets_times(pod: Object) -> Iterator[str | None]:
+    # Only a kubelet sets hostIP. A status that a test wrote may hold any time.
+    if dig(pod, "status", "hostIP"):
+        yield pod["status"].get("startTime")
+        for entry in pod["status"].get("conditions") or ():
+            if entry["type"] in _KUBELETS_CONDITIONS:
+                yield entry.get("lastTransitionTime")
+
+
+def _containers_times(pod: Object) -> Iterator[str | None]:
+    for status in container_statuses(pod).values():
+        yield dig(status, "state", "running", "startedAt")
+        yield dig(status, "state", "terminated", "finishedAt")
+        yield dig(status, "lastState", "terminated", "finishedAt")
