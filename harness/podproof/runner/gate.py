@@ -12,6 +12,7 @@ from podproof.errors import UsageError
 from podproof.reporting import outputs, terminal
 from podproof.reporting.redaction import publishable
 from podproof.runner import catalogue, unnoticed
+from podproof.runner.interruption import InterruptedWorkers
 from podproof.runner.invocation import PACKAGE
 from podproof.runner.judge import Judge
 from podproof.runner.old_report import withdraw_old_report
@@ -76,6 +77,7 @@ class Gate:
             config.pluginmanager.register(plugin)
         if self._gives_verdict and self._run.is_real:
             config.pluginmanager.register(Progress(self._run, self._tally))
+            config.pluginmanager.register(InterruptedWorkers())
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, None, None]:

@@ -1,6 +1,10 @@
 """Sees to it that an interrupted session ends as one, whatever became of the exception."""
 
+import os
+import signal
 from collections.abc import Generator
+from contextlib import suppress
+from typing import Any
 
 import pytest
 
@@ -49,3 +53,29 @@ class Interruption:
         if self._session and self._interrupts.received:
             self._session.exitstatus = pytest.ExitCode.INTERRUPTED
         return (yield)
+
+
+class InterruptedWorkers:
+    """Passes an interrupt on to xdist's workers.
+
+    A pipeline signals only the main process. xdist would wait 10 seconds for its workers to finish
+    their cases, and by then the pipeline has killed the run, before any clean-up.
+    """
+
+    def __init__(self) -> None:
+        self._pids: dict[str, int] = {}
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodeready(self, node: Any) -> None:
+        if node.gateway.spec.popen:  # Any other worker is on another machine.
+            self._pids[node.gateway.id] = node.gateway._io.popen.pid
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        self._pids.pop(node.gateway.id, None)
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        if excinfo.type is KeyboardInterrupt:
+            for pid in self._pids.values():
+                with suppress(OSError):
+                    os.kill(pid, signal.SIGINT)

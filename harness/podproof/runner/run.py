@@ -132,8 +132,9 @@ class Run:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         self._session = session
-        if self.for_cases and not self.is_worker:
-            self._interrupts.arm()  # On the fake too, so that SIGTERM leaves a report.
+        if self.for_cases:
+            # On the fake too, so that SIGTERM leaves a report. A worker may get Ctrl-C twice.
+            self._interrupts.arm()
         is_checked = self.is_real or self.for_cases
         if is_checked and not self.is_worker and not self._config.option.collectonly:
             try:

@@ -2,10 +2,14 @@
 
 import json
 import signal
+from functools import partial
+from subprocess import Popen
+from unittest.mock import Mock
 
 import pytest
 
 from podproof.kube.resources import NODES, PODS
+from podproof.runner.interruption import InterruptedWorkers
 from podproof_fixtures.pods import pod
 from support.machine import eventually
 
@@ -71,6 +75,25 @@ def test_the_report_is_written_before_a_clean_up_that_may_be_killed(machine, kin
     report = json.loads((machine.folder / "out/report.json").read_text())
     assert report["verdict"].startswith("NO VERDICT: the run was interrupted")
     assert report["cases"]
+
+
+def test_an_interrupt_is_passed_on_to_the_workers_that_still_run():
+    plugin = InterruptedWorkers()
+    start = partial(
+        Popen, ["sleep", "99"], preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    )
+    with start() as working, start() as replaced:
+        nodes = [
+            Mock(**{"gateway.id": process.pid, "gateway._io.popen": process})
+            for process in (working, replaced)
+        ]
+        for node in nodes:
+            plugin.pytest_testnodeready(node)
+        plugin.pytest_testnodedown(nodes[1])
+        plugin.pytest_keyboard_interrupt(Mock(type=KeyboardInterrupt))
+        replaced.terminate()
+        working.terminate()
+    assert (working.returncode, replaced.returncode) == (-signal.SIGINT, -signal.SIGTERM)
 
 
 def test_a_second_ctrl_c_does_not_cut_the_deletion_short(machine, kind):
