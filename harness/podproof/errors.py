@@ -16,5 +16,5 @@ class Inconclusive(Exception):
 class LostReply(Inconclusive):
     """A write got no reply from the API server, so it may or may not have taken effect."""
 
-    def __init__(self, request: str, cause: object) -> None:
+    def __init__(self, request: str, cause: str) -> None:
         super().__init__(f"the reply to {request} was lost ({cause})")

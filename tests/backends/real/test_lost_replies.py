@@ -139,7 +139,7 @@ def test_a_shipped_case_is_never_refused_because_of_its_own_lost_write(shipped, 
 @pytest.mark.parametrize("write", ["generate", "append", "delete all", "evict"])
 def test_a_shipped_case_repeats_no_write_that_could_count_twice(shipped, served, write):
     lose_next_write(served, "cut before")
-    with pytest.raises(LostReply):
+    with pytest.raises(LostReply, match=r"was lost \(Remote end closed"):
         WRITES[write](shipped[0])
     assert writes_to(served) == 1
 

@@ -7,6 +7,7 @@ from typing import Any
 from urllib3 import BaseHTTPResponse, Timeout
 from urllib3.exceptions import HTTPError
 
+from podproof.backends.real.connection.retries import cause_of
 from podproof.errors import Inconclusive, LostReply, SetupError
 from podproof.kube.client import JSON, Call
 from podproof.kube.http import PATIENCE, HttpApi
@@ -32,7 +33,7 @@ class RealHttpApi(HttpApi):
         try:
             response = super().request(method, path, query, body, content_type, timeout)
         except HTTPError as error:  # The retries let only the error of a write through.
-            raise LostReply(f"{method} {path}", error) from error
+            raise LostReply(f"{method} {path}", cause_of(error)) from error
         if response.status == 401:
             raise SetupError(
                 f"{self.server} rejected the credentials (401 Unauthorized); "

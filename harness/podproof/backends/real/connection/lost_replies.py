@@ -6,7 +6,7 @@ Nobody knows whether such a write took effect, so the rest of that attempt prove
 from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import HTTPError
 
-from podproof.backends.real.connection.retries import is_trouble
+from podproof.backends.real.connection.retries import cause_of, is_trouble
 from podproof.errors import LostReply
 from podproof.kube.client import JSON_PATCH
 from podproof.kube.objects import dig
@@ -43,7 +43,7 @@ class CaseWrites:
             response = self._repeat(write, send, _lost(write, error))
         else:
             if _may_hide_a_write(write, response):
-                lost = _lost(write, f"status {response.status}")
+                lost = LostReply(str(write), f"status {response.status}")
                 if self._is_shipped:
                     response = self._repeat(write, send, lost)
                 else:
@@ -88,5 +88,5 @@ def _can_be_repeated(write: Write) -> bool:
     return bool(write.name) and JSON_PATCH not in write.content_type
 
 
-def _lost(write: Write, cause: object) -> LostReply:
-    return cause if isinstance(cause, LostReply) else LostReply(str(write), cause)
+def _lost(write: Write, error: HTTPError | LostReply) -> LostReply:
+    return error if isinstance(error, LostReply) else LostReply(str(write), cause_of(error))

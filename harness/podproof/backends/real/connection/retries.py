@@ -44,7 +44,7 @@ class Retries:
                 break
         if isinstance(outcome, HTTPError):
             self._require_the_server(outcome)
-            raise Inconclusive(f"{request} got no answer: {_cause(outcome)}")
+            raise Inconclusive(f"{request} got no answer: {cause_of(outcome)}")
         if _is_page(request, outcome):
             raise Inconclusive(f"{request} got a web page ({outcome.status}); check the proxy")
         return outcome
@@ -91,7 +91,7 @@ class Retries:
                     return
         _answering.discard(server)
         raise SetupError(
-            f"cannot reach {server}: {_cause(error)}; check that the cluster is up, and the "
+            f"cannot reach {server}: {cause_of(error)}; check that the cluster is up, and the "
             "address, proxy and certificates in the kubeconfig"
         )
 
@@ -145,7 +145,8 @@ def _chain(error: BaseException) -> Iterator[BaseException]:
         yield from _chain(cause)
 
 
-def _cause(error: BaseException) -> str:
+def cause_of(error: BaseException) -> str:
+    """The innermost error's message, without the layers that urllib3 wraps around it."""
     *_, root = _chain(error)
     through = "through the proxy: " if isinstance(error, ProxyError) else ""
     return through + (str(root) or type(root).__name__)
