@@ -4,6 +4,7 @@ from fnmatch import fnmatchcase
 
 import pytest
 
+from mutants import in_termination_order
 from mutants.fault import wrap
 from podproof import FakeCluster
 from podproof.fake.kubelet.instance import Instance
@@ -32,13 +33,20 @@ TIMED = matching(
     "lifecycle/signals/no-trap-ends-with-137",
     "workloads/job/retry-*",
 )
-ORDERED = matching("pod_conditions/*-init", "termination_order/*")
+ORDERED = matching(
+    "pod_conditions/*-init",
+    "termination_order/*",
+    "lifecycle/*-probe/initial-delay",
+    "lifecycle/deadlines/fails-the-pod",
+    "lifecycle/sidecars/stopped-when-*",
+    "lifecycle/status/identifies-each-run",
+)
 SKEWS = [
     *((shift_node, seconds) for seconds in (-40, -3, -0.5, 3, 40)),
     *((shift_this_machine, seconds) for seconds in (-40, 3)),
     (delay_watches, 3),
 ]
-RUNTIME_SKEWS = [(shift_runtime, -3), (shift_runtime, 40)]
+RUNTIME_SKEWS = [(shift_runtime, -3), (shift_runtime, 2), (shift_runtime, 40)]
 
 
 def run_all(case_ids):
@@ -47,16 +55,18 @@ def run_all(case_ids):
             run_case(case_id, cluster)
 
 
-@pytest.mark.parametrize(("shift", "seconds"), SKEWS)
+@pytest.mark.parametrize(("shift", "seconds"), SKEWS + RUNTIME_SKEWS)
 def test_cases_that_compare_times_pass(monkeypatch, shift, seconds):
     shift(monkeypatch, seconds)
     run_all(TIMED + ORDERED)
 
 
-@pytest.mark.parametrize(("shift", "seconds"), RUNTIME_SKEWS)
-def test_durations_are_right_if_only_the_runtimes_times_are_off(monkeypatch, shift, seconds):
-    shift(monkeypatch, seconds)
-    run_all(TIMED)
+@pytest.mark.parametrize("seconds", [-3, 3])
+def test_a_wrong_order_still_fails_if_the_runtimes_times_are_off(monkeypatch, seconds):
+    in_termination_order.sidecars_stop_in_declared_order(monkeypatch)
+    shift_runtime(monkeypatch, seconds)
+    with pytest.raises(AssertionError, match="SIGTERM"):
+        run_all(["termination_order/sidecars-stop-in-reverse"])
 
 
 @pytest.mark.parametrize(("shift", "seconds"), [(shift_node, 0), *SKEWS, *RUNTIME_SKEWS])

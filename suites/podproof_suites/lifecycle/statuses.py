@@ -7,7 +7,7 @@ from podproof.cluster.timeline.node_clock import ServerLag
 from podproof.kube.bodies import ContainerStatus
 from podproof.kube.objects import Object, dig
 from podproof.kube.pods import container_statuses
-from podproof.kube.times import SECOND, parse_timestamp
+from podproof.kube.times import SECOND, parse_timestamp, second_of
 
 
 def status(pod: Object, name: str = "app") -> ContainerStatus:
@@ -46,6 +46,12 @@ def last_report(pod: Object) -> list[str]:
 def ever(cluster: Cluster, pod: Object, condition: Callable[[Object], object]) -> bool:
     """Whether any version of the pod so far met the condition."""
     return any(map(condition, cluster.timeline(pod).pods))
+
+
+def on_the_kubelets_clock(cluster: Cluster, pod: Object, time: str) -> tuple[int, int]:
+    """The first and last second that a container's `startedAt` or `finishedAt` can mean."""
+    least, most = ServerLag(pod, cluster.events(pod)).runtime_skew
+    return second_of(time) + least, second_of(time) + most
 
 
 def seconds_from_deletion(cluster: Cluster, pod: Object, moment: str) -> int:

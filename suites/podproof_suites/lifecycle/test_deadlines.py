@@ -3,13 +3,13 @@
 from podproof.cases import cluster_case
 from podproof.kube.objects import dig, is_deleting
 from podproof.kube.pods import has_stopped, node_of
-from podproof.kube.times import SECOND, parse_timestamp
+from podproof.kube.times import SECOND, parse_timestamp, second_of
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.scripted import LONG_GRACE
 from podproof_suites.lifecycle.slow_nodes import SLACK
-from podproof_suites.lifecycle.statuses import ending, status
+from podproof_suites.lifecycle.statuses import ending, on_the_kubelets_clock, status
 from podproof_suites.lifecycle.waits import run_to_end
 from podproof_suites.support.traps import once_trapping
 
@@ -27,9 +27,8 @@ def test_the_deadline_fails_the_pod(cluster):
     assert not is_deleting(ended)
     # A slow node may not have started the container by then.
     if stopped := dig(status(ended), "state", "terminated", "finishedAt"):
-        assert (
-            parse_timestamp(stopped) - parse_timestamp(ended["status"]["startTime"]) >= 8 * SECOND
-        )
+        _, latest = on_the_kubelets_clock(cluster, ended, stopped)
+        assert latest - second_of(ended["status"]["startTime"]) >= 8
 
 
 @cluster_case("lifecycle/deadlines/set-on-a-running-pod", source=cite.POD_TESTS, seconds=9)

@@ -4,13 +4,12 @@ from podproof import conditions
 from podproof.cases import cluster_case
 from podproof.features import Feature
 from podproof.kube.pods import is_finished, is_ready, phase_of
-from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import IDLE
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import REPORT, count, note, noted, until
 from podproof_suites.lifecycle.scripted import CLOSED_PORT, LONG_GRACE, probe, scripted_pod
-from podproof_suites.lifecycle.statuses import ending, ever, report, restarts
+from podproof_suites.lifecycle.statuses import ending, ever, on_the_kubelets_clock, report, restarts
 from podproof_suites.lifecycle.waits import run_once, wait_until_running
 
 
@@ -100,7 +99,7 @@ def test_the_first_probe_waits_for_the_initial_delay(cluster):
 
     ended = run_once(cluster, app)
 
-    started = parse_timestamp(ending(ended)["startedAt"]) // SECOND
+    started, _ = on_the_kubelets_clock(cluster, ended, ending(ended)["startedAt"])
     times = [int(line.removeprefix("at ")) for line in report(ended) if line != "tick"]
     assert min(times, default=0) >= started + 8
     ticks = report(ended).index(f"at {times[0]}")

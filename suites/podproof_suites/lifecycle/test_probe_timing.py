@@ -1,12 +1,11 @@
 """When a readiness probe first runs, and how long it may take."""
 
 from podproof.cases import cluster_case
-from podproof.kube.times import SECOND, parse_timestamp
 from podproof_fixtures.pods import container
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import REPORT, note, noted, until
 from podproof_suites.lifecycle.scripted import CUED, cue, probe, scripted_pod
-from podproof_suites.lifecycle.statuses import ending, is_running, report
+from podproof_suites.lifecycle.statuses import ending, is_running, on_the_kubelets_clock, report
 from podproof_suites.lifecycle.waits import run_once, wait_for_readiness
 
 PERIOD = 30
@@ -31,7 +30,7 @@ def test_readiness_waits_for_its_own_delay(cluster):
 
     ended = run_once(cluster, app)
 
-    started = parse_timestamp(ending(ended)["startedAt"]) // SECOND
+    started, _ = on_the_kubelets_clock(cluster, ended, ending(ended)["startedAt"])
     assert first_time(ended, "readiness") >= started + 7
 
 

@@ -7,12 +7,13 @@ from podproof.cases import Bug, bug_symptom, cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import Object, condition, condition_is_true, dig, labels_of
 from podproof.kube.pods import has_stopped, node_of
+from podproof.kube.times import second_of
 from podproof_fixtures.nodes import node
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import until
 from podproof_suites.lifecycle.scripted import CUED, cue, scripted_pod
-from podproof_suites.lifecycle.statuses import ending, status
+from podproof_suites.lifecycle.statuses import ending, on_the_kubelets_clock, status
 from podproof_suites.lifecycle.waits import wait_until_running
 from podproof_suites.support.objects import named
 from podproof_suites.support.placement import wait_for_node
@@ -65,7 +66,7 @@ def test_a_status_identifies_its_container(cluster):
     assert ending(ended).get("startedAt") == began < ending(ended).get("finishedAt", "")
     admitted = {dig(seen, "status", "startTime") for seen in cluster.timeline(ended).pods} - {None}
     assert len(admitted) == 1, f"startTime went through {admitted}"
-    assert min(admitted) <= began
+    assert second_of(min(admitted)) <= on_the_kubelets_clock(cluster, ended, began)[1]
 
 
 @cluster_case(

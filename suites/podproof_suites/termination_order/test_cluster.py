@@ -50,7 +50,8 @@ def assert_main_did_not_wait(timeline, grace, patience):
 
 def assert_took_its_turn(timeline, name, awaited, patience):
     """The main container awaits nothing, so its delay shows whether the node keeps up."""
-    late = (timeline[f"{name} SIGTERM"].stamp or 0) - (timeline[f"{awaited} exited"].stamp or 0)
+    end = timeline[f"{awaited} exited"]
+    late = (timeline[f"{name} SIGTERM"].stamp or 0) - (end.stamp or 0) - end.skew[1]
     if late >= PROMPTLY * patience:
         words = f"{name} got SIGTERM {late} s after {awaited} had exited"
         if timeline["main SIGTERM"].seconds - timeline["deleted"].seconds >= LAG_OF_A_SLOW_NODE:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from podproof.cluster.timeline.moments import Moment, Version, moments_of
-from podproof.cluster.timeline.node_clock import LocalLag
+from podproof.cluster.timeline.node_clock import LocalLag, ServerLag, is_from_the_runtime
 from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, uid_of
 from podproof.kube.pods import all_containers
@@ -15,9 +16,11 @@ _HOOK_BEGINS = {"Started": "postStart", "Killing": "preStop"}
 _HOOK_FAILS = {"FailedPostStartHook": "postStart failed", "FailedPreStopHook": "preStop failed"}
 
 
-def moments_with_events(versions: Sequence[Version], events: Iterable[Object]) -> list[Moment]:
+def moments_with_events(versions: Sequence[Version], events: Sequence[Object]) -> list[Moment]:
     first, lag = versions[0], LocalLag(versions)
     moments = moments_of(versions, lag.of_moment)
+    if any(skew := ServerLag(versions[-1].pod, events).runtime_skew):
+        moments = [replace(m, skew=skew) if is_from_the_runtime(m.name) else m for m in moments]
     for container, what, detail, stamp in _told_by(events, first.pod):
         instant = end_of_second(stamp) + lag.of_kubelet(stamp)
         seconds = round(max(0, instant - first.seen_at) / SECOND, 3)

@@ -34,11 +34,19 @@ class Moment:
     """The second on the node's clock, for a container's start, SIGTERM and exit, or an event."""
     from_event: bool = False
     """A hook or a failed probe, which no version of the pod shows."""
+    skew: tuple[int, int] = (0, 0)
+    """The least and the most to add to `stamp` to get the time of the kubelet and of `date` in a
+    container. It is zero unless the runtime, which stamps starts and exits, has another clock."""
 
     def precedes(self, other: "Moment") -> bool:
         """Whether this certainly came first. Two moments can be too close to tell apart."""
-        if self.stamp is not None and other.stamp is not None and self.stamp != other.stamp:
-            return self.stamp < other.stamp
+        if self.stamp is not None and other.stamp is not None:
+            least = most = other.stamp - self.stamp
+            if self.skew != other.skew:
+                least += other.skew[0] - self.skew[1]
+                most += other.skew[1] - self.skew[0]
+            if least > 0 or most < 0:
+                return least > 0
         if self.from_event or other.from_event:
             return self.stamp != other.stamp and self.seconds + 1 < other.seconds
         if self.name in _FINAL_PHASES and other.stamp and other.seconds - 1 < self.seconds:

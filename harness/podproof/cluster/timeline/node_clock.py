@@ -33,7 +33,7 @@ class LocalLag:
 
     def of_moment(self, name: str, stamp: int) -> int:
         lag = self.of_kubelet(stamp)
-        if not _is_from_the_runtime(name):
+        if not is_from_the_runtime(name):
             return lag
         # A kubelet takes up to a second to notice a start or an exit, so its own times are the
         # better measure, as long as the two agree.
@@ -78,17 +78,34 @@ class ServerLag:
     @property
     def of_runtime(self) -> int:
         """For `startedAt` and `finishedAt`."""
-        gaps = []
+        return self.of_kubelet + min(self._gaps_to("Started"), default=0)
+
+    @property
+    def runtime_skew(self) -> tuple[int, int]:
+        """The least and the most to add to `startedAt` or `finishedAt` to get the kubelet's time.
+
+        A container starts between its Created and Started events. If its start time allows for
+        that, the two clocks count as one.
+        """
+        least, most = (
+            max(self._gaps_to("Created"), default=None),
+            min(self._gaps_to("Started"), default=None),
+        )
+        if least is None or most is None or least <= 0 <= most:
+            return 0, 0
+        return min(least, most), max(least, most)
+
+    def _gaps_to(self, reason: str) -> Iterator[int]:
+        """From each container's start to its event with this reason."""
         for name, status in container_statuses(self._pod).items():
             run = dig(status, "state", "running") or dig(status, "state", "terminated")
-            started, event = second_of(dig(run, "startedAt")), self.event("Started", name)
-            # The event follows each start at once. Its count shows whether it is about this run.
+            started, event = second_of(dig(run, "startedAt")), self.event(reason, name)
+            # An event's count shows whether it is about this run.
             if started and event and event.get("count", 1) == status["restartCount"] + 1:
-                gaps.append(second_of(event["lastTimestamp"]) - started)
-        return self.of_kubelet + min(gaps, default=0)
+                yield second_of(event["lastTimestamp"]) - started
 
     def of_moment(self, name: str) -> int:
-        return self.of_runtime if _is_from_the_runtime(name) else self.of_kubelet
+        return self.of_runtime if is_from_the_runtime(name) else self.of_kubelet
 
     def event(self, reason: str, container: str) -> Object | None:
         """The kubelet's latest with this reason about the container."""
@@ -101,7 +118,7 @@ class ServerLag:
         return max(matching, key=lambda event: event["lastTimestamp"], default=None)
 
 
-def _is_from_the_runtime(moment: str) -> bool:
+def is_from_the_runtime(moment: str) -> bool:
     return moment.endswith((" started", " exited"))
 
 
