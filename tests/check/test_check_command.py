@@ -58,6 +58,15 @@ def test_what_was_left_out_excuses_only_a_pod_that_may_need_it(tmp_path):
     assert status_of(container(envFrom=[{"secretRef": {"name": "tls"}}])) == 3
 
 
+def test_a_workload_of_an_unknown_kind_leaves_no_verdict_unless_that_is_allowed(tmp_path, capsys):
+    rollout = deployment("shop") | {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}
+    hook = pod("web", metadata={"annotations": {"helm.sh/hook": "pre-delete"}})
+    (tmp_path / "app.yaml").write_text(yaml.safe_dump_all([pod("web"), hook, rollout]))
+    assert main(["check", str(tmp_path / "app.yaml")]) == 3
+    assert "NO VERDICT: podproof could not judge Rollout shop" in capsys.readouterr().out
+    assert main(["check", str(tmp_path / "app.yaml"), "--allow-unsupported"]) == 0
+
+
 def test_the_log_of_the_run_that_crashed_is_shown(tmp_path):
     script = "test -f /data/ran && sleep 9999; touch /data/ran; echo boom; exit 1"
     app = container(script=script, volumeMounts=[{"name": "data", "mountPath": "/data"}])
@@ -92,6 +101,7 @@ def test_no_secret_is_shown(tmp_path, capsys):
             "correct the kind or the version",
         ),
         ([pod("a"), deployment() | {"kind": "Deploymnet"}], "no kind Deploymnet"),
+        ([deployment(paused="false")], "paused"),
         ([cron_job(schedule="never")], "spec.schedule"),
         ([pod("a"), thing("Service", "a", spec="wrong")], "Service"),
     ],

@@ -7,10 +7,13 @@ import pytest
 from mutants.in_lifecycle_stop import the_first_process_is_like_any_other
 from podproof import FakeCluster
 from podproof.backends.fake import schedule_as
+from podproof.cases import Case
 from podproof.cluster.profile.shaping import pod_in
 from podproof.kube.objects import clone
 from podproof.kube.steps import Stage, add_step
 from podproof.verdict.blame import Attempt, blame_for
+from podproof_fixtures.controllers import replica_set
+from podproof_fixtures.pods import pod
 from support.running import CLUSTER_CASES, call_case, run_case
 
 GKE = "gke.io/optimize-utilization-scheduler"
@@ -58,3 +61,23 @@ def test_a_change_that_the_fake_cannot_simulate_gives_no_verdict():
         spec["containers"].append(spec["containers"][0] | {"name": "agent"})
 
     assert outcome_of(KILLED, inject, the_first_process_is_like_any_other) == ("error", "policy")
+
+
+def test_a_gate_that_nobody_opens_on_the_fake_excuses_nothing():
+    def gate(spec):
+        spec["readinessGates"] = [{"conditionType": "example.com/registered"}]
+
+    assert outcome_of(KILLED, gate) == ("error", "policy")
+
+
+@pytest.mark.parametrize(("awaited", "outcome"), [("bare", "failed"), ("web", "unsupported")])
+def test_a_refused_controller_excuses_only_a_wait_for_a_controller(cluster, awaited, outcome):
+    objects = {"bare": cluster.start(pod("bare"))}
+    quota = {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "one"}}
+    cluster.apply(quota | {"spec": {"hard": {"pods": "1"}}})
+    cluster.sleep(5)
+    objects["web"] = cluster.apply(replica_set("web"))
+    with pytest.raises(AssertionError) as caught:
+        cluster.wait_for(objects[awaited], lambda _: False)
+    attempt = Attempt(Case(id="a/b", rule=""), cluster, print)
+    assert blame_for(caught.value, attempt=attempt).outcome == outcome

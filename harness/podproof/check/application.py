@@ -36,14 +36,21 @@ _JOB_LABELS = ("controller-uid", "batch.kubernetes.io/controller-uid")
 class Application:
     workloads: list[Document] = field(default_factory=list)
     support: list[Document] = field(default_factory=list)
+    of_unknown_kinds: list[Object] = field(default_factory=list)
+    """The supporting objects that have a pod template, and so are workloads too."""
     notes: list[str] = field(default_factory=list)
 
 
 def read_application(paths: Sequence[Path]) -> Application:
     application, seen = Application(), dict[tuple[str, str, str], Document]()
+    has_a_workload = False
     for found in (document for path in paths for document in read_manifests(path)):
         document = Document(_movable(found.as_new), found.origin)
         obj = document.object
+        has_a_workload |= _is_a_workload(obj)
+        if why := _why_an_install_does_not_start(obj):
+            application.notes.append(f"left out {title_of(obj)}: {why}")
+            continue
         first = seen.setdefault((group_of(obj), obj["kind"], name_of(obj)), document)
         if first.object != obj:
             raise UsageError(
@@ -52,15 +59,13 @@ def read_application(paths: Sequence[Path]) -> Application:
             )
         if first is not document:
             continue
-        if why := _why_an_install_does_not_start(obj):
-            application.notes.append(f"left out {title_of(obj)}: {why}")
-        elif _is_a_workload(obj):
+        if _is_a_workload(obj):
             application.workloads.append(_checked(document))
         else:
             application.support.append(document)
             if dig(obj, "spec", "template", "spec", "containers"):
-                application.notes.append(f"{title_of(obj)} is not checked: its kind is unknown")
-    if not any(map(_is_a_workload, (document.object for document in seen.values()))):
+                application.of_unknown_kinds.append(obj)
+    if not has_a_workload:
         kinds = ", ".join(kind for group in _WORKLOADS.values() for kind in group)
         raise UsageError(f"{', '.join(map(str, paths))} holds no workload; expected one of {kinds}")
     return application
@@ -105,13 +110,13 @@ def _why_an_install_does_not_start(obj: Object) -> str:
             return f"it is {tool} hook for {hooks}"
     if _is_a_workload(obj):
         job = dig(obj, "spec", "jobTemplate") if obj["kind"] == "CronJob" else obj
-        if dig(obj, "spec", "suspend") or dig(job, "spec", "suspend"):
+        if any(dig(each, "spec", "suspend") is True for each in (obj, job)):
             return "it is suspended"
         if dig(job, "spec", "parallelism") == 0:
             return "its parallelism is 0, so it is suspended"
         if dig(obj, "spec", "replicas") == 0:
             return "it is scaled to 0 replicas"
-        if dig(obj, "spec", "paused"):
+        if dig(obj, "spec", "paused") is True:
             return "it is paused, so it would start no pod"
         if obj["kind"] == "CronJob" and _never_comes(str(dig(obj, "spec", "schedule"))):
             return "its schedule names a day that does not exist, so it is as good as suspended"

@@ -1,19 +1,39 @@
 """Keeps an application apart from what a borrowed namespace holds already."""
 
+import re
 from collections.abc import Iterator
 
-from podproof.backends.real.namespaces.neighbours import Neighbours, selects
+from podproof.backends.real.namespaces.neighbours import Neighbours
 from podproof.check.application import Application, template_of
 from podproof.cluster import Cluster
-from podproof.kube.objects import Object, clone, dig, entries_in, name_of, without
-from podproof.kube.resources import ENDPOINTS, INGRESSES, SERVICE_ACCOUNTS, SERVICES
+from podproof.errors import Inconclusive
+from podproof.kube.objects import Object, clone, dig, name_of, without
+from podproof.kube.resources import ENDPOINTS, INGRESSES, SERVICE_ACCOUNTS, SERVICES, Resource
 
 _TOKEN_SECRET = "kubernetes.io/service-account-token"
+_ROUTES = (
+    INGRESSES,
+    Resource("gateway.networking.k8s.io/v1", "HTTPRoute", "httproutes"),
+    Resource("gateway.networking.k8s.io/v1", "GRPCRoute", "grpcroutes"),
+    Resource("networking.istio.io/v1beta1", "VirtualService", "virtualservices"),
+    Resource("route.openshift.io/v1", "Route", "routes"),
+)
+# Controllers add these labels to their pods.
+_NAME_LABELS = ("statefulset.kubernetes.io/pod-name", "job-name", "batch.kubernetes.io/job-name")
+_INDEX_LABELS = ("apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index")
 
 
 class Borrowing:
-    def __init__(self, cluster: Cluster, application: Application, neighbours: Neighbours) -> None:
-        self._cluster, self._neighbours = cluster, neighbours
+    """`pod_labels` are those that the configuration adds to every pod."""
+
+    def __init__(
+        self,
+        cluster: Cluster,
+        application: Application,
+        neighbours: Neighbours,
+        pod_labels: Object | None = None,
+    ) -> None:
+        self._cluster, self._neighbours, self._pod_labels = cluster, neighbours, pod_labels or {}
         self._support = {
             (d.object["kind"], name_of(d.object)): d.object for d in application.support
         }
@@ -29,22 +49,36 @@ class Borrowing:
         """What a Service would take over by its name alone."""
         if obj["kind"] != "Service":
             return ""
+        if hidden := next(filter(self._neighbours.is_hidden, (ENDPOINTS, INGRESSES)), None):
+            raise Inconclusive(
+                f"the user may not list {hidden.plural}, so podproof cannot see what Service "
+                f"{name_of(obj)} would take over; see `podproof rbac`"
+            )
         if self._neighbours.has(ENDPOINTS, name_of(obj)):
             return f"Endpoints {name_of(obj)}"
-        for ingress in self._neighbours.of(INGRESSES):
-            if name_of(obj) in _services_behind(ingress):
-                return f"Ingress {name_of(ingress)}, which leads to Service {name_of(obj)},"
+        for kind in _ROUTES:
+            for route in self._neighbours.of(kind):
+                if _names(route.get("spec"), name_of(obj)):
+                    return f"{kind.kind} {name_of(route)}, which leads to Service {name_of(obj)},"
         return ""
 
     def reached_by(self, workload: Object) -> Iterator[str]:
         """Says how the workload would meet an object that the run did not create."""
         plural = f"{workload['kind'].lower()}s"
         yield from self._neighbours.reached_by(plural, workload, self._support)
-        labels = dig(template_of(workload), "metadata", "labels", default={})
+        if self._neighbours.is_hidden(SERVICES):
+            yield "get the traffic of any Service that selects it, and the user may not list those"
         for service in self._neighbours.of(SERVICES):
-            selector = dig(service, "spec", "selector")
-            if selector and selects({"matchLabels": selector}, labels):
+            selector = dig(service, "spec", "selector", default={})
+            if selector and all(self._may_have(workload, *label) for label in selector.items()):
                 yield f"get the traffic of Service {name_of(service)}, which is not the run's"
+
+    def _may_have(self, workload: Object, key: str, value: str) -> bool:
+        """Whether one of the workload's pods could have the label."""
+        if key in _NAME_LABELS:
+            return value.startswith(name_of(workload))
+        own = dig(template_of(workload), "metadata", "labels", key)
+        return key in _INDEX_LABELS or value in (own, self._pod_labels.get(key))
 
     def has_account(self, name: str) -> bool:
         """Whether the namespace has an account of that name, other than its default one."""
@@ -82,7 +116,11 @@ def account_of(workload: Object) -> str:
     return str(spec.get("serviceAccountName") or spec.get("serviceAccount") or "default")
 
 
-def _services_behind(ingress: Object) -> list[str]:
-    rules = entries_in(dig(ingress, "spec", "rules"))
-    backends = [path.get("backend") for r in rules for path in entries_in(dig(r, "http", "paths"))]
-    return [dig(b, "service", "name") for b in [dig(ingress, "spec", "defaultBackend"), *backends]]
+def _names(route: object, service: str) -> bool:
+    """Whether any field of a route holds the Service's name, or a host name made from it."""
+    if isinstance(route, dict | list):
+        parts = route.values() if isinstance(route, dict) else route
+        return any(_names(part, service) for part in parts)
+    return isinstance(route, str) and bool(
+        re.fullmatch(rf"{re.escape(service)}(\.[-\w]+(\.svc.*)?)?", route)
+    )

@@ -18,12 +18,15 @@ _OF_AN_OUTSIDE_SERVICE = (
 )
 _OF_ANOTHER_VOLUME = ("volumeName", "selector", "dataSource", "dataSourceRef")
 _PRIORITY = ("priorityClassName", "priority", "preemptionPolicy")
-_READ_BY_KUBERNETES = (
-    "kubernetes.io/service-account.name",
-    "volume.beta.kubernetes.io/storage-class",
+_HARMLESS = re.compile(
+    r"(app\.kubernetes\.io|(meta\.)?helm\.sh|checksum)/.*|app|chart|component|heritage|release"
+    r"|kubernetes\.io/service-account\.name|volume\.beta\.kubernetes\.io/storage-class"
 )
-_IDENTITY_OF_A_POD = ("iam.amazonaws.com/", "eks.amazonaws.com/role-arn")
-_CLOUD_ROLE = re.compile(r"amazonaws\.com/|iam\.gke\.io/|azure\.workload\.identity/|role|identity")
+"""The labels and annotations that only describe an object, or that Kubernetes itself needs."""
+_REACHING_FROM_A_POD = (
+    *("iam.amazonaws.com/", "eks.amazonaws.com/role-arn", "external-dns."),
+    *("k8s.v1.cni.cncf.io/", "v1.multus-cni.io/", "cni.projectcalico.org/"),
+)
 
 
 def may_reach_outside(obj: Object) -> bool:
@@ -36,10 +39,11 @@ def confined(obj: Object, namespace: str) -> tuple[Object, list[str]]:
     obj, lost = clone(obj), []
     steps: dict[str, Callable[[Object], None]] = {
         "annotations": _drop_annotations,
+        "labels": _drop_labels,
         "outside address": _drop_outside_address,
         "tie to an existing volume or snapshot": _drop_volumes,
         "priority": _drop_priority,
-        "cloud role": _drop_cloud_role,
+        "annotations for a cloud role, a DNS name or a network": _drop_pod_annotations,
         "anti-affinity to other namespaces": _drop_wide_anti_affinity,
         "subjects outside the namespace": lambda binding: _drop_subjects(binding, namespace),
     }
@@ -51,9 +55,9 @@ def confined(obj: Object, namespace: str) -> tuple[Object, list[str]]:
     return obj, lost
 
 
-def has_cloud_role(account: Object) -> bool:
-    annotations = dig(account, "metadata", "annotations")
-    return isinstance(annotations, dict) and any(map(_CLOUD_ROLE.search, annotations))
+def has_annotation(obj: Object, pattern: str) -> bool:
+    annotations = dig(obj, "metadata", "annotations")
+    return isinstance(annotations, dict) and any(re.search(pattern, key) for key in annotations)
 
 
 def claims_in(obj: Object) -> list[Object]:
@@ -68,16 +72,23 @@ def claims_in(obj: Object) -> list[Object]:
 def _drop_annotations(obj: Object) -> None:
     """They tell other controllers to grant a cloud role, publish a name or copy a Secret."""
     for holder in claims_in(obj) if template_of(obj) else [obj]:
-        _keep_annotations(holder, _READ_BY_KUBERNETES.__contains__)
+        _keep(holder, "annotations", _HARMLESS.fullmatch)
 
 
-def _drop_cloud_role(obj: Object) -> None:
-    _keep_annotations(template_of(obj), lambda key: not key.startswith(_IDENTITY_OF_A_POD))
+def _drop_labels(obj: Object) -> None:
+    """Grafana, Argo CD and others load the ConfigMaps and Secrets that have a certain label."""
+    if obj["kind"] in ("ConfigMap", "Secret"):
+        _keep(obj, "labels", _HARMLESS.fullmatch)
 
 
-def _keep_annotations(obj: Object, is_kept: Callable[[str], bool]) -> None:
-    if isinstance(annotations := dig(obj, "metadata", "annotations"), dict):
-        obj["metadata"]["annotations"] = {k: v for k, v in annotations.items() if is_kept(k)}
+def _drop_pod_annotations(obj: Object) -> None:
+    """The others stay, since sidecar injectors and the pod's own programs read them."""
+    _keep(template_of(obj), "annotations", lambda key: not key.startswith(_REACHING_FROM_A_POD))
+
+
+def _keep(obj: Object, field: str, is_kept: Callable[[str], object]) -> None:
+    if isinstance(entries := dig(obj, "metadata", field), dict):
+        obj["metadata"][field] = {key: value for key, value in entries.items() if is_kept(key)}
 
 
 def _drop_outside_address(obj: Object) -> None:

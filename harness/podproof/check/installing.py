@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from podproof.check import confinement, storage
 from podproof.check.application import Application, group_of, template_of, title_of
 from podproof.check.borrowing import Borrowing, account_of
+from podproof.check.needs import accounts_in, dropped_from, left_out_for
 from podproof.check.privileges import privileges_of
 from podproof.cluster import Cluster, driver_of
 from podproof.cluster.manifests import Document
-from podproof.cluster.profile.refusals import policy_words
+from podproof.cluster.profile.refusals import missing_right, policy_words
 from podproof.errors import Inconclusive, UsageError
 from podproof.kube.discovery import resource_for
 from podproof.kube.errors import ApiError, NotSimulated
-from podproof.kube.objects import Object, clone, dig, entries_in, name_of, without
+from podproof.kube.objects import Object, clone, dig, name_of, without
 
 _NEVER = {
     "Namespace": "all goes into a fresh one",
@@ -24,11 +25,6 @@ _NEVER = {
         "it points into the namespace that the application no longer has",
     ),
 }
-_PROVIDERS = (
-    *("PersistentVolume", "RuntimeClass", "StorageClass"),
-    *("Certificate", "ExternalSecret", "SealedSecret"),
-)
-"""Of what a pod may need before a container can run. The last three make Secrets."""
 _OUTSIDE = "it could act outside the namespace; use --backend kind"
 
 
@@ -64,7 +60,9 @@ class Installer:
             except NotSimulated as refusal:
                 why = str(refusal)
             except ApiError as error:
-                raise Inconclusive(f"{document.origin}: {error}") from None
+                if not (right := missing_right(error.message)):
+                    raise Inconclusive(f"{document.origin}: {error}") from None
+                why = f"the user may not {right[0]} {right[1]}"
             if why:
                 self._left_out.append(obj)
                 self._note(f"left out {title_of(obj)}: {why}")
@@ -95,28 +93,20 @@ class Installer:
 
     def missed_by(self, workload: Object, *, has_run: bool) -> list[str]:
         """What was left out, and might be why the workload does not start."""
-        missed = [
-            title_of(obj)
-            for obj in self._left_out
-            if any(subject.get("name") == account_of(workload) for subject in _accounts_in(obj))
-            or obj["kind"] in (("CustomResourceDefinition",) if has_run else _PROVIDERS)
-            or (obj["kind"] == "Secret" and not has_run)
-        ]
+        account = account_of(workload)
+        support = [document.object for document in self._application.support]
+        missed = left_out_for(account, self._left_out, support, has_run=has_run)
+        if self._is_shared:
+            missed += dropped_from(workload, support, has_run=has_run)
         if self._is_shared and has_run:
             missed += [
                 f"the claim for volume {v}" for v in self._without_unsafe_claims(workload)[1]
             ]
-            missed += self._identities_missed_by(workload)
+            workloads = (document.object for document in self._application.workloads)
+            missed += [title_of(other) for other in workloads if self.why_unsupported(other)]
+        if self._borrowing and has_run and self._borrowing.has_account(account):
+            missed.append(f"the namespace's ServiceAccount {account}")
         return missed
-
-    def _identities_missed_by(self, workload: Object) -> Iterator[str]:
-        name = account_of(workload)
-        if self._borrowing and self._borrowing.has_account(name):
-            yield f"the namespace's ServiceAccount {name}"
-        for obj in (document.object for document in self._application.support):
-            is_its_account = (obj["kind"], name_of(obj)) == ("ServiceAccount", name)
-            if is_its_account and confinement.has_cloud_role(obj):
-                yield f"the cloud role of {title_of(obj)}"
 
     def _made_safe(self, obj: Object) -> Object:
         """The object as it may be created on a cluster that others use."""
@@ -178,7 +168,7 @@ class Installer:
         accounts = [
             d.object for d in self._application.support if d.object["kind"] == "ServiceAccount"
         ]
-        for subject in _accounts_in(obj):
+        for subject in accounts_in(obj):
             if subject.get("name") in ("default", *map(name_of, accounts)):
                 subject["namespace"] = self._cluster.namespace
         if obj["kind"] == "Service" and dig(obj, "spec", "clusterIP") not in (None, "None"):
@@ -201,8 +191,3 @@ def _blaming(document: Document) -> Iterator[None]:
         raise
     except ValueError as error:
         raise UsageError(f"{document.origin}: {error}") from None
-
-
-def _accounts_in(binding: Object) -> list[Object]:
-    subjects = binding.get("subjects") if binding["kind"].endswith("RoleBinding") else None
-    return [subject for subject in entries_in(subjects) if subject.get("kind") == "ServiceAccount"]

@@ -27,6 +27,8 @@ class Ledger:
         for document in application.workloads:
             for rule in rules_for(document.object):
                 self.enter(document.object, rule, Answer(Outcome.NOT_RUN, ""))
+        for obj in application.of_unknown_kinds:
+            self.enter(obj, rules.READY, rules.untried(f"podproof cannot check a {obj['kind']}"))
 
     def enter(self, manifest: Object, rule: Rule, answer: Answer) -> Result:
         name = f"check/{manifest['kind'].lower()}/{name_of(manifest)}/{rule.id}"

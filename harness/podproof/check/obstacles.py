@@ -9,6 +9,7 @@ from podproof.kube.objects import Object, condition, condition_is_true, dig, nam
 from podproof.kube.pods import container_statuses, init_containers, is_sidecar, node_of
 
 BE_PATIENT = "if it is only slow, raise --wait"
+MAKE_ROOM = "check it where there is more room, or lower its requests"
 
 _IMAGE = "check the image's name, tag and pull secret; give kind a local image with --load-image"
 _BY_WAITING_REASON = {
@@ -88,7 +89,9 @@ def _unscheduled(pod: Object, events: Sequence[Object]) -> Answer:
     cause = dig(condition(pod, "PodScheduled"), "message") or "no scheduler has looked at it"
     if any(event.get("reason") in ("TriggeredScaleUp", "Nominated") for event in events):
         return unknown(f"its node is still on the way: {cause}", BE_PATIENT)
-    fix = "lower its requests or loosen its placement, or check on a cluster that has such nodes"
+    if "Insufficient " in cause or "Too many pods" in cause:
+        return unknown(f"no node has room for it: {cause}", MAKE_ROOM)
+    fix = "loosen its placement, or check on a cluster that has such nodes"
     if "persistentvolumeclaim" in cause.lower():
         fix = "add its claim to the manifests, with a storage class that this cluster has"
     return broken(f"no node takes it: {cause}", fix)

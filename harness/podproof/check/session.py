@@ -13,6 +13,7 @@ from podproof.check.borrowing import Borrowing
 from podproof.check.examination import Examination
 from podproof.check.installing import Installer
 from podproof.check.ledger import Ledger
+from podproof.check.obstacles import MAKE_ROOM
 from podproof.check.workload import Workload, rules_for
 from podproof.cluster import Cluster, driver_of
 from podproof.cluster.manifests import Document
@@ -87,7 +88,9 @@ class Check:
         if self._session.backend.findings.borrowed:
             client = driver_of(cluster).http.client
             neighbours = Neighbours(client, cluster.namespace, self._session.id)
-            borrowing = Borrowing(cluster, application, neighbours)
+            borrowing = Borrowing(
+                cluster, application, neighbours, dig(self._options.pod, "metadata", "labels")
+            )
         is_shared = self._options.backend == "existing"
         installer = Installer(cluster, application, is_shared=is_shared, borrowing=borrowing)
         installer.install_support()
@@ -117,7 +120,10 @@ def _start(document: Document, installer: Installer, ledger: Ledger) -> Workload
             raise
         # The application is under test here, and the policy would refuse its install too.
         ledger.rule_out(manifest, f"{title_of(manifest)} did not start")
-        refusal = rules.broken(blame.reason, "meet the policy that it quotes")
+        if "exceeded quota" in blame.reason:
+            refusal = rules.unknown(blame.reason, MAKE_ROOM)
+        else:
+            refusal = rules.broken(blame.reason, "meet the policy that it quotes")
         ledger.enter(manifest, rules_for(manifest)[0], refusal)
         return None
 

@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from podproof.check.obstacles import BE_PATIENT, crash_of, obstacle_of, stopped_by_a_probe
+from podproof.check.obstacles import (
+    BE_PATIENT,
+    MAKE_ROOM,
+    crash_of,
+    obstacle_of,
+    stopped_by_a_probe,
+)
 from podproof.check.rules import Answer, broken, held, unknown, untried
 from podproof.check.workload import (
     History,
@@ -53,6 +59,8 @@ def why_not_ready(workload: Workload, pods: Sequence[History], events: Sequence[
         subject = event["involvedObject"]["name"]
         is_its = name_of(workload.latest) in (subject, subject.rpartition("-")[0])
         if is_its and event.get("reason") == "FailedCreate":
+            if "exceeded quota" in event["message"]:
+                return unknown(f"its pods do not fit a quota: {event['message']}", MAKE_ROOM)
             fix = "add what the message names to the manifests, or meet the policy that it quotes"
             return broken(f"its pods are refused: {event['message']}", fix)
     return unknown("its controller has not made them all", BE_PATIENT)

@@ -23,7 +23,9 @@ class Storage:
 
     def why_not(self, claim: Object) -> str:
         """Why this claim, or template for claims, must not be created. Empty if it may be."""
-        if not isinstance(claim.get("spec"), dict):
+        metadata = claim.get("metadata", {})
+        parts = claim.get("spec"), metadata, dig(metadata, "annotations", default={})
+        if not all(isinstance(part, dict) for part in parts):
             return ""  # The server refuses it.
         if self._volumes is None or self._classes is None:
             return "the user may not list volumes and storage classes, to see which it would get"

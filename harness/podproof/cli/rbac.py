@@ -44,6 +44,7 @@ def _manifests(arguments: argparse.Namespace) -> Iterator[Object]:
 
     borrows = not arguments.all_namespaces
     needed = rights.needed(borrows_namespaces=borrows, disruptive=arguments.allow_disruptive)
+    needed += rights.FOR_CHECK
     inside = [right for right in needed if borrows and right.namespaced]
     # The account has a namespace of its own, since a run refuses one that holds its own Job.
     yield _namespace({"name": _NAME})

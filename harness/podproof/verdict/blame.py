@@ -16,7 +16,7 @@ from podproof.cluster.timeline.observer import WaitedInVain
 from podproof.cluster.timeline.stalls import clock_problem_of, disruption_of, stall_of
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import name_of, uid_of
+from podproof.kube.objects import controller_of, dig, name_of, uid_of
 from podproof.verdict.control import Control, run_control
 from podproof.verdict.results import Obstacle, Outcome
 
@@ -92,13 +92,8 @@ def _of_admission(error: BaseException, attempt: Attempt) -> Blame | None:
     """A failure is excused only if what admission did explains that very failure."""
     if not attempt.test:
         return None
-    for event in observer_of(attempt.cluster).events(fieldSelector="reason=FailedCreate"):
-        message = event.get("message", "")
-        is_passing = refusals.may_pass(message) and "exceeded quota" not in message
-        if (words := refusals.policy_words(message)) and not is_passing:
-            if isinstance(error, WaitedInVain):
-                return Blame(Outcome.UNSUPPORTED, f"a policy refuses it: {words}", "policy")
-            return _undecided(f"a policy refused a controller's pod ({words})", error)
+    if by_a_refusal := _of_refused_pods(error, attempt):
+        return by_a_refusal
     if not (changed := changes_in(attempt.cluster)):
         return None
     named = sorted({str(change) for found in changed.values() for change in found})
@@ -109,6 +104,28 @@ def _of_admission(error: BaseException, attempt: Attempt) -> Blame | None:
         case Control.IS_UNCLEAR:
             return _undecided(changes, error)
     return None
+
+
+def _of_refused_pods(error: BaseException, attempt: Attempt) -> Blame | None:
+    """A refusal of a controller's pod explains a wait that ran out while it was still refused."""
+    observer = observer_of(attempt.cluster)
+    pods = [history[-1].pod for history in observer.journal.histories()]
+    bare = {uid_of(pod) for pod in pods if not controller_of(pod)}
+    if isinstance(error, WaitedInVain) and error.uids and bare.issuperset(error.uids):
+        return None  # It waited for no controller.
+    blame = None
+    for event in observer.events(fieldSelector="reason=FailedCreate"):
+        message, owner = event.get("message", ""), event["involvedObject"].get("uid")
+        is_passing = refusals.may_pass(message) and "exceeded quota" not in message
+        if is_passing or not (words := refusals.policy_words(message)):
+            continue
+        made = [pod for pod in pods if dig(controller_of(pod), "uid") == owner]
+        refused_at = event.get("lastTimestamp") or event["metadata"]["creationTimestamp"]
+        is_over = any(pod["metadata"]["creationTimestamp"] > refused_at for pod in made)
+        if isinstance(error, WaitedInVain) and not is_over:
+            return Blame(Outcome.UNSUPPORTED, f"a policy refuses it: {words}", "policy")
+        blame = _undecided(f"a policy refused a controller's pod ({words})", error)
+    return blame
 
 
 def _undecided(cause: str, error: BaseException) -> Blame:

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from podproof.backends.real.namespaces.neighbours import Neighbours
-from podproof.check.application import read_application
+from podproof.check.application import Application, read_application
 from podproof.check.borrowing import Borrowing
 from podproof.check.confinement import confined
 from podproof.check.installing import Installer
@@ -12,7 +12,7 @@ from podproof.check.privileges import privileges_of
 from podproof.check.session import as_run_once
 from podproof.cli import main
 from podproof.cluster import driver_of
-from podproof.errors import Inconclusive
+from podproof.errors import Inconclusive, UsageError
 from podproof.kube.errors import ApiError
 from podproof.kube.objects import name_of
 from podproof.kube.resources import NAMESPACES, PERSISTENT_VOLUME_CLAIMS
@@ -23,6 +23,7 @@ from support.commands import outcomes_in
 RBAC = "rbac.authorization.k8s.io/v1"
 CLAIM = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
 SCALING = {"maxReplicas": 9, "scaleTargetRef": {"kind": "Deployment", "name": "web"}}
+FIRST_POD = {"statefulset.kubernetes.io/pod-name": "db-0"}
 ROLE = {"eks.amazonaws.com/role-arn": "arn:aws:iam::1:role/production"}
 
 
@@ -94,6 +95,10 @@ REACHES = {
         thing("Service", "public", spec={"selector": {"app": "web"}, "ports": [{"port": 80}]}),
         deployment("web"),
     ),
+    "a Service for one pod": (
+        thing("Service", "first", spec={"selector": FIRST_POD, "ports": [{"port": 80}]}),
+        stateful_set("db"),
+    ),
     "an autoscaler": (
         thing("HorizontalPodAutoscaler", "old", "autoscaling/v2", spec=SCALING),
         deployment("web"),
@@ -131,6 +136,10 @@ def test_in_doubt_a_name_counts_as_somebody_elses():
     )
     assert "may not see" in next(neighbours.reached_by("pods", workload))
     assert list(neighbours.reached_by("pods", workload, {("Secret", "s")})) == []
+    borrowing = Borrowing(None, Application(), neighbours)
+    assert "may not list" in next(borrowing.reached_by(pod()))
+    with pytest.raises(Inconclusive, match="may not list endpoints"):
+        borrowing.clash_of(thing("Service", "web"))
 
 
 def test_a_service_does_not_take_over_the_route_of_an_ingress(cluster, install):
@@ -214,6 +223,8 @@ APART = [{"topologyKey": "zone", "namespaces": ["theirs"]}]
         pod(
             affinity={"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": APART}}
         ),
+        thing("ConfigMap", "a", metadata={"labels": {"grafana_dashboard": "theirs"}}),
+        pod(metadata={"annotations": {"external-dns.alpha.kubernetes.io/hostname": "theirs"}}),
         thing("RoleBinding", "a", RBAC, subjects=[{"kind": "Group", "name": "theirs"}]),
     ],
     ids=lambda obj: obj["kind"],
@@ -241,6 +252,49 @@ def test_a_privilege_is_found_wherever_it_stands(context, words):
     powerful = container("init", securityContext=context)
     for template in (pod(init=[powerful]), pod(securityContext=context)):
         assert list(privileges_of(cron_job(template=job(template=template)))) == [words]
+
+
+SERVING = {"annotations": {"service.beta.openshift.io/serving-cert-secret-name": "tls"}}
+TO_DEFAULT = {"subjects": [{"kind": "ServiceAccount", "name": "default"}]}
+VIEWER = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "viewer"}
+
+
+@pytest.mark.parametrize(
+    ("others", "has_run", "missed"),
+    [
+        ([pod("db", hostNetwork=True)], True, ["Pod db"]),
+        ([pod("db", hostNetwork=True)], False, []),
+        (
+            [thing("Service", "a", metadata=SERVING, spec={"ports": [{"port": 1}]})],
+            False,
+            ["an annotation of Service a"],
+        ),
+        (
+            [thing("ServiceAccount", "default", metadata={"annotations": ROLE})],
+            True,
+            ["its cloud role"],
+        ),
+        (
+            [
+                thing("ClusterRole", "viewer", RBAC),
+                thing("RoleBinding", "a", RBAC, roleRef=VIEWER, **TO_DEFAULT),
+            ],
+            True,
+            ["ClusterRole viewer"],
+        ),
+    ],
+)
+def test_what_podproof_withheld_is_not_blamed_on_the_application(
+    cluster, read, others, has_run, missed
+):
+    installer = Installer(cluster, read(pod("web"), *others), is_shared=True)
+    installer.install_support()
+    assert installer.missed_by(pod("web"), has_run=has_run) == missed
+
+
+def test_a_malformed_claim_is_left_for_the_server_to_refuse(install):
+    with pytest.raises(UsageError, match="line 1"):
+        install(stateful_set(volumeClaimTemplates=[{"metadata": "data", "spec": CLAIM}]))
 
 
 HOOK = {"annotations": {"argocd.argoproj.io/hook": "PostDelete"}}

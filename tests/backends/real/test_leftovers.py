@@ -104,6 +104,26 @@ def test_the_next_run_removes_dead_runs_whatever_its_own_clock_says(
     assert "live" in served.names(NAMESPACES)
 
 
+@pytest.mark.parametrize(("age", "sees_claims"), [(10, True), (10, False), (3600, True)])
+def test_the_next_run_goes_by_the_claim_of_a_run_that_borrows(
+    served, team_a, new_backend, monkeypatch, age, sees_claims
+):
+    leave_borrowing_run(served, age)
+    served.api.create(
+        NAMESPACES, "", {"metadata": {"name": "made", "labels": {labels.RUN: "elsewhere"}}}
+    )
+    monkeypatch.setattr(heartbeat, "parse_timestamp", lambda _: 0)  # All was created long ago.
+    if not sees_claims:
+        served.intercept = lambda r: (
+            forbidden("list", "it") if r.path == "/api/v1/configmaps" else None
+        )
+    backend = new_backend()
+    backend.start(print, for_cases=False)
+    backend.stop(print)
+    is_live = age == 10
+    assert ("made" in served.names(NAMESPACES), bool(served.names(PODS))) == (is_live, is_live)
+
+
 def killed_run(new_backend, served, **options):
     backend = new_backend(**options)
     backend.start(print, for_cases=False)

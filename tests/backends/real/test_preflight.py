@@ -170,6 +170,7 @@ def test_rbac_grants_exactly_what_the_preflight_asks(capsys, namespaces, disrupt
     assert granted == {
         (r.group, r.resource, r.verb, "team-a" if namespaces and r.namespaced else None)
         for r in rights.needed(borrows_namespaces=bool(namespaces), disruptive=disruptive)
+        + rights.FOR_CHECK
     }
     assert any(resource == "replicasets/finalizers" for _, resource, _, _ in granted)
 

@@ -10,12 +10,11 @@ from podproof.backends.real.connection.housekeeping import for_housekeeping
 from podproof.backends.real.connection.http import RealHttpApi
 from podproof.backends.real.connection.kubeconfig import connect
 from podproof.backends.real.kind import command as kind_command
-from podproof.backends.real.leftovers import FAILURES, runs_on
-from podproof.backends.real.namespaces import borrowed, heartbeat, reserved
+from podproof.backends.real.leftovers import EVERYWHERE, FAILURES, places_to_search, runs_on
+from podproof.backends.real.namespaces import borrowed, heartbeat
 from podproof.backends.real.namespaces.finalizers import Finalizers, LeftBehind
 from podproof.backends.real.state import RunRecord, state_folder
 from podproof.errors import SetupError
-from podproof.kube.errors import tolerating
 from podproof.kube.objects import Object
 
 _POLL_SECONDS = 2
@@ -68,12 +67,14 @@ class Cleaner:
         pending: set[str] | None = None
         began = time.monotonic()
         while pending is None or pending:
-            claims = [claim for name in searched for claim in borrowed.claims_in(http.client, name)]
-            runs = runs_on(http, claims)
+            runs = runs_on(http, searched)
             pending = runs.keys() - self._local_runs if pending is None else runs.keys() & pending
             for run in sorted(pending):
                 silence, waited = runs[run].seconds_silent(http), time.monotonic() - began
-                if self._settle(http, run, runs[run].borrowed_namespaces, silence, waited):
+                if searched != EVERYWHERE and not runs[run].has_a_heartbeat:
+                    self._fall_short(f"the user may not see whether run {run} is live: spared")
+                    pending.remove(run)
+                elif self._settle(http, run, runs[run].borrowed_namespaces, silence, waited):
                     pending.remove(run)
             if pending:
                 if time.monotonic() - began < _POLL_SECONDS:
@@ -102,11 +103,8 @@ class Cleaner:
         return True
 
     def _places_to_search(self, http: RealHttpApi, namespaces: Sequence[str]) -> list[str]:
-        """The namespaces in which to look for claims. An empty name stands for all of them."""
-        with tolerating(403):
-            borrowed.claims_in(http.client, "")
-            return [""]
-        names = list(dict.fromkeys([*namespaces, *reserved.find(http.client)]))
+        if (names := places_to_search(http, namespaces)) == EVERYWHERE:
+            return names
         if names:
             self._say(f"the user may not search every namespace; searching {', '.join(names)}")
         else:

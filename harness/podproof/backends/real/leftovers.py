@@ -1,13 +1,13 @@
 """Finds what killed runs left behind, and removes it. Runs that are still live are spared."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from podproof.backends.backend import Say
 from podproof.backends.real.kind import command as kind_command
-from podproof.backends.real.namespaces import borrowed, heartbeat
+from podproof.backends.real.namespaces import borrowed, heartbeat, reserved
 from podproof.backends.real.namespaces.finalizers import Finalizers, LeftBehind
 from podproof.backends.real.state import RunRecord
 from podproof.cluster import labels
@@ -18,6 +18,7 @@ from podproof.kube.objects import Object, labels_of, namespace_of
 from podproof.kube.resources import NAMESPACES
 
 FAILURES = (ApiError, Inconclusive, SetupError, UsageError)
+EVERYWHERE = [""]
 
 
 @dataclass
@@ -31,38 +32,52 @@ class RunOnCluster:
     def borrowed_namespaces(self) -> list[str]:
         return list(map(namespace_of, self.claims))
 
+    @property
+    def has_a_heartbeat(self) -> bool:
+        """A run that borrows namespaces has it on its claims, which the user may not see."""
+        return any(map(heartbeat.beat_of, self.own_namespaces + self.claims))
+
     def seconds_silent(self, http: HttpApi) -> float:
         return heartbeat.seconds_silent(http, self.own_namespaces + self.claims)
 
 
-def runs_on(http: HttpApi, claims: Iterable[Object] = ()) -> dict[str, RunOnCluster]:
-    """The runs that have namespaces of their own, and those that hold the given claims."""
+def runs_on(http: HttpApi, searched: Sequence[str]) -> dict[str, RunOnCluster]:
+    """The runs that have namespaces of their own, or a claim on one of those that are searched."""
     runs: defaultdict[str, RunOnCluster] = defaultdict(RunOnCluster)
     with tolerating(403):
         for namespace in http.client.list(NAMESPACES, labelSelector=labels.RUN)["items"]:
             if run := labels_of(namespace).get(labels.RUN):
                 runs[run].own_namespaces.append(namespace)
-    for claim in claims:
-        runs[borrowed.run_of(claim)].claims.append(claim)
+    for name in searched:
+        for claim in borrowed.claims_in(http.client, name):
+            runs[borrowed.run_of(claim)].claims.append(claim)
     return dict(runs)
+
+
+def places_to_search(http: HttpApi, namespaces: Sequence[str]) -> list[str]:
+    """Where to look for claims: EVERYWHERE, or else the given and the reserved namespaces."""
+    with tolerating(403):
+        borrowed.claims_in(http.client, "")
+        return EVERYWHERE
+    return list(dict.fromkeys([*namespaces, *reserved.find(http.client)]))
 
 
 def remove_dead_runs(http: HttpApi, say: Say) -> None:
     """Called as a run starts. It does not wait for namespaces to go, and stops for no failure."""
-    done = set()
+    local = {record.id for record in RunRecord.all()}  # Their locks say more than a heartbeat.
     for record, where in _dead_local_runs():
         if where.get("server") == http.api_client.configuration.host:
-            done.add(record.id)
             with _removing(record.id, say):
                 namespaces, finalizers = where["namespaces"], Finalizers(record.finalizer_notes)
                 for namespace in namespaces:
                     borrowed.renew_claim(http.client, namespace, record.id, heartbeat.ENDED)
                 borrowed.remove_run(http, namespaces, record.id, finalizers, say, seconds=0)
                 record.remove()
-    for run, found in runs_on(http).items():
-        if run not in done and found.seconds_silent(http) >= heartbeat.DEAD_AFTER_SECONDS:
+    for run, found in runs_on(http, places_to_search(http, ())).items():
+        can_tell = run not in local and found.has_a_heartbeat
+        if can_tell and found.seconds_silent(http) >= heartbeat.DEAD_AFTER_SECONDS:
             with _removing(run, say):
-                borrowed.remove_run(http, [], run, Finalizers(), say, seconds=0)
+                borrowed.remove_run(http, found.borrowed_namespaces, run, Finalizers(), say, 0)
 
 
 def delete_dead_kind_clusters(say: Say) -> None:

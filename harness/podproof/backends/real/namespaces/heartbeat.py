@@ -23,11 +23,16 @@ def beat_now(http: HttpApi) -> str:
     return str(int(_server_time(http)))
 
 
+def beat_of(obj: Object) -> str:
+    """Empty if the object has none."""
+    beat = str(dig(obj, "metadata", "annotations", labels.HEARTBEAT, default=""))
+    return beat if beat.isdecimal() else ""
+
+
 def seconds_silent(http: HttpApi, objects: Sequence[Object]) -> float:
     """How long ago the run that made these objects last showed that it was live."""
-    beats = [dig(obj, "metadata", "annotations", labels.HEARTBEAT, default="") for obj in objects]
     created = [parse_timestamp(obj["metadata"]["creationTimestamp"]) / SECOND for obj in objects]
-    return _server_time(http) - max([float(beat) for beat in beats if beat.isdecimal()] or created)
+    return _server_time(http) - max([float(b) for b in map(beat_of, objects) if b] or created)
 
 
 def is_dead(http: HttpApi, objects: Sequence[Object]) -> bool:

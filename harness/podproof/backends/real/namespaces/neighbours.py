@@ -37,6 +37,10 @@ class Neighbours:
     def of(self, resource: Resource) -> list[Object]:
         return self._list(resource) or []
 
+    def is_hidden(self, resource: Resource) -> bool:
+        """Whether the user may not list that kind, so that `of` cannot tell."""
+        return self._list(resource) is None
+
     def has(self, resource: Resource, name: str) -> bool:
         return any(name_of(obj) == name for obj in self.of(resource))
 
@@ -51,7 +55,7 @@ class Neighbours:
         for resource, name in _sources_in(pod_in(plural, workload)):
             if self.has(resource, name):
                 yield f"use {resource.kind} {name}, which is in namespace {self._namespace} already"
-            elif self._list(resource) is None and (resource.kind, name) not in own:
+            elif self.is_hidden(resource) and (resource.kind, name) not in own:
                 yield f"use {resource.kind} {name}, and the user may not see whose that is"
         for autoscaler in self.of(AUTOSCALERS):
             target = autoscaler["spec"]["scaleTargetRef"]
@@ -61,6 +65,8 @@ class Neighbours:
             yield from self._claims_taken_by(workload)
         if plural in ("statefulsets", "daemonsets"):
             selector = dig(workload, "spec", "selector", default={})
+            if self.is_hidden(CONTROLLER_REVISIONS):
+                yield "adopt any ControllerRevision that matches, and the user may not list those"
             for revision in self.of(CONTROLLER_REVISIONS):
                 if not controller_of(revision) and selects(selector, labels_of(revision)):
                     yield f"adopt ControllerRevision {name_of(revision)}, which is not the run's"
@@ -68,7 +74,7 @@ class Neighbours:
     def _claims_taken_by(self, stateful_set: Object) -> Iterator[str]:
         for template in entries_in(dig(stateful_set, "spec", "volumeClaimTemplates")):
             prefix = f"{dig(template, 'metadata', 'name')}-{name_of(stateful_set)}-"
-            if self._list(PERSISTENT_VOLUME_CLAIMS) is None:
+            if self.is_hidden(PERSISTENT_VOLUME_CLAIMS):
                 yield f"use the claims {prefix}N, and the user may not see whether they exist"
             for name in map(name_of, self.of(PERSISTENT_VOLUME_CLAIMS)):
                 if re.fullmatch(rf"{re.escape(prefix)}\d+", name):

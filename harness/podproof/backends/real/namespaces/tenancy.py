@@ -10,7 +10,7 @@ from urllib3 import BaseHTTPResponse
 
 from podproof.backends.backend import Say
 from podproof.backends.namespaces import await_service_account, namespace_manifest
-from podproof.backends.real.namespaces import borrowed
+from podproof.backends.real.namespaces import borrowed, heartbeat
 from podproof.backends.real.namespaces.finalizers import Finalizers, LeftBehind
 from podproof.backends.real.namespaces.guard import Guard
 from podproof.backends.real.namespaces.sweep import Sweep, remove_pods
@@ -62,6 +62,7 @@ class Own:
 
     def begin(self, say: Say) -> None:
         self.home = self._open({labels.RUN: self._run})
+        self.beat(heartbeat.beat_now(self._driver.http))
 
     def beat(self, value: str) -> None:
         if self.home:

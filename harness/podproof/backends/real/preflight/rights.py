@@ -89,6 +89,12 @@ _DISRUPTIVE = [
     ),
 ]
 
+FOR_CHECK = [
+    *_rights("services", "get"),
+    *_rights("endpoints autoscaling:horizontalpodautoscalers networking.k8s.io:ingresses", "list"),
+]
+"""What `podproof check` needs besides. No preflight asks, since not every application does."""
+
 
 def needed(*, borrows_namespaces: bool, disruptive: bool, for_cases: bool = True) -> list[Right]:
     if not for_cases:
