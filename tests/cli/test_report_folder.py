@@ -12,6 +12,7 @@ from podproof.cli.output import conclude
 from podproof.errors import SetupError
 from podproof.files import write_new
 from podproof.reporting.files import write_report
+from podproof.settings import Options
 from podproof_fixtures.pods import pod
 from support.reports import report, result
 
@@ -72,7 +73,7 @@ def test_what_is_no_regular_file_is_left_alone(make):
 
 def test_a_file_that_appears_during_the_run_is_kept_and_the_others_are_written(capsys):
     (OUT / "junit.xml").write_text("mine")
-    assert conclude(report(result("failed")), OUT) == 1
+    assert conclude(report(result("failed")), Options(report=OUT)) == 1
     assert f"did not write {OUT / 'junit.xml'}" in capsys.readouterr().out
     assert (OUT / "junit.xml").read_text() == "mine"
     assert "failed" in (OUT / "summary.md").read_text()

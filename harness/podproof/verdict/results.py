@@ -238,6 +238,7 @@ class Report:
             for pool in {
                 f"kubelet {node.kubelet} with {node.runtime}" if node.kubelet else node.name
                 for node in case.nodes
+                if not node.runtime.endswith("://Unknown")  # For a moment after its restart.
             }
         )
         lines = [f"{count} ran on {pool}" for pool, count in pools.most_common()]

@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from podproof.backends.real.clean import clean_local_runs
 from podproof.backends.real.kind import command as kind_command
 from podproof.backends.real.kind.backend import KindBackend
 from podproof.cases import Case
+from podproof.cli import main
 from podproof.errors import SetupError, UsageError
 from podproof.kube.objects import is_deleting, name_of
 from podproof.kube.resources import NAMESPACES, PODS
@@ -86,9 +86,9 @@ def test_a_kept_cluster_is_reused_until_it_is_cleaned(machine, kind, as_found):
     assert len(kind.calls("create")) == 1
     as_found()
     assert "creating" in start_and_stop("third", keep_cluster=True, kind_image="another")
-    assert clean_local_runs(print, kept=False)
+    assert main(["clean"]) == 0
     assert len(kind.clusters()) == 2
-    assert clean_local_runs(print, kept=True)
+    assert main(["clean", "--kept"]) == 0
     assert kind.clusters() == machine.records() == []
 
 

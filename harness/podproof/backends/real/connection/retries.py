@@ -39,6 +39,8 @@ class Retries:
             if not isinstance(outcome, HTTPError) and not is_trouble(request, outcome):
                 return outcome
             if not request.changes_nothing and not _did_nothing(outcome):
+                if isinstance(outcome, HTTPError):
+                    self._await_the_server()
                 return _without_a_retry(request, outcome)
             if not pause(outcome):
                 break
@@ -79,6 +81,12 @@ class Retries:
             return True
 
         return pause
+
+    def _await_the_server(self) -> None:
+        """Raises SetupError if a write got no reply because the whole cluster is lost."""
+        probe = Request("GET", "/version", {})
+        with suppress(Inconclusive):
+            self.handle(probe, lambda _: self._transport.send(probe))
 
     def _require_the_server(self, error: HTTPError) -> None:
         """Tells a lost cluster from one request that cannot get through."""
