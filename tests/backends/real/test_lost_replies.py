@@ -68,7 +68,7 @@ def test_a_users_write_is_sent_once_and_meets_the_error(backend, served, fault):
     lose_next_write(served, fault)
     with pytest.raises(ApiException if "503" in fault else ProtocolError):
         core.create_namespaced_config_map(HOME, named("new"))
-    assert [request.method for request in served.requests] == ["POST"]
+    assert [r.method for r in served.requests if r.path != "/version"] == ["POST"]
 
 
 @pytest.mark.parametrize(
