@@ -10,6 +10,16 @@ from podproof.settings import namespace_name
 
 _NAME = "podproof"
 _RBAC = "rbac.authorization.k8s.io"
+_CRITICAL = {
+    "scopeName": "PriorityClass",
+    "operator": "In",
+    "values": ["system-cluster-critical", "system-node-critical"],
+}
+_QUOTAS = {
+    "no-critical-pods": {"hard": {"pods": "0"}, "scopeSelector": {"matchExpressions": [_CRITICAL]}},
+    "no-outside-addresses": {"hard": {"services.loadbalancers": "0", "services.nodeports": "0"}},
+}
+"""Or the account could preempt the system's pods, or open a port on every node."""
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -61,6 +71,14 @@ def _manifests(arguments: argparse.Namespace) -> Iterator[Object]:
         for name in reserved.NAMES:
             yield _namespace({"name": name, "labels": marks})
             yield from _grant("Role", {"namespace": name}, rights.as_rules([*inside, to_see_it]))
+            for purpose, spec in _QUOTAS.items():
+                metadata = {"name": f"{_NAME}-{purpose}", "namespace": name}
+                yield {
+                    "apiVersion": "v1",
+                    "kind": "ResourceQuota",
+                    "metadata": metadata,
+                    "spec": spec,
+                }
 
 
 def _namespace(metadata: Object) -> Object:

@@ -3,12 +3,14 @@
 import pytest
 import yaml
 
+from podproof import ApiError
 from podproof.backends.real.existing import ExistingBackend
 from podproof.backends.real.namespaces import reserved
 from podproof.cli import main
 from podproof.cluster import labels
 from podproof.errors import SetupError
 from podproof.kube.resources import NAMESPACES
+from podproof_fixtures.pods import pod
 
 
 @pytest.fixture
@@ -23,11 +25,26 @@ def test_the_account_gets_no_right_outside_namespaces_that_pod_security_guards(m
         for obj in manifests
         if obj["metadata"].get("labels", {}).get(labels.POD_SECURITY) == "baseline"
     }
-    grants = [obj for obj in manifests if obj["kind"] not in ("Namespace", "ServiceAccount")]
+    grants = [obj for obj in manifests if "rbac" in obj["apiVersion"]]
     assert {obj["kind"] for obj in grants} == {"Role", "RoleBinding"}
     assert {obj["metadata"]["namespace"] for obj in grants} == guarded == set(reserved.NAMES)
     rules = [rule for obj in grants for rule in obj.get("rules", ())]
     assert {verb for r in rules if "namespaces" in r["resources"] for verb in r["verbs"]} == {"get"}
+
+
+def test_no_pod_there_can_preempt_the_systems(manifests, cluster):
+    cluster.apply(
+        [
+            obj
+            for obj in manifests
+            if "podproof-1" in map(obj["metadata"].get, ("name", "namespace"))
+        ]
+    )
+    cluster.sleep(5)
+    inside = {"namespace": "podproof-1"}
+    cluster.apply(pod("plain", metadata=inside))
+    with pytest.raises(ApiError, match="exceeded quota"):
+        cluster.apply(pod("critical", metadata=inside, priorityClassName="system-node-critical"))
 
 
 def test_runs_share_them_out_and_pass_over_a_namesake(manifests, served, new_backend):
