@@ -3,13 +3,14 @@
 import pytest
 
 from podproof.backends.real.namespaces import borrowed
-from podproof.cases import Case
+from podproof.cases import Case, RuledOut
 from podproof.cluster import driver_of, labels
 from podproof.errors import SetupError
 from podproof.kube.resources import (
     CONFIG_MAPS,
     CONTROLLER_REVISIONS,
     DEPLOYMENTS,
+    JOBS,
     NAMESPACES,
     PERSISTENT_VOLUME_CLAIMS,
     POD_DISRUPTION_BUDGETS,
@@ -20,6 +21,8 @@ from podproof.kube.resources import (
 from podproof_fixtures.controllers import deployment, replication_controller, stateful_set
 from podproof_fixtures.pods import container, pod
 from podproof_suites.workloads.sets import claim_template
+from podproof_suites.workloads.ticks import idle_cron_job, minutes_ago
+from podproof_suites.workloads.ticks import run as run_cron_job
 from support.machine import eventually
 from support.served_cluster import reply
 
@@ -79,6 +82,19 @@ def test_a_stateful_sets_claims_and_revisions_go_too(backend, served):
         made = (CONTROLLER_REVISIONS, PERSISTENT_VOLUME_CLAIMS, PODS)
         assert all(served.names(kind, "team-a") for kind in made)
     assert [served.names(kind, "team-a") for kind in made] == [[]] * 3
+
+
+def test_a_job_that_the_cases_cron_job_made_is_the_cases_own(backend, served):
+    with backend.cluster(CASE) as cluster:
+        cron = idle_cron_job(cluster)
+        work = run_cron_job(cluster, cron, minutes_ago(cron, 9))
+        try:
+            cluster.patch(work, {"metadata": {"labels": {"touched": "yes"}}})
+        except RuledOut as refusal:
+            pytest.fail(str(refusal))
+        cluster.delete(cron, propagation="Orphan")
+        cluster.wait_until_gone(cron)
+    assert served.names(JOBS, "team-a") == []
 
 
 def test_a_revision_that_an_admin_may_not_delete_is_left_to_its_owner(backend, served):

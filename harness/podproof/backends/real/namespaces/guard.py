@@ -52,7 +52,8 @@ class Guard:
         mark = {"metadata": {"annotations": {labels.RUN: self._run}}}
         body = clone(write.body)
         claims = dig(body, "spec", "volumeClaimTemplates") if write.plural == "statefulsets" else ()
-        for part in filter(None, (pod_in(write.plural, body), *(claims or ()), body)):
+        job = dig(body, "spec", "jobTemplate") if write.plural == "cronjobs" else None
+        for part in filter(None, (pod_in(write.plural, body), *(claims or ()), job, body)):
             part |= merged(mark, part)
         return body
 
