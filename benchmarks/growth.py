@@ -12,7 +12,7 @@ from benchmarks.row import Row, on_one_core
 from podproof import FakeCluster
 from podproof.conditions import finished, rolled_out
 from podproof.kube.objects import Object
-from podproof_fixtures.controllers import deployment, job, stateful_set
+from podproof_fixtures.controllers import daemon_set, deployment, job, stateful_set
 from podproof_fixtures.pods import container, pod
 
 Work: TypeAlias = Callable[[FakeCluster, int], Callable[[], object]]
@@ -94,6 +94,11 @@ def ordered_set(cluster: FakeCluster, size: int) -> Callable[[], object]:
     return run
 
 
+def daemons(cluster: FakeCluster, size: int) -> Callable[[], object]:
+    agent = cluster.wait_for(cluster.apply(daemon_set()), rolled_out, timeout=_PATIENCE)
+    return lambda: cluster.wait_for(cluster.patch(agent, _CHANGED), rolled_out, timeout=_PATIENCE)
+
+
 def indexed_job(cluster: FakeCluster, size: int) -> Callable[[], object]:
     work = job(completions=size, completionMode="Indexed")
     return lambda: cluster.wait_for(cluster.apply(work), finished, timeout=_PATIENCE)
@@ -109,12 +114,13 @@ WORKS: dict[str, tuple[Work, int]] = {
     "That rollout with a topology spread": (spread_rollout, 30),
     "`cluster.start` of many pods": (starting, 120),
     "An ordered StatefulSet, started and rolled": (ordered_set, 30),
+    "A DaemonSet's rolling update, one node at a time": (daemons, 50),
     "An Indexed Job, one pod at a time": (indexed_job, 50),
 }
 
 
 def _seconds(work: Work, size: int) -> float:
-    with FakeCluster() as cluster:
+    with FakeCluster(nodes=size if work is daemons else 1) as cluster:
         timed = work(cluster, size)
         gc.collect()
         began = time.process_time()

@@ -1,6 +1,7 @@
 """Puts a whole simulated cluster together."""
 
 from podproof.fake import built_in
+from podproof.fake.apiserver import Change
 from podproof.fake.controllers import ControllerManager
 from podproof.fake.kubelet import Kubelet
 from podproof.fake.kubelet.programs import Programs
@@ -10,6 +11,7 @@ from podproof.fake.scheduler.binding import Scheduler
 from podproof.fake.scheduler.placement import Usage
 from podproof.fake.shell import Volume
 from podproof.fake.simulation.world import World
+from podproof.kube.pods import node_of
 from podproof.kube.resources import PODS, SERVICES
 
 
@@ -21,12 +23,12 @@ class Simulation:
         self.scheduler = Scheduler(world, usage)
         links = ServiceLinks(world.informer(SERVICES))
         disks: dict[str, Volume] = {}
-        self._kubelets = [
-            Kubelet(world, n + 1, self.programs, links, usage, disks) for n in range(nodes)
-        ]
-        for kubelet in self._kubelets:
-            self.controllers.node_health.kubelet_started(kubelet.host.name)
-        self._streaming = Streaming(self._kubelets)
+        kubelets = [Kubelet(world, n + 1, self.programs, links, usage, disks) for n in range(nodes)]
+        self._kubelets = {kubelet.host.name: kubelet for kubelet in kubelets}
+        world.informer(PODS).on_change(self._tell_its_kubelet)
+        for name in self._kubelets:
+            self.controllers.node_health.kubelet_started(name)
+        self._streaming = Streaming(kubelets)
         world.server.read_log = self._streaming.read_log
         world.server.connect_to(self._streaming)
         built_in.create_objects(world.client("kube-apiserver"))
@@ -40,13 +42,16 @@ class Simulation:
         running[name].end(exit_code, reason)
 
     def kubelet_of(self, node: str) -> Kubelet:
-        kubelets = {kubelet.host.name: kubelet for kubelet in self._kubelets}
-        if node not in kubelets:
+        if node not in self._kubelets:
             raise ValueError(
-                f"no node {node!r}; the nodes with a kubelet are: {', '.join(kubelets)}"
+                f"no node {node!r}; the nodes with a kubelet are: {', '.join(self._kubelets)}"
             )
-        return kubelets[node]
+        return self._kubelets[node]
 
     def lose_node(self, name: str) -> None:
         self.kubelet_of(name).cut_off()
         self.controllers.node_health.kubelet_lost(name)
+
+    def _tell_its_kubelet(self, change: Change) -> None:
+        if kubelet := self._kubelets.get(node_of(change.object)):
+            kubelet.on_pod(change)

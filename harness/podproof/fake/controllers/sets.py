@@ -63,7 +63,7 @@ class DaemonSetLoop:
         self._nodes.on_change(self._node_changed)
 
     def _sync(self, owner: Object, candidates: list[Object]) -> float | None:
-        revisions, nodes = self._revisions.candidates(owner), list(self._nodes.objects.values())
+        revisions, nodes = self._revisions.candidates(owner), self._nodes.objects.values()
         with refusals.excused():
             return self._daemons.sync(owner, candidates, revisions, nodes)
 
@@ -76,6 +76,7 @@ class DaemonSetLoop:
         post = self._daemons.post
         for owner in self._owners.objects.values():
             if not before or post(owner, before) != post(owner, change.object):
+                self._daemons.nodes_changed(owner)
                 self._pods.wake(owner)
 
 

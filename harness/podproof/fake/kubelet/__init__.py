@@ -67,7 +67,6 @@ class Kubelet:
             world.clock, lambda: world.seconds(VOLUME_REFRESH), self._refresh_volumes
         )
         self._register()
-        world.informer(PODS).on_change(self._on_pod)
         for source in (CONFIG_MAPS, SECRETS):
             world.informer(source).on_change(self._on_source)
 
@@ -101,11 +100,12 @@ class Kubelet:
         if created["spec"].get("taints"):  # Admission taints a new node as not ready.
             host.client.update(NODES, "", created | {"spec": {}})
 
-    def _on_pod(self, change: Change) -> None:
+    def on_pod(self, change: Change) -> None:
+        """Call this for each change of a pod that is bound to its node."""
         pod = change.object
         worker = self.workers.get(uid_of(pod))
         if worker is None:
-            if node_of(pod) == self.host.name and change.type != "DELETED":
+            if change.type != "DELETED":
                 self._arrivals.add(key_of(pod))
             return
         if self._deferred and frees_room(change):

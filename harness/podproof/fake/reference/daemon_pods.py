@@ -38,7 +38,10 @@ def tolerant(template: Object) -> Object:
 def template_for(owner: Object, digest: str, node: str) -> Object:
     """The scheduler binds the pod: a required affinity for the node replaces the template's."""
     template = tolerant(owner["spec"]["template"])
-    labels = labels_of(template) | {REVISION_LABEL: digest, _GENERATION_LABEL: _generation(owner)}
+    labels = labels_of(template) | {
+        REVISION_LABEL: digest,
+        _GENERATION_LABEL: template_generation(owner),
+    }
     term = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node]}]}
     affinity = template["spec"].get("affinity", {})
     for_nodes = affinity.get("nodeAffinity", {}) | {_REQUIRED: {"nodeSelectorTerms": [term]}}
@@ -92,6 +95,13 @@ class Fleet:
     digest: str
     posts: list[Post]
     now: int
+    quiet: int
+    """How many more nodes are wanted and have one available pod, which `posts` leaves out."""
+    quiet_and_outdated: int
+
+    def is_quiet(self, post: Post) -> bool:
+        is_served = len(post.pods) == 1 and post.live and self._is_available(post.live[0])
+        return post.is_wanted and bool(is_served)
 
     def upkeep(self) -> Steps:
         """One pod on each wanted node, or in a surge an old and a new, and none elsewhere."""
@@ -137,38 +147,42 @@ class Fleet:
         limit = strategy["rollingUpdate"][name] if strategy["type"] == "RollingUpdate" else 0
         if isinstance(limit, int):
             return limit
-        return -(-int(limit[:-1]) * sum(post.is_wanted for post in self.posts) // 100)
+        wanted = self.quiet + sum(post.is_wanted for post in self.posts)
+        return -(-int(limit[:-1]) * wanted // 100)
 
     def status(self) -> Object:
         wanted = [post for post in self.posts if post.is_wanted]
         pods = [post.pods[0] for post in wanted if post.pods]
         available = sum(map(self._is_available, pods))
+        updated = sum(map(self.is_updated, pods)) + self.quiet - self.quiet_and_outdated
         omitted_when_zero = {
-            "updatedNumberScheduled": sum(map(self._is_updated, pods)),
-            "numberAvailable": available,
+            "updatedNumberScheduled": updated,
+            "numberAvailable": available + self.quiet,
             "numberUnavailable": len(wanted) - available,
         }
         return {name: count for name, count in omitted_when_zero.items() if count} | {
             "observedGeneration": self.owner["metadata"]["generation"],
-            "desiredNumberScheduled": len(wanted),
-            "currentNumberScheduled": len(pods),
+            "desiredNumberScheduled": len(wanted) + self.quiet,
+            "currentNumberScheduled": len(pods) + self.quiet,
             "numberMisscheduled": sum(bool(p.pods) and not p.is_wanted for p in self.posts),
-            "numberReady": sum(map(is_ready, pods)),
+            "numberReady": sum(map(is_ready, pods)) + self.quiet,
         }
 
     def _split(self, post: Post) -> tuple[list[Object], list[Object]]:
-        new = list(filter(self._is_updated, post.live))
-        return new, [pod for pod in post.live if not self._is_updated(pod)]
+        new = list(filter(self.is_updated, post.live))
+        return new, [pod for pod in post.live if not self.is_updated(pod)]
 
-    def _is_updated(self, pod: Object) -> bool:
-        is_of_this_generation = labels_of(pod).get(_GENERATION_LABEL) == _generation(self.owner)
+    def is_updated(self, pod: Object) -> bool:
+        is_of_this_generation = labels_of(pod).get(_GENERATION_LABEL) == template_generation(
+            self.owner
+        )
         return revision_label(pod) == self.digest or is_of_this_generation
 
     def _is_available(self, pod: Object) -> bool:
         return is_available(self.owner, pod, self.now)
 
 
-def _generation(owner: Object) -> str:
+def template_generation(owner: Object) -> str:
     return str(owner["metadata"]["annotations"][TEMPLATE_GENERATION])
 
 

@@ -5,17 +5,17 @@ the calls.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from podproof.fake.reference import daemon_pods, replica_status
 from podproof.fake.reference.claiming import PodClaimer, selector_of
-from podproof.fake.reference.daemon_pods import Fleet, Post, Steps
+from podproof.fake.reference.daemon_pods import Post, Steps
+from podproof.fake.reference.daemon_posts import Posts
 from podproof.fake.reference.history import REVISION_LABEL, History, revision_label
 from podproof.fake.reference.owner_patches import controller_reference
 from podproof.fake.reference.pod_control import PodControl
 from podproof.fake.reference.ports import Clock, Recorder
-from podproof.fake.reference.steady import Digests
 from podproof.kube.client import Client
 from podproof.kube.objects import Object, is_deleting, key_of, name_of, namespace_of, uid_of
 from podproof.kube.pods import is_finished, node_of, phase_of
@@ -43,16 +43,20 @@ class DaemonSetSync:
         self._fits = fits
         # By the set's UID, and its generation and a node: the last removal, and the wait after it.
         self._back_offs: dict[str, dict[tuple[int, str], tuple[int, int]]] = {}
-        self._posts: defaultdict[str, Digests[Post]] = defaultdict(Digests)
+        self._posts: defaultdict[str, Posts] = defaultdict(Posts)
 
     def forget(self, owner: Object) -> None:
         self._back_offs.pop(uid_of(owner), None)
         self._posts.pop(uid_of(owner), None)
 
+    def nodes_changed(self, owner: Object) -> None:
+        """Call this when a node comes or goes, or its `post` changes."""
+        self._posts[uid_of(owner)].forget_the_nodes()
+
     def sync(
         self,
         owner: Object,
-        candidates: Iterable[Object],
+        candidates: Collection[Object],
         revisions: Iterable[Object],
         nodes: Iterable[Object],
     ) -> float | None:
@@ -62,23 +66,22 @@ class DaemonSetSync:
         history = History(owner, self._client, REVISION_LABEL)
         history.claim(revisions)
         digest = history.hash_of(history.newest())
-        pods = PodClaimer(self._pod_control, owner, selector_of(owner)).claim_all(candidates)
-        on_nodes, now = daemon_pods.by_node(pods), self._clock.now
-        empty = self._posts[uid_of(owner)].of(nodes, partial(self.post, owner), owner["spec"])
-        posts = [Post(p.node, on_nodes.pop(p.node, []), p.is_wanted, p.may_stay) for p in empty]
-        fleet = Fleet(owner, digest, posts, now)
+        posts, now = self._posts[uid_of(owner)], self._clock.now
+        fresh = posts.sift(owner, digest, candidates, nodes, partial(self.post, owner))
+        pods = PodClaimer(self._pod_control, owner, selector_of(owner)).claim_all(fresh)
+        fleet, homeless = posts.fleet(owner, digest, pods, now)
         steps = fleet.upkeep()
         # Pod GC takes those that were bound to a node that has gone.
-        strays = (pod for left in on_nodes.values() for pod in left if not node_of(pod))
-        steps.delete += (pod for pod in strays if not is_deleting(pod))
-        waits = [self._remove_finished(owner, post, steps) for post in posts if post.may_stay]
+        steps.delete += (pod for pod in homeless if not node_of(pod) and not is_deleting(pod))
+        waits = [self._remove_finished(owner, post, steps) for post in fleet.posts if post.may_stay]
         if steps == Steps() and owner["spec"]["updateStrategy"]["type"] == "RollingUpdate":
             steps = fleet.rolling_update()
         try:
             self._take(steps, owner, digest)
         finally:
             self._report(owner, fleet.status(), history.collisions)
-        history.trim({digest, *map(revision_label, pods)}, used_ones_count=True)
+        in_use = {digest, *map(revision_label, pods), *posts.revisions_of_quiet_pods()}
+        history.trim(in_use, used_ones_count=True)
         waits.append(replica_status.seconds_to_next_available(owner, pods, now, now))
         return min(filter(None, waits), default=None)
 

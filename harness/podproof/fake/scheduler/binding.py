@@ -106,12 +106,19 @@ class Scheduler:
         if obstacle := self._obstacle(pod):
             return self._report_unschedulable(pod, obstacle)
         of_neighbours = self._neighbours.survey(pod)
-        objections = {
-            name: self._preemption.objections(pod, node)
-            or self._storage.objections(pod, node)
-            or of_neighbours(node)
-            for name, node in nodes.items()
-        }
+
+        def objections_of(names: Iterable[str]) -> dict[str, list[str]]:
+            return {
+                name: self._preemption.objections(pod, nodes[name])
+                or self._storage.objections(pod, nodes[name])
+                or of_neighbours(nodes[name])
+                for name in names
+            }
+
+        only = placement.only_node_for(pod)
+        objections = objections_of([only] if only in nodes else [])
+        if all(objections.values()):
+            objections = objections_of(nodes)
         if not (fitting := [name for name, reasons in objections.items() if not reasons]):
             nominated = self._preemption.make_room(pod, lambda n: self._lacks_only_room(pod, n))
             return self._report_unschedulable(pod, _explain(list(objections.values())), nominated)

@@ -138,6 +138,14 @@ def matches_affinity(pod: Object, node: Object) -> bool:
     )
 
 
+def only_node_for(pod: Object) -> str:
+    """The node that its affinity insists on by name, as a DaemonSet's pod has. Otherwise empty."""
+    match dig(pod["spec"], "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms"):
+        case [{"matchFields": [{"operator": "In", "values": [str(name)]}]}]:
+            return name
+    return ""
+
+
 def matches_terms(node_selector: Object | None, node: Object) -> bool:
     def matches(expressions: list[Object] | None, values: dict[str, str]) -> bool:
         return Selector.from_object({"matchExpressions": expressions}).matches(values)
