@@ -16,12 +16,14 @@ def main() -> int:
         runs.the_suites_on_kind(image, Path("report")) if image else (),
         runs.requests_on_kind(image) if image else (),
         requests.against_the_client_alone(),
+        requests.a_list_by_label(),
         scale.a_large_deployment(),
         growth.at_ten_times_the_size(),
         serving.idle_watches(),
         scale.a_quiet_hour(),
         requests.over_a_long_life(),
         runs.an_unrelated_project(),
+        runs.a_projects_own_tests(),
     )
     print("| Work | Target | Measured | Met |\n|---|---|---|---|")
     all_met = True

@@ -133,9 +133,11 @@ def at_ten_times_the_size() -> Iterator[Row]:
         warm_up, long, short = (partial(_seconds, work, n) for n in (2, 10 * size, size))
         turns = [on_one_core(warm_up, long, short) for _ in range(_TURNS)]
         large, small = sorted(turns, key=lambda turn: turn[0] / turn[1])[_TURNS // 2]
+        ratios = [turn[0] / turn[1] for turn in turns]
         yield Row(
             f"{name}: {10 * size:,} against {size}",
             "at most 12×",
-            f"{large / small:.1f}× ({large:.2f} s, {small:.2f} s)",
+            f"{large / small:.1f}×, from {min(ratios):.1f} to {max(ratios):.1f} "
+            f"({large:.2f} s, {small:.2f} s)",
             large <= 12 * small,
         )

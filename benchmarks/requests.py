@@ -64,6 +64,21 @@ def against_the_client_alone() -> Iterator[Row]:
     yield Row("A new, ready fake cluster", "at most 3 cycles", f"{new:.1f} cycles", new <= 3)
 
 
+def a_list_by_label() -> Iterator[Row]:
+    with FakeCluster() as cluster:
+        for name in (f"a{number}" for number in range(3000)):
+            metadata = {"name": name, "labels": {"name": name}}
+            cluster.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})
+        everything = partial(cluster.list, "ConfigMap")
+        one, whole = best_of_turns(5, 3, partial(everything, labels={"name": "a7"}), everything)
+    yield Row(
+        "A list by label that returns one of 3,000 objects, against a list of all",
+        "under 0.25×",
+        f"{one / whole:.3f}× ({in_ms(one)}, {in_ms(whole)})",
+        one < whole / 4,
+    )
+
+
 def against_a_real_server(api_client: Any, namespace: str) -> Iterator[Row]:
     with FakeCluster() as cluster:
         works = pod_cycle(cluster.api_client, cluster.namespace), pod_cycle(api_client, namespace)

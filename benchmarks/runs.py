@@ -10,13 +10,35 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import requests
-from benchmarks.row import Row, on_one_core
+from benchmarks.row import Row, in_ms, on_one_core, seconds_for
 from podproof.backends.real.kind.backend import KindBackend
 from podproof.reporting import json_report
 from podproof.settings import Options
 from podproof.verdict.results import Report
 
 _ACCEPTING_BUGS = "--fail-on-bugs=none"
+_SERVED_TESTS = 300
+_TEST_FILES = {
+    "test_imports.py": """
+from kubernetes import client
+
+def test_one():
+    assert client.CoreV1Api
+""",
+    "test_fake.py": """
+from kubernetes import client
+
+def test_one(cluster):
+    assert client.CoreV1Api(cluster.api_client).list_namespaced_pod(cluster.namespace).items == []
+""",
+    "test_served.py": f"""
+import pytest
+
+@pytest.mark.parametrize("number", ["first", *range({_SERVED_TESTS})])
+def test_one(cluster_kubeconfig, number):
+    assert cluster_kubeconfig.exists()
+""",
+}
 
 
 def _pytest_seconds(folder: str, times: int, *flags: str) -> float:
@@ -44,6 +66,31 @@ def an_unrelated_project() -> Iterator[Row]:
         f"{ratio - 1:+.0%}",
         ratio <= 1.05,
     )
+
+
+def a_projects_own_tests() -> Iterator[Row]:
+    with TemporaryDirectory() as folder:
+        for name, text in _TEST_FILES.items():
+            Path(folder, name).write_text(text)
+        pytest = partial(_pytest_seconds, folder)
+        with_fake, without = on_one_core(
+            partial(pytest, 1),
+            partial(pytest, 10, "test_fake.py"),
+            partial(pytest, 1, "test_imports.py", "-pno:podproof.plugin"),
+        )
+        many, one = (_wall_seconds(folder, "test_served.py", *k) for k in ((), ("-kfirst",)))
+    yield Row(
+        "From `pytest` to a first result with the official client, against its import alone",
+        "at most 1.25×",
+        f"{with_fake / without:.2f}× ({with_fake:.2f} s, {without:.2f} s)",
+        with_fake <= 1.25 * without,
+    )
+    each = (many - one) / _SERVED_TESTS
+    yield Row("One more test with `cluster_kubeconfig`", "15 ms", in_ms(each), each <= 0.015)
+
+
+def _wall_seconds(folder: str, *flags: str) -> float:
+    return min(seconds_for(partial(_pytest_seconds, folder, 1, *flags)) for _ in range(3))
 
 
 def the_suites_on_kind(image: str, reports: Path) -> Iterator[Row]:

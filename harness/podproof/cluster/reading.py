@@ -1,5 +1,6 @@
 """The part of `Cluster` that finds objects and reads them."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
@@ -25,6 +26,10 @@ __tracebackhide__ = True
 Manifest = Any
 """A dict, or one of the official client's models."""
 Objects: TypeAlias = list[Object]
+
+_NAME = "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+_WORD = "[a-z0-9]([-a-z0-9]{0,38}[a-z0-9])?"
+_PLAIN_LABEL = re.compile(rf"(({_WORD}\.){{0,5}}{_WORD}/)?(?!(in|notin)=){_NAME}={_NAME}")
 
 
 class Reading:
@@ -56,7 +61,7 @@ class Reading:
         resource, namespace = self._all_of(kind, namespace)
         identity = {"apiVersion": resource.api_version, "kind": resource.kind}
         selected = self._selection(labels, owner)
-        found = self._client.list(resource, namespace)["items"]
+        found = self._client.list(resource, namespace, **_narrowing(labels or {}))["items"]
         return sorted((each | identity for each in found if selected(each)), key=name_of)
 
     def events(self, obj: Manifest | None = None, reason: str = "") -> Objects:
@@ -125,3 +130,9 @@ def refers_to(obj: Object, reference: Object) -> bool:
     is_named = dig(reference, "name") == name_of(obj)
     is_of_kind = reference.get("kind", obj["kind"]) == obj["kind"]
     return is_named and is_of_kind and uid_of(obj) in ("", reference.get("uid"))
+
+
+def _narrowing(labels: Mapping[str, str]) -> dict[str, str]:
+    """Lets the server select, by those labels that it is sure to accept."""
+    terms = filter(_PLAIN_LABEL.fullmatch, (f"{key}={value}" for key, value in labels.items()))
+    return {"labelSelector": selector} if (selector := ",".join(terms)) else {}

@@ -35,6 +35,8 @@ def select(state: State, strategy: Strategy, call: Call) -> Object:
         stored = list(filter(None, [state.store.find(resource, call.namespace, value)]))
     elif is_current and field == "involvedObject.name" and resource == EVENTS and not is_paged:
         stored = state.events.about(call.namespace, value)
+    elif (few := _few_by_label(state, call, revision, limit if is_paged else 0)) is not None:
+        stored = few
     else:
         stored = read(resource, call.namespace, revision)
     start = bisect_right(stored, after, key=key_of) if after else 0
@@ -54,6 +56,14 @@ def select(state: State, strategy: Strategy, call: Call) -> Object:
         "apiVersion": resource.api_version,
     }
     return {**identity, "metadata": metadata, "items": items}
+
+
+def _few_by_label(state: State, call: Call, revision: int, limit: int) -> list[Object] | None:
+    """None if they would fill a page, since whether another follows depends on all the objects."""
+    if revision != state.store.revision or not (label := selectors.one_label(call)):
+        return None
+    found = state.store.labelled(call.resource, call.namespace, *label)
+    return None if limit and len(found) >= limit else found
 
 
 def _starting_point(state: State, call: Call) -> tuple[int, str]:

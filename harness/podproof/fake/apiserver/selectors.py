@@ -56,6 +56,14 @@ def one_value(call: Call) -> tuple[str, str] | None:
     return (found[1], found[2]) if found else None
 
 
+def one_label(call: Call) -> tuple[str, str] | None:
+    """A label and its value that the label selector insists on, if there is one."""
+    for requirement in _parse_labels(call.query.get("labelSelector", "")).requirements:
+        if requirement.operator == "In" and len(requirement.values) == 1:
+            return requirement.key, requirement.values[0]
+    return None
+
+
 def format_labels(selector: Object) -> str:
     """A LabelSelector as a query would give it."""
     terms = [(key, f"{key}={value}") for key, value in selector.get("matchLabels", {}).items()]

@@ -7,11 +7,12 @@ from itertools import takewhile
 from typing import Literal, TypeAlias
 
 from podproof.fake.apiserver import statuses
-from podproof.kube.objects import Object, key_of, name_of, namespace_of
+from podproof.kube.objects import Object, key_of, labels_of, name_of, namespace_of
 from podproof.kube.resources import Resource
 
 HISTORY_LENGTH = 2048
 _MOST_PAGED_LISTS = 4
+_MOST_INDEXED_LABELS = 16
 
 View: TypeAlias = Callable[[Object], Object]
 
@@ -40,6 +41,17 @@ class _Table:
         self.history: deque[Change] = deque()
         self.forgotten_up_to = 0
         self.views: Mapping[Resource, View] | None = None  # Where a kind has several versions.
+        self.by_label: dict[str, dict[str, dict[str, Object]]] = {}
+        """By a label's key, its value and the object's key, for labels that lists asked about."""
+
+    def refile(self, label: str, old: Object | None, new: Object | None) -> None:
+        by_value = self.by_label[label]
+        if old and (value := labels_of(old).get(label)) is not None:
+            del by_value[value][key_of(old)]
+            if not by_value[value]:
+                del by_value[value]
+        if new and (value := labels_of(new).get(label)) is not None:
+            by_value.setdefault(value, {})[key_of(new)] = new
 
     def seen_as(self, resource: Resource, obj: Object) -> Object:
         return self.views[resource](obj) if self.views else obj
@@ -104,6 +116,20 @@ class Store:
                 objects[key_for(change.object)] = change.previous
         return [table.seen_as(resource, objects[key]) for key in sorted(objects)]
 
+    def labelled(self, resource: Resource, namespace: str, label: str, value: str) -> list[Object]:
+        """Those of `all` that have the label with that value."""
+        table = self._tables[resource]
+        if label not in table.by_label:
+            if len(table.by_label) == _MOST_INDEXED_LABELS:
+                del table.by_label[next(iter(table.by_label))]
+            table.by_label[label] = {}
+            for names in table.namespaces.values():
+                for obj in names.values():
+                    table.refile(label, None, obj)
+        found = table.by_label[label].get(value, {})
+        keys = [key for key in found if not namespace or key.startswith(f"{namespace}/")]
+        return [table.seen_as(resource, found[key]) for key in sorted(keys)]
+
     def page_source(self, resource: Resource, namespace: str, revision: int) -> list[Object]:
         """As `snapshot`, but kept for the pages that follow."""
         self._check_remembered(resource, revision)
@@ -165,6 +191,10 @@ class Store:
         return unsubscribe
 
     def _announce(self, table: _Table, change: Change) -> None:
+        for label in table.by_label:
+            table.refile(
+                label, change.previous, None if change.type == "DELETED" else change.object
+            )
         table.history.append(change)
         if len(table.history) > HISTORY_LENGTH:
             table.forgotten_up_to = revision_of(table.history.popleft().object)

@@ -12,10 +12,10 @@ import secrets
 import selectors
 import socket
 import ssl
-import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from math import inf
 from typing import Any
 
@@ -47,31 +47,39 @@ def serving(
         listener = socket.create_server((_ADDRESS, port))
     except OSError as error:
         raise SetupError(f"cannot listen on port {port}: {error}; choose another") from None
-    authority = trustme.CA(organization_name="podproof")
-    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert(_ADDRESS, "localhost").configure_cert(tls)
+    tls, authority = _certificates()
     server = _Server(virtual_time, speed)
     cluster = {
         "server": f"https://{_ADDRESS}:{listener.getsockname()[1]}",
-        "certificate-authority-data": base64.b64encode(authority.cert_pem.bytes()).decode(),
+        "certificate-authority-data": authority,
     }
     thread = OwnThread(target=server.run, args=(listener, tls), daemon=True)
-    with listener, virtual_time.paced(server):
+    with listener, closing(server.loop), virtual_time.paced(server):
         thread.start()
         refusals.watch_this_thread()
         try:
             yield single_context(cluster, {"token": server.token}, namespace)
         finally:
-            server.stopping.set()
+            server.stop()
             thread.join()
+
+
+@cache
+def _certificates() -> tuple[ssl.SSLContext, str]:
+    """The server's context, and its authority in base64. Each server has a token of its own."""
+    authority = trustme.CA(organization_name="podproof")
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert(_ADDRESS, "localhost").configure_cert(tls)
+    return tls, base64.b64encode(authority.cert_pem.bytes()).decode()
 
 
 class _Server:
     def __init__(self, virtual_time: VirtualTime, speed: float) -> None:
         self.token = secrets.token_urlsafe(32)
-        self.stopping = threading.Event()
+        self._stopping = asyncio.Event()
         self._time, self._speed = virtual_time, speed
         self._selector = _TellingSelector()
+        self.loop = asyncio.SelectorEventLoop(self._selector)
         self._unsent: dict[Stream, bytes | None] = {}
         """For each stream, what has been taken from it; None at its end."""
         self._last_stir = 0.0
@@ -92,8 +100,13 @@ class _Server:
         return min((stream.wake_at or inf for stream in self._unsent), default=None)
 
     def run(self, listener: socket.socket, tls: ssl.SSLContext) -> None:
-        with asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(self._selector)) as loop:
-            loop.run(self._serve(listener, tls))
+        with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
+            runner.run(self._serve(listener, tls))
+
+    def stop(self) -> None:
+        """May be called from any thread."""
+        with suppress(RuntimeError):  # The loop has ended, on an error that its thread reports.
+            self.loop.call_soon_threadsafe(self._stopping.set)
 
     async def _serve(self, listener: socket.socket, tls: ssl.SSLContext) -> None:
         handler = web.Server(self._handle, handler_cancellation=True, access_log=None)
@@ -101,9 +114,11 @@ class _Server:
         await runner.setup()
         await web.SockSite(runner, listener, ssl_context=tls).start()
         last = time.monotonic()
-        while not self.stopping.is_set():
+        while not self._stopping.is_set():
             is_quiet = last - self._last_stir > _QUIET_AFTER_SECONDS
-            await asyncio.sleep(_QUIET_TICK_SECONDS if is_quiet else _TICK_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_QUIET_TICK_SECONDS if is_quiet else _TICK_SECONDS):
+                    await self._stopping.wait()
             now = time.monotonic()
             self._time.tick(min(now - last, _LONGEST_TICK_SECONDS) * self._speed)
             last = now
@@ -189,7 +204,7 @@ class _Server:
                 self._time.close(stream)
 
     async def _pump(self, stream: Stream, send: Callable[[bytes], Awaitable[None]]) -> None:
-        while not self.stopping.is_set():
+        while not self._stopping.is_set():
             with self._time.lock:
                 data = self._unsent[stream]
                 data, self._unsent[stream] = self._time.poll(stream) if data == b"" else data, b""
