@@ -163,11 +163,11 @@ def test_a_crashed_sidecar_is_probed_again(cluster):
         sidecar("shaky", script, startupProbe=IS_UP),
     ]
 
-    def is_back_but_not_started():
+    def is_back_but_app_still_waits():
         (stuck,) = cluster.list("Pod")
-        return conditions.running("shaky")(stuck) and not status(stuck, "shaky").get("started")
+        return conditions.running("shaky")(stuck) and "waiting" in status(stuck, "app")["state"]
 
-    with bug_symptom(is_back_but_not_started):
+    with bug_symptom(is_back_but_app_still_waits):
         ended = run_once(cluster, container("app", "true"), init=init)
 
     assert (phase_of(ended), restarts(ended, "shaky")) == ("Succeeded", 2)

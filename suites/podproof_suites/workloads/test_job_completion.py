@@ -177,5 +177,5 @@ def test_a_suspended_job_of_no_completions_is_complete(cluster):
     """A Job that needs no completions becomes Complete, even if it is created suspended."""
     work = cluster.apply(job(template=inert_pod("work"), suspend=True, completions=0))
 
-    with bug_symptom(lambda: not cluster.get(work)["status"].get("conditions")):
+    with bug_symptom(lambda: condition(cluster.get(work), "SuccessCriteriaMet")):
         wait_for_end(cluster, work, "Complete")
