@@ -47,6 +47,8 @@ def test_kubectl_applies_on_the_server(tool):
     tool("kubectl apply -f -", web)
     assert "+  replicas: 1" in tool("kubectl diff -f -", scaled, status=1)
     assert "serverside-applied" in tool("kubectl apply --server-side -f -", scaled)
+    # kubectl reads and then applies, and shows a status that changed in between as a difference.
+    tool("kubectl rollout status deployment/web")
     assert tool("kubectl diff --server-side -f -", scaled) == ""
 
     tool("kubectl scale deployment web --replicas=2")
