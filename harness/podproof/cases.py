@@ -8,7 +8,7 @@ from typing import Literal, NoReturn, TypeAlias, TypedDict, TypeVar, Unpack, cas
 
 import pytest
 
-from podproof.features import Feature
+from podproof.features import UPHEAVALS, Feature
 
 Level: TypeAlias = Literal["reference", "cluster"]
 Basis: TypeAlias = Literal["promised", "observed"]
@@ -84,6 +84,11 @@ class Case:
         if self.observed or self.source or not self.upstream:
             return self.source
         return f"https://github.com/kubernetes/kubernetes/blob/master/{self.upstream.file}"
+
+    @property
+    def is_an_upheaval(self) -> bool:
+        """Whether it affects every pod of a node or of the cluster."""
+        return any(feature in UPHEAVALS for feature in self.needs)
 
     @property
     def suite(self) -> str:

@@ -32,7 +32,7 @@ class Feature(StrEnum):
     CLUSTER_WIDE_OBJECTS = "ClusterWideObjects"
     """The case creates Nodes or other objects outside its namespace."""
     POD_GC_THRESHOLD = "PodGCThreshold"
-    """The case chooses pod GC's cluster-wide threshold, so it runs while no other does."""
+    """The case chooses pod GC's cluster-wide threshold, so it runs a round of pod GC alone."""
     KUBELET_RESTART = "KubeletRestart"
     RUNTIME_RESTART = "RuntimeRestart"
     NODE_REBOOT = "NodeReboot"

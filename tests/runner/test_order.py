@@ -4,7 +4,7 @@ import pytest
 
 from podproof.cases import Case, Check
 from podproof.features import Feature
-from podproof.runner.order import slowest_first
+from podproof.runner.order import in_running_order
 
 
 def item(seconds, *needs):
@@ -17,7 +17,7 @@ def item(seconds, *needs):
 
 
 def ordered(items, workers):
-    return [each.seconds for each in slowest_first(items, workers)]
+    return [each.seconds for each in in_running_order(items, workers)]
 
 
 @pytest.mark.parametrize("workers", [0, 1, 4, 16])

@@ -105,6 +105,9 @@ class FakeDriver:
 
         return serving(self.time, namespace, speed, port)
 
+    def wait_until_alone(self) -> None:
+        """Each test has a fake cluster of its own."""
+
     def collect_terminated_pods(self, threshold: int, namespace: str) -> None:
         with self.time.lock:
             self.simulation.controllers.collect_terminated_pods(threshold)

@@ -14,8 +14,8 @@ from podproof.runner.credentials import logged_in
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, as_words, count
 from podproof.verdict.exit_status import BAD_USAGE, NO_VERDICT
 
-_REAL_WORKERS = 16
-"""Cases on a real cluster mostly wait, so this does not depend on the number of cores."""
+_WORKERS = {"kind": 24, "existing": 16}
+"""Cases on a real cluster mostly wait, so these do not depend on the number of cores."""
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "-n",
         type=count,
         metavar="N",
-        help=f"cases to run at once (default: up to {_REAL_WORKERS}, but 1 on the fake)",
+        help="cases to run at once (default: up to {kind} on kind, {existing} on an existing "
+        "cluster, and 1 on the fake)".format_map(_WORKERS),
     )
     parser.add_argument(
         "-v", "--verbose", action="store_true", default=None, help="a line for each case"
@@ -53,7 +54,8 @@ def execute(arguments: argparse.Namespace) -> int:
     workers = arguments.n
     if workers is None and options.backend != "fake":
         is_filtered = arguments.suites or arguments.k or options.only_failed
-        workers = min(_REAL_WORKERS, _count_selected(words)) if is_filtered else _REAL_WORKERS
+        most = _WORKERS[options.backend]
+        workers = min(most, _count_selected(words)) if is_filtered else most
     if workers and options.namespaces:
         workers = min(workers, len(options.namespaces))  # Each case has one to itself.
     words += [f"-n{workers}", "--maxschedchunk=1"] if workers and workers > 1 else []

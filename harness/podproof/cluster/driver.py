@@ -48,5 +48,8 @@ class Driver(Protocol):
     def kubeconfig(self, namespace: str) -> AbstractContextManager[Object]:
         """One with which other programs can reach the cluster, for as long as this is entered."""
 
+    def wait_until_alone(self) -> None:
+        """Returns once no other test can act on the cluster before this one has ended."""
+
     def collect_terminated_pods(self, threshold: int, namespace: str) -> None:
         """Have the controller manager finish one round of pod GC with this threshold."""

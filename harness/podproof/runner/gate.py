@@ -5,6 +5,7 @@ from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -15,11 +16,13 @@ from podproof.runner import catalogue, unnoticed
 from podproof.runner.interruption import InterruptedWorkers
 from podproof.runner.invocation import PACKAGE
 from podproof.runner.judge import Judge
+from podproof.runner.loading import Loading
 from podproof.runner.old_report import withdraw_old_report
 from podproof.runner.progress import Progress
 from podproof.runner.run import Run
+from podproof.runner.scheduling import Scheduler
 from podproof.runner.selection import Selection
-from podproof.runner.tally import Tally
+from podproof.runner.tally import SHARED_FOLDER, Tally
 from podproof.runner.workers import SafeWorkers
 from podproof.settings import GATE_FLAGS, add_flags
 from podproof.verdict.acceptance import Acceptance
@@ -75,14 +78,22 @@ class Gate:
             Judge(self._run, acceptance),
         ):
             config.pluginmanager.register(plugin)
+        if worker := getattr(config, "workerinput", None):
+            config.pluginmanager.register(Loading(Path(worker[SHARED_FOLDER])))
         if self._gives_verdict and self._run.is_real:
-            config.pluginmanager.register(Progress(self._run, self._tally))
+            config.pluginmanager.register(Progress(self._tally))
             config.pluginmanager.register(InterruptedWorkers())
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, None, None]:
         self._session = session  # First of all, since the backend's check may end the run.
         return (yield)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_make_scheduler(self, config: pytest.Config, log: object) -> Scheduler | None:
+        if not self._run.is_real or config.getoption("dist") != "load":
+            return None
+        return Scheduler(config, log, lambda node_id: self._tally.cases.get(node_id))
 
     @pytest.hookimpl(trylast=True)
     def pytest_keyboard_interrupt(self) -> None:

@@ -5,21 +5,30 @@ import pytest
 from podproof.cases import check_of
 from podproof.features import UPHEAVALS, Feature
 
+_GOLDEN_RATIO = 0.618033988749895
+"""The fractions of its multiples spread evenly, however many of them are taken."""
 
-def slowest_first(items: list[pytest.Item], workers: int) -> list[pytest.Item]:
-    """Long waits start early, amid busier cases. What needs the cluster to itself goes last."""
-    # Restarts lead, so that each goes to a worker of its own and they can be shared.
+
+def in_running_order(items: list[pytest.Item], workers: int) -> list[pytest.Item]:
+    """Mixes long and short cases, and puts those that need the cluster to themselves last.
+
+    A long case mostly sleeps and a short one mostly computes, so only a mix keeps the machine busy.
+    Each case starts early enough to end with the others.
+    """
+    # The cases of one upheaval stay together, so that they can share it.
     alone = [item for feature in UPHEAVALS for item in items if feature in _needs(item)]
     shared = sorted((item for item in items if item not in alone), key=_seconds, reverse=True)
-    # xdist first hands each worker two neighbours, so give every slow case a quick one.
+    # xdist first hands each worker two neighbours, so the second of each pair is a quick one.
     pairs = min(workers, len(shared) // 2)
-    slow, middle, quick = shared[:pairs], shared[pairs : len(shared) - pairs], shared[::-1][:pairs]
-    # The slowest mostly sleep: all at once, they would leave the machine idle.
-    gap = len(middle) // (4 * pairs or 1)
-    spread = []
-    for index, pair in enumerate(zip(slow, quick, strict=True)):
-        spread += [*pair, *middle[index * gap : (index + 1) * gap]]
-    return [*spread, *middle[pairs * gap :], *alone]
+    mixed, quick = shared[: len(shared) - pairs], shared[::-1][:pairs]
+    duration = sum(map(_seconds, shared)) / (workers or 1)
+
+    def start(rank: int) -> float:
+        return rank * _GOLDEN_RATIO % 1 * max(0, duration - 2 * _seconds(shared[rank]))
+
+    mixed = [mixed[rank] for rank in sorted(range(len(mixed)), key=start)]
+    first = [item for pair in zip(mixed, quick, strict=False) for item in pair]
+    return [*first, *mixed[pairs:], *alone]
 
 
 def _seconds(item: pytest.Item) -> float:

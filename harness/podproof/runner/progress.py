@@ -5,14 +5,11 @@ import threading
 import time
 from collections.abc import Generator, Mapping
 from contextlib import suppress
-from functools import cached_property
 
 import pytest
 
 from podproof.cases import Case
 from podproof.features import UPHEAVALS, Feature
-from podproof.runner import catalogue
-from podproof.runner.run import Run
 from podproof.runner.tally import Tally
 
 SECONDS_BETWEEN = 30.0
@@ -20,8 +17,8 @@ _MOST_NAMED = 3
 
 
 class Progress:
-    def __init__(self, run: Run, tally: Tally) -> None:
-        self._run, self._tally = run, tally
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
         self._running: dict[str, float] = {}
         self._done: set[str] = set()
         self._began = 0.0
@@ -34,7 +31,7 @@ class Progress:
             self._terminal.close()
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        if nodeid in self._cases:
+        if nodeid in self._tally.cases:
             self._running[nodeid] = time.monotonic()
             if not self._began:
                 self._began = time.monotonic()
@@ -49,19 +46,13 @@ class Progress:
         self._ended.set()
         return (yield)
 
-    @cached_property
-    def _cases(self) -> dict[str, Case]:
-        results = self._tally.results
-        by_id = catalogue.cases(self._run.options.suite) if results else {}
-        return {node: by_id[result.id] for node, result in results.items() if result.id in by_id}
-
     def _keep_telling(self) -> None:
         while not self._ended.wait(SECONDS_BETWEEN):
             now = time.monotonic()
             ages = {node: now - since for node, since in self._running.copy().items()}
             if ages:
-                left = seconds_left(self._cases, self._done.copy(), ages, now - self._began)
-                named = [f"{self._cases[n].id} ({age:.0f} s)" for n, age in ages.items()]
+                left = seconds_left(self._tally.cases, self._done.copy(), ages, now - self._began)
+                named = [f"{self._tally.cases[n].id} ({age:.0f} s)" for n, age in ages.items()]
                 more = f" and {len(named) - _MOST_NAMED} more" * (len(named) > _MOST_NAMED)
                 rough = f"{left / 60:.0f} min" if left > 90 else f"{max(10, round(left, -1)):.0f} s"
                 line = f"about {rough} left; waiting for {', '.join(named[:_MOST_NAMED])}{more}"
@@ -73,7 +64,7 @@ def seconds_left(
     cases: Mapping[str, Case], done: set[str], ages: Mapping[str, float], elapsed: float
 ) -> float:
     """The cases that share the cluster go on at their pace so far. Upheavals then take turns."""
-    shared = {node: c.seconds for node, c in cases.items() if set(c.needs).isdisjoint(UPHEAVALS)}
+    shared = {node: c.seconds for node, c in cases.items() if not c.is_an_upheaval}
     rests = [max(0, s - ages.get(node, 0)) for node, s in shared.items() if node not in done]
     pace = (sum(shared.values()) - sum(rests)) / elapsed
     left = max([sum(rests) / pace if pace else sum(rests), *rests])

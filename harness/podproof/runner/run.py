@@ -56,7 +56,7 @@ class Run:
         self._id = getattr(config, "workerinput", {}).get(_NAME) or secrets.token_hex(4)
         self._interrupts = Interrupts()
         self._begun = self._has_failures = False
-        self._workers_ready = self._open_clusters = 0
+        self._open_clusters = 0
         config.add_cleanup(self._interrupts.restore)
         config.pluginmanager.register(Interruption(self._interrupts))
         config.pluginmanager.register(SharedCredentials(config))
@@ -150,9 +150,7 @@ class Run:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
-        # Not while other workers are still loading: a starved node misses kind's boot deadline.
-        self._workers_ready += 1
-        if ids and self._workers_ready >= len(self._config.option.tx):
+        if ids:
             self._start()
 
     @pytest.hookimpl(tryfirst=True)

@@ -14,7 +14,7 @@ from podproof.reporting import json_report
 from podproof.runner import catalogue
 from podproof.runner.config_file import stored_for
 from podproof.runner.invocation import suites_folder
-from podproof.runner.order import slowest_first
+from podproof.runner.order import in_running_order
 from podproof.runner.run import Run
 from podproof.settings import Options
 from podproof.verdict.results import Outcome, Report, Shard
@@ -64,7 +64,7 @@ class Selection:
         items[:] = [item for item in items if item not in left_out]
         if self._run.is_real:
             workers = getattr(self._config, "workerinput", {}).get("workercount", 0)
-            items[:] = slowest_first(items, workers)
+            items[:] = in_running_order(items, workers)
 
     def _takes(self, item: pytest.Item, check: Check) -> bool:
         case = check.case

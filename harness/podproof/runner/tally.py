@@ -5,20 +5,22 @@ down their selection in a folder that it gives them.
 """
 
 import tempfile
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pytest
 
-from podproof.cases import check_of
+from podproof.cases import Case, check_of
 from podproof.reporting import terminal
+from podproof.runner import catalogue
 from podproof.runner.judge import DIFFERS, not_yet_run, result_in
 from podproof.runner.run import Run
 from podproof.runner.selection import SHARD
 from podproof.verdict.results import Outcome, Result, Shard
 
-_FOLDER = "podproof-selection"
+SHARED_FOLDER = "podproof-selection"
 _Selection = tuple[dict[str, Result | None], Shard | None]
 
 
@@ -42,9 +44,17 @@ class Tally:
         results = {node: not_yet_run(check) if check else None for node, check in checks.items()}
         selection = results, self._config.stash.get(SHARD, None)
         if worker := getattr(self._config, "workerinput", None):
-            Path(worker[_FOLDER], worker["workerid"]).write_bytes(msgspec.json.encode(selection))
+            Path(worker[SHARED_FOLDER], worker["workerid"]).write_bytes(
+                msgspec.json.encode(selection)
+            )
         else:
             self._adopt(selection)
+
+    @cached_property
+    def cases(self) -> dict[str, Case]:
+        """The selected cases by node id. Ask only once they have been collected."""
+        by_id = catalogue.cases(self._run.options.suite) if self.results else {}
+        return {node: by_id[each.id] for node, each in self.results.items() if each.id in by_id}
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -52,7 +62,7 @@ class Tally:
             folder = tempfile.TemporaryDirectory(prefix="podproof-")
             self._config.add_cleanup(folder.cleanup)
             self._folder = folder.name
-        node.workerinput[_FOLDER] = self._folder
+        node.workerinput[SHARED_FOLDER] = self._folder
 
     @pytest.hookimpl(optionalhook=True, tryfirst=True)
     def pytest_xdist_node_collection_finished(self, node: Any) -> None:

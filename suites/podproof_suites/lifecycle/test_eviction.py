@@ -1,11 +1,12 @@
 """The Eviction API: a deletion that marks the pod as disrupted."""
 
-from kubernetes import client
-
 from podproof.cases import cluster_case
+from podproof.cluster import driver_of
 from podproof.features import Feature
+from podproof.kube.client import Call
 from podproof.kube.objects import condition, is_deleting, name_of
 from podproof.kube.pods import has_stopped
+from podproof.kube.resources import PODS
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.lifecycle import citations as cite
@@ -20,9 +21,8 @@ DISRUPTIONS = (Feature.DISRUPTION_CONDITIONS,)
 def evict(cluster, victim, **delete_options):
     name = name_of(victim)
     eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
-    client.CoreV1Api(cluster.api_client).create_namespaced_pod_eviction(
-        name, cluster.namespace, eviction | {"deleteOptions": delete_options}
-    )
+    body = eviction | {"deleteOptions": delete_options}
+    driver_of(cluster).http.send(Call("POST", PODS, cluster.namespace, name, "eviction", body=body))
 
 
 @cluster_case(

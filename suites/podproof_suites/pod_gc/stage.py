@@ -60,11 +60,14 @@ class Stage:
         if row.deleting and row.node:
             # While it is still Pending: a finished pod gets no grace period for pod GC to cut.
             self._cluster.delete(created, grace=_LONG_GRACE)
-        status = {"phase": row.phase, "reason": row.reason, "conditions": list(conditions)}
-        self._cluster.patch(created, {"status": status}, "status")
+        self.set_status(row, conditions)
         if row.deleting and not row.node:
             self._cluster.delete(created)
         return created
+
+    def set_status(self, row: Pod, conditions: Sequence[Object] = ()) -> None:
+        status = {"phase": row.phase, "reason": row.reason, "conditions": list(conditions)}
+        self._cluster.patch(self._pods[row.name], {"status": status}, "status")
 
     def pod(self, name: str) -> Object:
         return self._read(self._pods[name])

@@ -24,7 +24,11 @@ def test_terminated_pods_over_the_threshold_are_collected(cluster, case):
             if index and case.deleted:
                 cluster.sleep(1)  # Ages are whole seconds.
             # The oldest sorts last, so that the order of names cannot pass for the order of age.
-            stage.add_pod(row, prefix=f"age-{len(rows) - index}-")
+            stage.add_pod(Pod(row.name, "Pending", ""), prefix=f"age-{len(rows) - index}-")
+        # The threshold counts the whole cluster's pods, so they finish only once the case is alone.
+        driver_of(cluster).wait_until_alone()
+        for row in rows:
+            stage.set_status(row)
         sentinel = stage.add_sentinel()
 
         driver_of(cluster).collect_terminated_pods(case.threshold, cluster.namespace)

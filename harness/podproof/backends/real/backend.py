@@ -59,6 +59,9 @@ class RealBackend(ABC):
     @abstractmethod
     def restart(self, node: str, part: Part) -> None: ...
 
+    @abstractmethod
+    def wait_until_alone(self) -> None: ...
+
     def new_driver(self) -> RealDriver:
         # Keys go in the run's folder, so that none stays behind a killed process.
         driver = RealDriver(connect(self.files, self.context, self.record.folder), self)

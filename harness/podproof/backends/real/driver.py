@@ -31,6 +31,8 @@ class Origin(Protocol):
 
     def restart(self, node: str, part: Part) -> None: ...
 
+    def wait_until_alone(self) -> None: ...
+
 
 class RealDriver:
     def __init__(self, api_client: Any, origin: Origin) -> None:
@@ -84,6 +86,9 @@ class RealDriver:
 
     def kubeconfig(self, namespace: str) -> AbstractContextManager[Object]:
         return nullcontext(extract(self._origin.files, self._origin.context, namespace))
+
+    def wait_until_alone(self) -> None:
+        self._origin.wait_until_alone()
 
     def collect_terminated_pods(self, threshold: int, namespace: str) -> None:
         run_pod_gc_round(self._origin.driver, threshold, namespace)

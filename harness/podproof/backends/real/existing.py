@@ -55,6 +55,9 @@ class ExistingBackend(RealBackend):
     def restart(self, node: str, part: Part) -> None:
         unsupported(_NO_RESTARTS)
 
+    def wait_until_alone(self) -> None:
+        unsupported("other people use this cluster too; use the kind backend")
+
     def why_unsupported(self, feature: Feature) -> str | None:
         if feature is Feature.POD_GC_THRESHOLD:
             return "pod GC's threshold would delete other people's pods; use the kind backend"

@@ -8,11 +8,10 @@ from contextlib import suppress
 
 from podproof.cluster.driver import Driver
 from podproof.cluster.labels import POD_SECURITY
-from podproof.cluster.waiting import follow
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import Object, name_of
-from podproof.kube.resources import NAMESPACES, PODS
+from podproof.kube.objects import Object
+from podproof.kube.resources import EVENTS, NAMESPACES, PODS
 from podproof.kube.times import SECOND
 
 _POD_GC = ("pod-garbage-collector-controller", "podgc")
@@ -20,7 +19,7 @@ _COPY = "pod-gc"
 _LAST_PASS = "GC'ing unscheduled pods"
 """Logged at verbosity 4, once a round has waited for its deletions of terminated pods."""
 _PATIENCE_SECONDS = 45
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.1
 
 
 def run_pod_gc_round(driver: Driver, threshold: int, namespace: str) -> None:
@@ -90,9 +89,14 @@ def _await_last_pass(driver: Driver, namespace: str) -> None:
 
 
 def _stop_copy(driver: Driver, namespace: str) -> None:
-    """Wait until it has gone, or its next round would take the next case's pods."""
+    """Waits until the kubelet signals it, or its next round would take the next case's pods."""
+    client = driver.http.client
     with suppress(ApiError):
-        driver.http.client.delete(PODS, namespace, _COPY, {"gracePeriodSeconds": 1})
-    follow(
-        driver, PODS, namespace, lambda p: name_of(p) == _COPY, lambda p: not p, _PATIENCE_SECONDS
-    )
+        client.delete(PODS, namespace, _COPY, {"gracePeriodSeconds": 1})
+    deadline = driver.now() + _PATIENCE_SECONDS * driver.patience * SECOND
+    killing = f"involvedObject.name={_COPY},reason=Killing"
+    while driver.now() < deadline:
+        is_gone = not client.list(PODS, namespace, fieldSelector=f"metadata.name={_COPY}")["items"]
+        if is_gone or client.list(EVENTS, namespace, fieldSelector=killing)["items"]:
+            return
+        driver.sleep(_POLL_SECONDS)

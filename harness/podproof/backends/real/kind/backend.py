@@ -24,6 +24,21 @@ from podproof.files import read_text, read_yaml
 from podproof.settings import Options
 
 _POLL_SECONDS = 0.1
+_FOR_ONE_RUN = """\
+kind: Cluster
+apiVersion: kind.x-k8s.io/v1alpha4
+kubeadmConfigPatches:
+- |
+  kind: ClusterConfiguration
+  etcd: {local: {extraArgs: {unsafe-no-fsync: "true"}}}
+  controllerManager: {extraArgs: {leader-elect: "false"}}
+  scheduler: {extraArgs: {leader-elect: "false"}}
+"""
+"""The data need not survive a power cut, and a lone controller manager has no rival to elect. On a
+busy machine it could lose its lease, and after a reboot it would first sit out its own.
+
+The patch names no API version, so kind translates it for each release of kubeadm.
+"""
 
 
 class KindBackend(RealBackend):
@@ -38,6 +53,7 @@ class KindBackend(RealBackend):
         else:
             self.name = f"podproof-{run_id}"
             self._folder = state_folder("runs", run_id)
+            self._config = self._config or _FOR_ONE_RUN
         self._kubeconfig = self._folder / "kubeconfig"
         self._turns = Turns(self._folder)
         self._must_delete = False
@@ -83,6 +99,9 @@ class KindBackend(RealBackend):
         if node not in (nodes := kind_command.nodes(self.name, self._kubeconfig)):
             raise ValueError(f"no node {node!r}; the nodes with a kubelet are: {', '.join(nodes)}")
         self._turns.share(f"{part}-{node}", partial(self._restart_now, node, part))
+
+    def wait_until_alone(self) -> None:
+        self._turns.wait_until_alone()
 
     def turn(self, case: Case | None) -> AbstractContextManager[None]:
         return self._turns.take(case.needs if case else ())

@@ -11,6 +11,7 @@ from filelock import FileLock, ReadWriteLock, Timeout
 from podproof.features import UPHEAVALS, Feature
 
 _POLL_SECONDS = 0.1
+_SECONDS_BETWEEN_TESTS = 0.5
 
 
 class Turns:
@@ -26,13 +27,19 @@ class Turns:
                 _until(partial(self._join, upheaval))
                 held.callback(self._lock(upheaval).release)
             turn = self._lock("turns")
-            _until(lambda: _try(turn, alone=Feature.POD_GC_THRESHOLD in needs))
+            _until(lambda: _try(turn, alone=False))
             held.callback(turn.release, force=True)
             self._is_taken = True
             try:
                 yield
             finally:
                 self._is_taken = False
+
+    def wait_until_alone(self) -> None:
+        """Waits until every other test has ended or waits too, and keeps them out from then on."""
+        turn = self._lock("turns")
+        turn.release()
+        _until(lambda: _try(turn, alone=True))
 
     def share(self, name: str, upheaval: Callable[[], None]) -> None:
         """Once every other test has ended or waits here too, one call serves all of that `name`."""
@@ -44,7 +51,7 @@ class Turns:
         tally.touch()
         before = tally.read_text()
         turn.release()
-        _until(lambda: tally.read_text() != before or _try(turn, alone=True))
+        _until(lambda: tally.read_text() != before or _stays_free(turn))
         if tally.read_text() == before:
             upheaval()
             with tally.open("a") as marks:
@@ -71,6 +78,15 @@ def _try(lock: ReadWriteLock, *, alone: bool) -> bool:
     except Timeout:
         return False
     return True
+
+
+def _stays_free(turn: ReadWriteLock) -> bool:
+    """Takes it alone, unless a worker was only between two tests and its next may want to share."""
+    if not _try(turn, alone=True):
+        return False
+    turn.release()
+    time.sleep(_SECONDS_BETWEEN_TESTS)
+    return _try(turn, alone=True)
 
 
 def _until(attempt: Callable[[], bool]) -> None:

@@ -10,10 +10,10 @@ from urllib3 import BaseHTTPResponse
 
 from podproof.backends.backend import Say
 from podproof.backends.namespaces import await_service_account, namespace_manifest
-from podproof.backends.real.namespaces import borrowed, heartbeat
+from podproof.backends.real.namespaces import borrowed, heartbeat, quieting
 from podproof.backends.real.namespaces.finalizers import Finalizers, LeftBehind
 from podproof.backends.real.namespaces.guard import Guard
-from podproof.backends.real.namespaces.sweep import Sweep, remove_pods
+from podproof.backends.real.namespaces.sweep import Sweep
 from podproof.backends.real.preflight import checks
 from podproof.backends.real.state import RunRecord
 from podproof.cases import Case
@@ -25,8 +25,6 @@ from podproof.kube.errors import ApiError
 from podproof.kube.objects import name_of
 from podproof.kube.resources import NAMESPACES
 from podproof.kube.steps import Send, Stage, Write, add_step
-
-_MAKE_NO_PODS = {"pods", "configmaps", "secrets", "serviceaccounts"}
 
 
 class Tenancy(Protocol):
@@ -80,7 +78,8 @@ class Own:
 
         def note(write: Write, send: Send) -> BaseHTTPResponse:
             __tracebackhide__ = True
-            written.add(write.plural if write.namespace == namespace else "")
+            if not write.changes_nothing:
+                written.add(write.resource.plural if quieting.covers(write, namespace) else "")
             return send(write.body)
 
         add_step(driver.api_client, Stage.NOTES, note)
@@ -93,9 +92,8 @@ class Own:
         finally:
             client = self._driver.http.client
             with suppress(ApiError, Inconclusive):  # The sweep at the end tries again.
-                if self._is_disposable and case and namespace and written <= _MAKE_NO_PODS:
-                    # Deleting a namespace costs sixty requests.
-                    remove_pods(client, namespace, self._finalizers)
+                if self._is_disposable and case and namespace and "" not in written:
+                    quieting.bring_to_rest(client, namespace, written, self._finalizers)
                 else:
                     self._sweep(labels.TEST, marks[labels.TEST]).begin()
 

@@ -1,0 +1,57 @@
+"""Hands the cases of a real run to xdist's workers.
+
+A worker is always given its next case before it begins the present one. xdist's own scheduler would
+queue one long case behind another, and one restart of the node behind another that it could share.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import pytest
+from xdist.scheduler import LoadScheduling
+
+from podproof.cases import Case
+
+_LONG_SECONDS = 20
+
+
+class Scheduler(LoadScheduling):  # type: ignore[misc]
+    """The cases arrive in the order of `in_running_order`."""
+
+    def __init__(self, config: pytest.Config, log: Any, case_at: Callable[[str], Case | None]):
+        super().__init__(config, log)
+        self._case_at = case_at
+
+    def check_schedule(self, node: Any, duration: float = 0) -> None:
+        queued = self.node2pending[node]
+        while len(queued) < 2 and not node.shutting_down:
+            if not self.pending or self._leaves_the_rest_to_others(node):
+                node.shutdown()
+            else:
+                index = self._next_after(queued)
+                self.pending.remove(index)
+                queued.append(index)
+                node.send_runtest_some([index])
+
+    def _next_after(self, queued: list[int]) -> int:
+        if any(self._seconds(index) >= _LONG_SECONDS for index in queued):
+            shared = [index for index in self.pending if not self._runs_alone(index)]
+            return int(min(shared, key=self._seconds, default=self.pending[0]))
+        return int(self.pending[0])
+
+    def _leaves_the_rest_to_others(self, node: Any) -> bool:
+        """Says whether each case that is left can have a worker with no upheaval of its own."""
+        free = [
+            other
+            for other, queued in self.node2pending.items()
+            if not other.shutting_down and not any(map(self._runs_alone, queued))
+        ]
+        return node not in free and len(free) >= len(self.pending)
+
+    def _seconds(self, index: int) -> float:
+        case = self._case_at(self.collection[index])
+        return case.seconds if case else 0
+
+    def _runs_alone(self, index: int) -> bool:
+        case = self._case_at(self.collection[index])
+        return bool(case and case.is_an_upheaval)
