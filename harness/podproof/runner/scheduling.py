@@ -5,6 +5,7 @@ queue one long case behind another, and one restart of the node behind another t
 """
 
 from collections.abc import Callable
+from itertools import filterfalse, takewhile
 from typing import Any
 
 import pytest
@@ -34,10 +35,12 @@ class Scheduler(LoadScheduling):  # type: ignore[misc]
                 node.send_runtest_some([index])
 
     def _next_after(self, queued: list[int]) -> int:
-        if any(self._seconds(index) >= _LONG_SECONDS for index in queued):
-            shared = [index for index in self.pending if not self._runs_alone(index)]
-            return int(min(shared, key=self._seconds, default=self.pending[0]))
-        return int(self.pending[0])
+        if not any(self._seconds(index) >= _LONG_SECONDS for index in queued):
+            return int(self.pending[0])
+        # The cases that come after the first upheaval are kept for its idle time, if possible.
+        early = list(takewhile(lambda index: not self._runs_alone(index), self.pending))
+        shared = early or filterfalse(self._runs_alone, self.pending)
+        return int(min(shared, key=self._seconds, default=self.pending[0]))
 
     def _leaves_the_rest_to_others(self, node: Any) -> bool:
         """Says whether each case that is left can have a worker with no upheaval of its own."""
@@ -46,7 +49,8 @@ class Scheduler(LoadScheduling):  # type: ignore[misc]
             for other, queued in self.node2pending.items()
             if not other.shutting_down and not any(map(self._runs_alone, queued))
         ]
-        return node not in free and len(free) >= len(self.pending)
+        are_enough = len(free) >= len(self.pending) and all(map(self._runs_alone, self.pending))
+        return are_enough and node not in free
 
     def _seconds(self, index: int) -> float:
         case = self._case_at(self.collection[index])

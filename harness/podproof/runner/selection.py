@@ -64,7 +64,7 @@ class Selection:
         items[:] = [item for item in items if item not in left_out]
         if self._run.is_real:
             workers = getattr(self._config, "workerinput", {}).get("workercount", 0)
-            items[:] = in_running_order(items, workers)
+            items[:] = in_running_order(items, workers, self._options.backend)
 
     def _takes(self, item: pytest.Item, check: Check) -> bool:
         case = check.case

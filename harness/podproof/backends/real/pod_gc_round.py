@@ -8,9 +8,11 @@ from contextlib import suppress
 
 from podproof.cluster.driver import Driver
 from podproof.cluster.labels import POD_SECURITY
+from podproof.cluster.waiting import follow
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
-from podproof.kube.objects import Object
+from podproof.kube.objects import Object, is_deleting
+from podproof.kube.pods import is_finished
 from podproof.kube.resources import EVENTS, NAMESPACES, PODS
 from podproof.kube.times import SECOND
 
@@ -19,6 +21,7 @@ _COPY = "pod-gc"
 _LAST_PASS = "GC'ing unscheduled pods"
 """Logged at verbosity 4, once a round has waited for its deletions of terminated pods."""
 _PATIENCE_SECONDS = 45
+_SECONDS_FOR_LEFTOVERS = 5
 _POLL_SECONDS = 0.1
 
 
@@ -31,6 +34,7 @@ def run_pod_gc_round(driver: Driver, threshold: int, namespace: str) -> None:
     if not runs_pod_gc(original["containers"][0]["command"]):
         raise AssertionError("the controller manager's --controllers flag switches pod GC off")
 
+    _await_leftovers(driver, namespace)
     try:
         _create_privileged(driver, namespace, _copy_of(original, threshold))
         _await_last_pass(driver, namespace)
@@ -44,6 +48,15 @@ def runs_pod_gc(command: list[str]) -> bool:
         if name.removeprefix("-") in _POD_GC:
             return not name.startswith("-")
     return not flags or any("*" in flag for flag in flags)
+
+
+def _await_leftovers(driver: Driver, namespace: str) -> None:
+    """The finished pods of earlier cases count towards the threshold until they have gone."""
+
+    def is_leaving(pod: Object) -> bool:
+        return is_finished(pod) and is_deleting(pod) and pod["metadata"]["namespace"] != namespace
+
+    follow(driver, PODS, "", is_leaving, lambda left: not left, _SECONDS_FOR_LEFTOVERS)
 
 
 def _copy_of(original: Object, threshold: int) -> Object:

@@ -15,7 +15,7 @@ from podproof.backends.real import leftovers
 from podproof.backends.real.backend import RealBackend
 from podproof.backends.real.kind import command as kind_command
 from podproof.backends.real.kind import recovery
-from podproof.backends.real.kind.turns import Turns
+from podproof.backends.real.kind.turns import Turns, fits_between_restarts
 from podproof.backends.real.state import make_private_folder, state_folder
 from podproof.cases import Case
 from podproof.cluster.driver import Part
@@ -104,6 +104,8 @@ class KindBackend(RealBackend):
         self._turns.wait_until_alone()
 
     def turn(self, case: Case | None) -> AbstractContextManager[None]:
+        if case and fits_between_restarts(case):
+            return self._turns.take_briefly()
         return self._turns.take(case.needs if case else ())
 
     def _restart_now(self, node: str, part: Part) -> None:

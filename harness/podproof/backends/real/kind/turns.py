@@ -8,10 +8,18 @@ from pathlib import Path
 
 from filelock import FileLock, ReadWriteLock, Timeout
 
+from podproof.cases import Case
 from podproof.features import UPHEAVALS, Feature
 
+_OF_THE_CONTROL_PLANE = ("api", "workloads")
+_BRIEF_SECONDS = 3
 _POLL_SECONDS = 0.1
 _SECONDS_BETWEEN_TESTS = 0.5
+
+
+def fits_between_restarts(case: Case) -> bool:
+    """Says whether the case is brief, and needs no node, so a recent restart cannot affect it."""
+    return case.suite in _OF_THE_CONTROL_PLANE and case.seconds <= _BRIEF_SECONDS and not case.needs
 
 
 class Turns:
@@ -35,11 +43,23 @@ class Turns:
             finally:
                 self._is_taken = False
 
+    @contextmanager
+    def take_briefly(self) -> Iterator[None]:
+        """An upheaval waits for such a turn to end, but a stream of them cannot hold it off."""
+        brief = self._lock("brief")
+        with self.take(()):
+            _until(lambda: _try(brief, alone=False))
+        try:
+            yield
+        finally:
+            brief.release()
+
     def wait_until_alone(self) -> None:
         """Waits until every other test has ended or waits too, and keeps them out from then on."""
         turn = self._lock("turns")
         turn.release()
         _until(lambda: _try(turn, alone=True))
+        self._await_brief_turns()
 
     def share(self, name: str, upheaval: Callable[[], None]) -> None:
         """Once every other test has ended or waits here too, one call serves all of that `name`."""
@@ -53,11 +73,17 @@ class Turns:
         turn.release()
         _until(lambda: tally.read_text() != before or _stays_free(turn))
         if tally.read_text() == before:
+            self._await_brief_turns()
             upheaval()
             with tally.open("a") as marks:
                 marks.write(".")
         turn.release(force=True)
         _until(lambda: _try(turn, alone=False))
+
+    def _await_brief_turns(self) -> None:
+        brief = self._lock("brief")
+        _until(lambda: _try(brief, alone=True))
+        brief.release()
 
     def _join(self, upheaval: Feature) -> bool:
         """Not while a case of another upheaval has pods that this one would disturb."""

@@ -21,9 +21,9 @@ from podproof.cluster import Cluster, labels, observer_of, put_under
 from podproof.cluster.driver import Driver
 from podproof.cluster.profile.shaping import Profile, merged
 from podproof.errors import Inconclusive, SetupError
-from podproof.kube.errors import ApiError
+from podproof.kube.errors import ApiError, tolerating
 from podproof.kube.objects import name_of
-from podproof.kube.resources import NAMESPACES
+from podproof.kube.resources import NAMESPACES, SERVICE_ACCOUNTS
 from podproof.kube.steps import Send, Stage, Write, add_step
 
 
@@ -107,8 +107,17 @@ class Own:
     def _open(self, marks: Mapping[str, str]) -> str:
         manifest = self._profile.shape("namespaces", namespace_manifest(marks))
         name = name_of(checks.admit(self._driver, NAMESPACES, "", manifest))
-        await_service_account(self._driver, name)
+        if not self._soon_has_service_account(name):
+            await_service_account(self._driver, name)
         return name
+
+    def _soon_has_service_account(self, namespace: str) -> bool:
+        """A watch needs a connection of its own, which costs both ends more than a few reads."""
+        for seconds in (0.02, 0.05, 0.1, 0.2):
+            self._driver.sleep(seconds)
+            with tolerating(403, 404):
+                return bool(self._driver.http.client.get(SERVICE_ACCOUNTS, namespace, "default"))
+        return False
 
 
 class Borrowed:
