@@ -2,36 +2,42 @@
 
 import argparse
 import sys
-from itertools import chain
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from benchmarks import growth, requests, runs, scale, serving
+from benchmarks import growth, on_kind, requests, runs, scale, serving
+from benchmarks.row import Row, summary_of
+
+_TURNS = 3
+_ON_THE_FAKE = (
+    requests.against_the_client_alone,
+    requests.a_list_by_label,
+    scale.a_large_deployment,
+    growth.at_ten_times_the_size,
+    serving.idle_watches,
+    scale.a_quiet_hour,
+    requests.over_a_long_life,
+    runs.an_unrelated_project,
+    runs.a_projects_own_tests,
+)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("--kind-image", help="also measure the rows that need kind, on this image")
     image = parser.parse_args().kind_image
-    rows = chain(
-        runs.the_suites_on_kind(image, Path("report")) if image else (),
-        runs.requests_on_kind(image) if image else (),
-        requests.against_the_client_alone(),
-        requests.a_list_by_label(),
-        scale.a_large_deployment(),
-        growth.at_ten_times_the_size(),
-        serving.idle_watches(),
-        scale.a_quiet_hour(),
-        requests.over_a_long_life(),
-        runs.an_unrelated_project(),
-        runs.a_projects_own_tests(),
-    )
-    print("| Work | Target | Measured | Met |\n|---|---|---|---|")
+    groups: list[Callable[[], Iterator[Row]]] = list(_ON_THE_FAKE)
+    if image:
+        groups[:0] = partial(on_kind.the_suites, image), partial(on_kind.a_pod_cycle, image)
+    print(f"| Work | Target | Median of {_TURNS} | Spread | Met |\n|---|---|---|---|---|")
     all_met = True
-    for row in rows:
-        print(row, flush=True)
-        all_met &= row.met
+    for group in groups:
+        for turns in zip(*(list(group()) for _ in range(_TURNS)), strict=True):
+            line, is_met = summary_of(turns)
+            print(line, flush=True)
+            all_met &= is_met
     if not image:
-        print("\nThe three rows that need kind were not measured: pass --kind-image.")
+        print("\nThe rows that need kind were not measured: pass --kind-image.")
     return 0 if all_met else 1
 
 

@@ -18,7 +18,6 @@ from podproof_fixtures.pods import container, pod
 Work: TypeAlias = Callable[[FakeCluster, int], Callable[[], object]]
 
 _PATIENCE = 10**6
-_TURNS = 3
 _CHANGED = {"spec": {"template": {"metadata": {"annotations": {"changed": "yes"}}}}}
 
 
@@ -131,13 +130,12 @@ def _seconds(work: Work, size: int) -> float:
 def at_ten_times_the_size() -> Iterator[Row]:
     for name, (work, size) in WORKS.items():
         warm_up, long, short = (partial(_seconds, work, n) for n in (2, 10 * size, size))
-        turns = [on_one_core(warm_up, long, short) for _ in range(_TURNS)]
-        large, small = sorted(turns, key=lambda turn: turn[0] / turn[1])[_TURNS // 2]
-        ratios = [turn[0] / turn[1] for turn in turns]
+        large, small = on_one_core(warm_up, long, short)
         yield Row(
             f"{name}: {10 * size:,} against {size}",
             "at most 12×",
-            f"{large / small:.1f}×, from {min(ratios):.1f} to {max(ratios):.1f} "
-            f"({large:.2f} s, {small:.2f} s)",
+            large / small,
+            "{:.1f}×",
             large <= 12 * small,
+            f"{large:.2f} s, {small:.2f} s",
         )

@@ -58,10 +58,12 @@ def against_the_client_alone() -> Iterator[Row]:
     yield Row(
         "A pod cycle on the fake, against the client replaying its replies",
         "at most 1.75×",
-        f"{ratio:.2f}× ({cycle_time})",
+        ratio,
+        "{:.2f}×",
         ratio <= 1.75,
+        cycle_time,
     )
-    yield Row("A new, ready fake cluster", "at most 3 cycles", f"{new:.1f} cycles", new <= 3)
+    yield Row("A new, ready fake cluster", "at most 3 cycles", new, "{:.1f} cycles", new <= 3)
 
 
 def a_list_by_label() -> Iterator[Row]:
@@ -74,8 +76,10 @@ def a_list_by_label() -> Iterator[Row]:
     yield Row(
         "A list by label that returns one of 3,000 objects, against a list of all",
         "under 0.25×",
-        f"{one / whole:.3f}× ({in_ms(one)}, {in_ms(whole)})",
+        one / whole,
+        "{:.3f}×",
         one < whole / 4,
+        f"{in_ms(one)}, {in_ms(whole)}",
     )
 
 
@@ -86,8 +90,10 @@ def against_a_real_server(api_client: Any, namespace: str) -> Iterator[Row]:
     yield Row(
         "A pod cycle on a real API server, against the fake",
         "at least 10×",
-        f"{real / fake:.1f}× ({in_ms(real)}, {in_ms(fake)})",
+        real / fake,
+        "{:.1f}×",
         real >= 10 * fake,
+        f"{in_ms(real)}, {in_ms(fake)}",
     )
 
 
@@ -105,6 +111,8 @@ def over_a_long_life() -> Iterator[Row]:
     yield Row(
         "A cycle after 10,000 on one cluster, against one on a young cluster",
         "within 20%; memory bounded",
-        f"{ratio - 1:+.0%}; {growth:+.1%} memory over the second half",
+        ratio - 1,
+        "{:+.0%}",
         ratio <= 1.2 and growth <= 0.01,
+        f"{growth:+.1%} memory over the second half",
     )

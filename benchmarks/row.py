@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
@@ -15,13 +15,24 @@ _Result = TypeVar("_Result")
 
 @dataclass(frozen=True)
 class Row:
+    """One measurement. `shown_as` is the format of the figure, such as `{:.1f}×`."""
+
     work: str
     target: str
-    measured: str
+    figure: float
+    shown_as: str
     met: bool
+    detail: str = ""
 
-    def __str__(self) -> str:
-        return f"| {self.work} | {self.target} | {self.measured} | {'yes' if self.met else 'NO'} |"
+
+def summary_of(turns: Sequence[Row]) -> tuple[str, bool]:
+    """Returns the table's line for the median of the turns, and whether that meets its target."""
+    ordered = sorted(turns, key=lambda row: row.figure)
+    row = ordered[len(ordered) // 2]
+    least, middle, most = (row.shown_as.format(r.figure) for r in (ordered[0], row, ordered[-1]))
+    measured = f"{middle} ({row.detail})" if row.detail else middle
+    cells = row.work, row.target, measured, f"{least} to {most}", "yes" if row.met else "NO"
+    return f"| {' | '.join(cells)} |", row.met
 
 
 def seconds_for(work: Callable[[], object], times: int = 1) -> float:

@@ -1,4 +1,4 @@
-"""Whole runs of pytest and of podproof."""
+"""Whole runs of pytest."""
 
 import os
 import resource
@@ -9,14 +9,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import requests
-from benchmarks.row import Row, in_ms, on_one_core, seconds_for
-from podproof.backends.real.kind.backend import KindBackend
-from podproof.reporting import json_report
-from podproof.settings import Options
-from podproof.verdict.results import Report
+from benchmarks.row import Row, on_one_core, seconds_for
 
-_ACCEPTING_BUGS = "--fail-on-bugs=none"
 _SERVED_TESTS = 300
 _TEST_FILES = {
     "test_imports.py": """
@@ -63,7 +57,8 @@ def an_unrelated_project() -> Iterator[Row]:
     yield Row(
         "An unrelated pytest run of one test, with the plugin against without",
         "at most 5% slower",
-        f"{ratio - 1:+.0%}",
+        ratio - 1,
+        "{:+.0%}",
         ratio <= 1.05,
     )
 
@@ -82,50 +77,16 @@ def a_projects_own_tests() -> Iterator[Row]:
     yield Row(
         "From `pytest` to a first result with the official client, against its import alone",
         "at most 1.25×",
-        f"{with_fake / without:.2f}× ({with_fake:.2f} s, {without:.2f} s)",
+        with_fake / without,
+        "{:.2f}×",
         with_fake <= 1.25 * without,
+        f"{with_fake:.2f} s, {without:.2f} s",
     )
     each = (many - one) / _SERVED_TESTS
-    yield Row("One more test with `cluster_kubeconfig`", "15 ms", in_ms(each), each <= 0.015)
+    yield Row(
+        "One more test with `cluster_kubeconfig`", "15 ms", each * 1000, "{:.1f} ms", each <= 0.015
+    )
 
 
 def _wall_seconds(folder: str, *flags: str) -> float:
     return min(seconds_for(partial(_pytest_seconds, folder, 1, *flags)) for _ in range(3))
-
-
-def the_suites_on_kind(image: str, reports: Path) -> Iterator[Row]:
-    fake = _run(reports / "fake")
-    kind = _run(reports / "kind", "--backend=kind", f"--kind-image={image}", _ACCEPTING_BUGS)
-    on_fake, on_kind = (
-        sum(case.seconds for case in report.cases if case.level == "cluster")
-        for report in (fake, kind)
-    )
-    yield Row(
-        f"The {len(kind.cases)} cluster-level cases, sum of times, kind against the fake",
-        "at least 500×",
-        f"{on_kind / on_fake:.0f}× ({on_kind:.0f} s, {on_fake:.1f} s)",
-        on_kind >= 500 * on_fake,
-    )
-    yield Row(
-        "That sum on kind, against the whole run with the cluster's creation",
-        "at least 6×",
-        f"{on_kind / kind.seconds:.1f}× ({kind.seconds:.0f} s)",
-        on_kind >= 6 * kind.seconds,
-    )
-
-
-def requests_on_kind(image: str) -> Iterator[Row]:
-    backend = KindBackend(Options(backend="kind", kind_image=image), "benchmark")
-    try:
-        backend.start(lambda _: None, for_cases=False)
-        with backend.cluster(None) as cluster:
-            yield from requests.against_a_real_server(cluster.api_client, cluster.namespace)
-    finally:
-        backend.stop(lambda _: None)
-
-
-def _run(folder: Path, *flags: str) -> Report:
-    command = [sys.executable, "-m", "podproof", "run", f"--report={folder}", *flags]
-    if subprocess.run(command, capture_output=True).returncode:
-        raise SystemExit(f"the suites did not conform, so their times mean nothing: see {folder}")
-    return json_report.load(folder)

@@ -55,11 +55,13 @@ def a_large_deployment() -> Iterator[Row]:
     yield Row(
         "A Deployment to Ready and deleted, 5,000 pods against 500",
         "at most 12×",
-        f"{large / small:.1f}× ({large:.1f} s, {small:.1f} s)",
+        large / small,
+        "{:.1f}×",
         large <= 12 * small,
+        f"{large:.1f} s, {small:.1f} s",
     )
     yield Row(
-        "Peak memory meanwhile, a pod", "at most 50 KB", f"{kilobytes:.1f} KB", kilobytes <= 50
+        "Peak memory meanwhile, a pod", "at most 50 KB", kilobytes, "{:.1f} KB", kilobytes <= 50
     )
 
 
@@ -70,6 +72,8 @@ def a_quiet_hour() -> Iterator[Row]:
     yield Row(
         "A virtual hour with 1,000 quiet pods, against starting them",
         "under 1×",
-        f"{hour / start:.2f}× ({in_ms(hour)}, {in_ms(start)})",
+        hour / start,
+        "{:.2f}×",
         hour < start,
+        f"{in_ms(hour)}, {in_ms(start)}",
     )

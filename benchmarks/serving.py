@@ -27,4 +27,6 @@ def idle_watches() -> Iterator[Row]:
         began = time.process_time()
         time.sleep(_SECONDS)
         share = (time.process_time() - began) / _SECONDS
-    yield Row(f"{_WATCHES} idle served watches", "under 3% of a core", f"{share:.1%}", share < 0.03)
+    yield Row(
+        f"{_WATCHES} idle served watches", "under 3% of a core", share, "{:.1%}", share < 0.03
+    )

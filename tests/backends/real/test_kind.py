@@ -11,7 +11,7 @@ from podproof.errors import SetupError, UsageError
 from podproof.kube.objects import is_deleting, name_of
 from podproof.kube.resources import NAMESPACES, PODS
 from podproof.settings import Options
-from podproof_fixtures.controllers import replica_set
+from podproof_fixtures.controllers import deployment, job, replica_set
 from podproof_fixtures.pods import pod
 from support.machine import eventually
 
@@ -97,7 +97,9 @@ def test_a_kept_cluster_is_reused_until_it_is_cleaned(machine, kind, as_found):
     [
         (pod(), False, True),
         (pod(), True, False),
-        (replica_set("web"), False, False),
+        (replica_set("web"), False, True),
+        (deployment("web"), False, True),
+        (job(), False, True),
         ({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "made-up"}}, False, False),
     ],
 )
@@ -161,6 +163,13 @@ def test_kind_gets_the_configuration_as_plain_text(tmp_path, kind, encoding):
     file.write_text(text, encoding=encoding, newline="\r\n")
     start_and_stop("run", kind_config=file)
     assert (kind.folder / "config").read_bytes() == text.encode()
+
+
+@pytest.mark.parametrize("keep_cluster", [False, True])
+def test_only_a_cluster_for_one_run_gives_up_durability(kind, keep_cluster):
+    start_and_stop("run", keep_cluster=keep_cluster)
+    config = kind.folder / "config"
+    assert (config.exists() and "unsafe-no-fsync" in config.read_text()) != keep_cluster
 
 
 def test_another_file_is_no_kind_configuration(config_file):

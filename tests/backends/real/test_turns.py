@@ -68,3 +68,44 @@ def test_an_earlier_restart_does_not_stand_in_for_a_later_one(tmp_path):
                 turns.share("kubelet-node", lambda: note(tmp_path, "restart"))
 
     assert run_together(tmp_path, twice) == ["restart", "restart"]
+
+
+def test_brief_tests_neither_hold_off_a_restart_nor_overlap_it(tmp_path):
+    def brief(turns):
+        while not (tmp_path / "kubelet-node.done").exists() or not restarted():
+            with turns.take_briefly():
+                note(tmp_path, "begins")
+                time.sleep(0.3)
+                note(tmp_path, "ends")
+
+    def restarted():
+        return (tmp_path / "kubelet-node.done").read_text()
+
+    def restart():
+        note(tmp_path, "down")
+        time.sleep(0.5)
+        note(tmp_path, "up")
+
+    def restarting(turns):
+        with turns.take((KUBELET,)):
+            turns.share("kubelet-node", restart)
+
+    notes = run_together(tmp_path, brief, brief, brief, restarting)
+
+    before = notes[: notes.index("down")]
+    assert before.count("begins") == before.count("ends") > 0
+    assert notes[len(before) + 1] == "up"
+
+
+def test_cases_prepare_together_and_then_are_alone_in_turn(tmp_path):
+    both_have_begun = FORK.Barrier(2)
+
+    def collecting(turns):
+        with turns.take((Feature.POD_GC_THRESHOLD,)):
+            both_have_begun.wait(10)
+            turns.wait_until_alone()
+            note(tmp_path, "begins")
+            time.sleep(0.3)
+            note(tmp_path, "ends")
+
+    assert run_together(tmp_path, collecting, collecting) == ["begins", "ends"] * 2
