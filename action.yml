@@ -4,7 +4,7 @@ branding: {icon: check-circle, color: blue}
 
 inputs:
   command:
-    description: run, check, explore or merge.
+    description: run, check, latency, explore, diff or merge.
     default: run
   args:
     description: Its arguments. Quotes work as in a shell, but nothing is expanded.

@@ -63,5 +63,5 @@ def test_every_flag_and_feature_is_documented():
 
 def test_the_catalogue_is_current():
     script = runpy.run_path(str(ROOT / "scripts/generate_catalogue.py"))
-    written = script["OUTPUT"].read_text(encoding="utf-8")
-    assert script["render"]() == written, "run the script that generates it"
+    for path, text in script["pages"]().items():
+        assert text == path.read_text(encoding="utf-8"), "run the script that generates it"

@@ -41,6 +41,8 @@ class Bug:
     """Such as `cri-o`, if the bug is a container runtime's and `versions` are that runtime's."""
     gate: str = ""
     """A feature gate, if `versions` have the bug only where someone has switched that on."""
+    summary: str = ""
+    """One sentence that says what goes wrong."""
 
 
 @dataclass(frozen=True, kw_only=True)

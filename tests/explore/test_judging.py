@@ -9,7 +9,9 @@ import pytest
 from mutants.fault import wrap
 from mutants.in_lifecycle_start_probes import probes_skip_every_other_turn
 from mutants.in_lifecycle_stop_output import a_restart_forgets_the_run_before
+from podproof.cluster.timeline.moments import Moment
 from podproof.explore import generation
+from podproof.explore.evidence import _add_signal
 from podproof.explore.generation import scenarios
 from podproof.explore.judging import judge
 from podproof.explore.model import play_on_a_fake
@@ -109,3 +111,15 @@ def test_a_finding_must_recur(rerun, recurs):
 
     (finding,) = pursue(seen.leads[0].cause, [seen], try_all)
     assert finding.recurs is recurs
+
+
+@pytest.mark.parametrize(("stamp", "seconds"), [(101, 0.5), (102, 1.5), (103, 3.5), (104, 3.9)])
+def test_a_chart_has_sigterm_within_its_containers_run(stamp, seconds):
+    runs = [("started", 1, 101), ("exited", 3, 103), ("started", 4, 104), ("exited", 6, 106)]
+    timeline = [Moment(f"app {what}", "", at, 0, second) for what, at, second in runs]
+
+    _add_signal(timeline, "app", stamp, seconds)
+
+    names = [moment.name for moment in timeline]
+    assert names.index("app SIGTERM") == (3 if stamp == 104 else 1)
+    assert timeline == sorted(timeline, key=lambda moment: moment.seconds)

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
 from podproof.cli import main
-from podproof.reporting import json_report
-from podproof.verdict.results import Report
+from podproof.reporting import files, json_report
+from podproof.upstream_bugs import known_bug
+from podproof.verdict.results import BugRecord, Report
 from support.reports import finished_pod, report, result
 
 
@@ -18,48 +21,78 @@ def diff(tmp_path, capsys):
     return diff
 
 
-@pytest.mark.parametrize(
-    ("before", "after", "status", "line"),
-    [
-        ("passed", "passed", 0, "1 cases compared: no difference"),
-        ("passed", "failed", 1, "REGRESSION: suite/case: passed -> failed"),
-        ("flaky", "known_failure", 1, "REGRESSION: suite/case: flaky -> known failure"),
-        ("failed", "passed", 0, "changed: suite/case: failed -> passed"),
-        ("passed", "not_run", 3, "No case ran in both, so nothing was compared"),
-    ],
-)
-def test_outcomes_are_compared(diff, before, after, status, line):
-    found, output = diff(result(before), result(after))
-    assert found == status
-    assert line in output.splitlines()
-
-
 def beside_a_pass(outcome, level="cluster", **fields):
     cases = [result(outcome, level=level, message="why")] if outcome else []
     return report(result(id="suite/steady"), *cases, **fields)
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "status", "line"),
+    ("before", "after", "status", "group"),
     [
-        ("passed", "unsupported", 3, "LOST: suite/case: passed -> unsupported (why)"),
-        ("flaky", None, 3, "LOST: suite/case: flaky -> absent"),
-        (None, "failed", 1, "REGRESSION: suite/case: absent -> failed"),
-        ("unsupported", "failed", 1, "REGRESSION: suite/case: unsupported -> failed"),
-        ("error", "failed", 1, "REGRESSION: suite/case: error -> failed"),
-        ("known_failure", "failed", 0, "changed: suite/case: known failure -> failed"),
-        ("passed", "differs", 0, "changed: suite/case: passed -> differs"),
-        ("differs", "failed", 0, "changed: suite/case: differs -> failed"),
-        (None, "differs", 0, "changed: suite/case: absent -> differs"),
-        (None, "passed", 0, "1 cases compared: no difference"),
-        (None, "unsupported", 0, "1 cases compared: no difference"),
-        ("unsupported", None, 0, "1 cases compared: no difference"),
+        ("passed", "passed", 0, None),
+        ("passed", "failed", 1, "Newly broken"),
+        ("flaky", "known_failure", 1, "Newly broken"),
+        (None, "failed", 1, "Newly broken"),
+        ("unsupported", "failed", 1, "Newly broken"),
+        ("error", "failed", 1, "Newly broken"),
+        ("failed", "passed", 0, "Fixed"),
+        ("failed", "failed", 0, "Still broken"),
+        ("known_failure", "failed", 0, "Still broken"),
+        ("passed", "differs", 0, "Changed in other ways"),
+        ("differs", "failed", 0, "Changed in other ways"),
+        (None, "differs", 0, "Changed in other ways"),
+        ("passed", "unsupported", 3, "Not compared"),
+        ("passed", "not_run", 3, "Not compared"),
+        ("flaky", None, 3, "Not compared"),
+        ("failed", "unsupported", 0, "Not compared"),
+        (None, "passed", 0, "Not compared"),
+        (None, "unsupported", 0, None),
+        ("unsupported", None, 0, None),
     ],
 )
-def test_a_case_that_only_one_run_tried(diff, before, after, status, line):
+def test_each_pair_of_outcomes_has_its_group(diff, before, after, status, group):
     found, output = diff(beside_a_pass(before), beside_a_pass(after))
     assert found == status
-    assert line in output.splitlines()
+    assert re.findall(r"(?m)^(.*) \(1\):\n  .*suite/case", output) == ([group] if group else [])
+    assert output.count("):\n") == bool(group)
+
+
+def test_runs_with_no_case_in_common_leave_no_verdict(diff):
+    status, output = diff(result(id="suite/one"), result(id="suite/other"))
+    assert (status, "nothing was compared" in output) == (3, True)
+
+
+def test_a_partial_run_is_called_partial(diff):
+    _, output = diff(beside_a_pass(None), beside_a_pass(None, deselected=700))
+    assert "The second run was partial: it left out 700 cases." in output
+    assert "first run was partial" not in output
+
+
+def test_a_recorded_value_is_shown_and_not_judged(diff):
+    status, output = diff(*(result(properties={"drain": value}) for value in (4.2, 42)))
+    assert (status, "recorded drain: 4.2 -> 42" in output) == (0, True)
+
+
+def test_the_files_for_a_ticket_have_links_and_spare_the_reports(tmp_path, monkeypatch):
+    monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+    (bug,) = known_bug(136323)
+    broken = result("failed", known_bugs=[BugRecord(bug.link, "1.34", bug.fixed_in, "1.34.4")])
+    folders = [tmp_path / name for name in "abc"]
+    for folder, case in zip(folders, (result(), broken, result()), strict=True):
+        folder.mkdir()
+        files.write_report(report(case), folder)
+    before, after, other = map(str, folders)
+
+    assert main(["diff", before, after, "--report", other]) == 1
+
+    assert f"[kubernetes#136323]({bug.link})" in (tmp_path / "c/diff.md").read_text()
+    assert "1.34.10 or later" in (tmp_path / "c/diff.html").read_text()
+    assert main(["diff", before, "absent", "--report", other]) == 2
+    assert len(list(folders[2].iterdir())) == 4  # The old diff has gone, and the report has not.
+
+    (tmp_path / "c/diff.md").write_text("My own notes")
+    assert main(["diff", before, after, "--report", other]) == 2
+    assert (tmp_path / "c/diff.md").read_text() == "My own notes"
 
 
 @pytest.mark.parametrize(("backend", "status"), [("kind", 0), ("fake", 3)])
@@ -71,7 +104,7 @@ def test_only_the_fake_can_lose_a_reference_check(diff, backend, status):
 def test_a_regression_outweighs_lost_coverage(diff):
     status, output = diff(beside_a_pass("passed"), result("failed"))
     assert status == 1
-    assert "1 cases compared: 1 changed, 1 regressed, 1 lost" in output
+    assert "Regression; 1 result compared: 1 newly broken" in output
 
 
 @pytest.mark.parametrize(
@@ -134,4 +167,4 @@ def test_a_second_run_that_did_not_finish_is_no_verdict(tmp_path, capsys):
     unfinished = report(result(), result("not_run", id="suite/other"))
     (tmp_path / "report.json").write_text(json_report.render(unfinished))
     assert main(["diff", str(tmp_path), str(tmp_path)]) == 3
-    assert "B did not finish" in capsys.readouterr().out
+    assert "The second run did not finish" in capsys.readouterr().out

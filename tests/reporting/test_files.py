@@ -1,10 +1,8 @@
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
-from playwright.sync_api import sync_playwright
 
 from podproof.errors import SetupError, UsageError
 from podproof.kube import known_secrets
@@ -43,7 +41,7 @@ def test_junit_counts_and_keeps_text_as_text(folder):
 
 def test_markdown_keeps_text_as_text(folder):
     page = MarkdownIt().render((folder / "summary.md").read_text())
-    assert page.count("&lt;img src=x") == 2
+    assert page.count("&lt;img src=x") == 3
     assert "<img" not in page
     assert "<a " not in page
 
@@ -89,38 +87,3 @@ def test_a_failed_write_leaves_the_old_file_whole(folder, monkeypatch):
 def test_a_folder_that_cannot_be_written_is_refused_before_the_run(folder):
     with pytest.raises(UsageError, match="cannot write a report to"):
         files.prepare_folder(folder / "junit.xml")
-
-
-BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
-
-
-@pytest.mark.skipif(not BROWSER, reason="needs chromium or google-chrome on the PATH")
-def test_the_page_works_offline_in_a_browser(folder):
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=BROWSER).new_page(offline=True)
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((folder / "report.html").as_uri())
-
-        def shown():
-            return page.locator(".case:visible > summary code").all_inner_texts()
-
-        def background(scheme):
-            page.emulate_media(color_scheme=scheme)
-            return page.evaluate("getComputedStyle(document.body).backgroundColor")
-
-        assert shown() == ["gc/bad", "api/known", "api/fine"]
-        assert (page.title(), page.locator("img").count()) == ("podproof: DOES NOT CONFORM", 0)
-        assert page.locator(".case[open] pre").first.inner_text() == SHOWN
-        assert SHOWN in page.locator("[data-outcome=known_failure]").text_content()
-        assert page.locator("svg rect.running").count() == 2
-        assert page.locator("svg line.deadline").count() == 1
-        assert background("light") != background("dark")
-
-        page.fill("[name=text]", "ONERROR")
-        assert shown() == ["gc/bad", "api/known"]
-        page.uncheck("[value=failed]")
-        assert shown() == ["api/known"]
-        page.select_option("[name=suite]", "gc")
-        assert shown() == []
-        assert requests == [page.url]

@@ -83,7 +83,7 @@ def test_shipped_cases_explain_deliberate_faults(pytester, monkeypatch):
         pod
         for case in cases
         for pod in case["pods"]
-        if any(" " in m["name"] for m in pod["timeline"])
+        if pod["due"] or any(" " in m["name"] for m in pod["timeline"])
     ]
     assert page.count("<svg") == len(drawn) < sum(len(case["pods"]) for case in cases)
     assert shown.count("Timeline of pod") == sum(

@@ -108,7 +108,7 @@ def test_outcomes_are_told_apart_and_no_report_holds_a_secret(gate, pytester, mo
         "demo/broken": "error",
     }
     assert result.outlines[-1].startswith("DOES NOT CONFORM: 1 failed, 1 error, 1 flaky, 1 unsup")
-    assert "flaky: demo/flakes: wanted `again` to be True, but it was False" in result.outlines
+    assert "  demo/flakes: wanted `again` to be True, but it was False" in result.outlines
     assert "partial run" in result.outlines[-1]
     assert "\x1b" not in result.stdout.str()
     files = {path.name: path.read_text() for path in (pytester.path / "out").iterdir()}
@@ -154,7 +154,9 @@ def test_a_listed_case_that_passes_is_flagged(gate, pytester):
     pytester.makefile(".yaml", known="- {id: termination_order/*, reason: old kubelet}")
     result = gate("passes", "--podproof-known-failures=known.yaml")
     assert result.ret == 0
-    result.stdout.fnmatch_lines([f"now passes: {PASSES} is listed as a known failure*"])
+    result.stdout.fnmatch_lines(
+        ["Listed as known failures, but passing*", f"  {PASSES}: It passes*"]
+    )
 
 
 def test_a_run_without_a_cluster_replaces_an_older_green_report(gate, pytester, monkeypatch):

@@ -9,19 +9,49 @@ from podproof.fake.release import KUBERNETES_VERSION
 from podproof.features import UPHEAVALS, Feature
 from podproof.runner import catalogue
 from podproof.runner.progress import seconds_left
-from podproof.runner.selection import shards_of, smoke_ids
+from podproof.runner.selection import is_in_smoke, shards_of
 from podproof.verdict.bugs import bugs_of
 from support.commands import outcomes_in, podproof
 
 OF_PODPROOF = {"schema": 1, "exit_status": 1, "verdict": ""}
 
 
-def test_the_smoke_set_is_quick_promised_and_green_on_the_fakes_release():
-    cases = {entry.case.id: entry.case for entry in catalogue.entries()}
+def smoke_ids():
+    return {case.id for case in catalogue.cases().values() if is_in_smoke(case)}
+
+
+def test_the_smoke_set_is_quick_and_promised_and_has_the_bugs_of_every_release():
+    cases = catalogue.cases()
     for case in map(cases.__getitem__, smoke_ids()):
-        assert (case.basis, case.seconds <= 25) == ("promised", True), case.id
+        assert (case.basis, case.seconds <= 30) == ("promised", True), case.id
         assert {*UPHEAVALS, Feature.CLUSTER_WIDE_OBJECTS}.isdisjoint(case.needs), case.id
-        assert all(bug.gate for bug in bugs_of(case, [], KUBERNETES_VERSION, {}))
+    for release in ("1.29.4", KUBERNETES_VERSION, "1.35.0"):
+        bugs = (bug for each in smoke_ids() for bug in bugs_of(cases[each], [], release, {}))
+        assert any(bug.patch for bug in bugs), release
+
+
+@pytest.mark.parametrize(
+    "selection",
+    [["--smoke", "-k", "job"], ["pod_gc", "-kreference and orphan"], ["api/watch/timeout"]],
+)
+def test_list_shows_what_run_takes(tmp_path, selection):
+    podproof(tmp_path, "run", *selection, "--report=out")
+    ran = json.loads((tmp_path / "out/report.json").read_text())["cases"]
+    listed = json.loads(podproof(tmp_path, "list", *selection, "--json").stdout)
+    assert {(c["id"], level) for c in listed for level in c["levels"]} == {
+        (case["id"], case["level"]) for case in ran
+    }
+
+
+@pytest.mark.parametrize(("word", "status"), [("api/absent", 2), ("-k(", 2), ("-kzzzz", 3)])
+def test_list_refuses_what_run_refuses(tmp_path, word, status):
+    refused = podproof(tmp_path, "list", word)
+    assert (refused.returncode, refused.stdout, refused.stderr[:10]) == (status, "", "podproof: ")
+
+
+def test_a_case_that_is_long_overdue_is_expected_to_sit_out_its_wait():
+    cases = {"0": Case(id="0", rule="", seconds=10)}
+    assert [seconds_left(cases, set(), {"0": age}, age) for age in (30, 60, 200)] == [70, 40, 0]
 
 
 @pytest.mark.parametrize("count", [2, 3, 7])

@@ -1,24 +1,43 @@
 """The `podproof` command. Each subcommand's module declares its arguments and returns a status."""
 
 import argparse
+import shlex
 import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from contextvars import copy_context
 from importlib.metadata import version
 from pathlib import Path
 
-from podproof.cli import check, clean, diff, explore, listing, merge, rbac, run, serve, streams
+from podproof.cli import (
+    bugs,
+    check,
+    clean,
+    diff,
+    explore,
+    latency,
+    listing,
+    merge,
+    rbac,
+    run,
+    serve,
+    streams,
+)
 from podproof.errors import Inconclusive, SetupError, UsageError
+from podproof.reporting import files
 from podproof.reporting.redaction import redact
 from podproof.reporting.text import one_paragraph, printable
 from podproof.runner import old_report
 from podproof.verdict.exit_status import BAD_USAGE, NO_VERDICT
+from podproof.verdict.session import COMMAND_LINE
 
 _COMMANDS = {
     "run": run,
     "check": check,
     "explore": explore,
+    "latency": latency,
+    "bugs": bugs,
     "list": listing,
     "merge": merge,
     "diff": diff,
@@ -26,7 +45,7 @@ _COMMANDS = {
     "rbac": rbac,
     "serve": serve,
 }
-_WHOSE_OUTPUT_IS_COMMENTARY = ("run", "check", "explore", "merge", "clean", "serve")
+_WHOSE_OUTPUT_IS_COMMENTARY = ("run", "check", "explore", "latency", "merge", "clean", "serve")
 """Their exit status holds even if nobody can read what they print."""
 
 
@@ -49,7 +68,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     with streams.guarded() as output:
         withdraw_old_report(argv)
         arguments = parser().parse_args(argv)
-        status = _execute(arguments)
+        context = copy_context()
+        context.run(COMMAND_LINE.set, shlex.join(["podproof", *argv]))
+        status = context.run(_execute, arguments)
         output.flush()
         if output.error and not isinstance(output.error, BrokenPipeError):  # `head` does that.
             _complain(f"cannot write to standard output: {output.error.strerror}")
@@ -71,9 +92,13 @@ def withdraw_old_report(argv: Sequence[str]) -> None:
         lenient.add_argument(flag, type=Path, nargs="?")
     with suppress(argparse.ArgumentError):
         given, rest = lenient.parse_known_args(argv)
+        if list(argv[:1]) == ["diff"]:  # Its files have other names, and may lie beside a run's.
+            if given.report:
+                files.remove_report(given.report, files.OF_A_DIFF)
+            return
         configuration = given.config if "--config" in usage else None
-        # `merge` and `diff` read the reports that they are given.
-        reads_reports = not argv or argv[0] not in ("run", "check", "explore")
+        # `merge` reads the reports that it is given.
+        reads_reports = not argv or argv[0] not in ("run", "check", "explore", "latency")
         inputs = map(Path, rest[1:] if reads_reports else ())
         old_report.withdraw_old_report(given.report, configuration, given.only_failed, *inputs)
 

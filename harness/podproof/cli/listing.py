@@ -1,24 +1,41 @@
 """List the cases."""
 
 import argparse
+import io
 import json
+from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import asdict
+from pathlib import Path
 
+import pytest
+
+from podproof.cases import check_of
+from podproof.cli import selecting
+from podproof.errors import SetupError, UsageError
 from podproof.kube.objects import Object
-from podproof.runner import catalogue, config_file
-from podproof.settings import FLAGS, SUITE, add_flags
+from podproof.runner import catalogue, config_file, invocation, teams
+from podproof.settings import FLAGS, GATE_FLAGS, add_flags
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    selecting.declare(parser)
     parser.add_argument("--json", action="store_true", help="print an array of objects")
-    add_flags(
-        parser.add_argument, (flag for flag in (*FLAGS, SUITE) if flag.name in ("config", "suite"))
-    )
+    shared = ("config", "suite", "smoke")
+    add_flags(parser.add_argument, (flag for flag in FLAGS + GATE_FLAGS if flag.name in shared))
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    own = arguments.podproof_suite or config_file.stored_for(arguments).get("suite", ())
-    entries = catalogue.entries(own)
+    stored = config_file.stored_for(arguments)
+    own = arguments.podproof_suite or stored.get("suite", ())
+    is_smoke = arguments.podproof_smoke or stored.get("smoke")
+    if is_smoke or selecting.is_narrowed(arguments, stored):
+        paths = teams.paths_of(own)
+        words = invocation.first_words(paths) + selecting.words_for(arguments, stored, paths)
+        words += [f"--podproof-suite={path}" for path in paths]
+        entries = _selected(words + (["--podproof-smoke"] if is_smoke else []), own)
+    else:
+        entries = catalogue.entries(own)
     if arguments.json:
         print(json.dumps([_as_json(entry) for entry in entries], indent=2))
         return 0
@@ -32,6 +49,29 @@ def execute(arguments: argparse.Namespace) -> int:
         if entry.case.reference_only:
             print(f"    Not at cluster level: {entry.case.reference_only}")
     return 0
+
+
+@invocation.without_the_users_settings()
+def _selected(words: list[str], own: Sequence[Path]) -> list[catalogue.Entry]:
+    """Asks pytest, so that the selection is the very one that `run` would make."""
+    taken: set[tuple[str, str]] = set()
+
+    class Collector:
+        def pytest_collection_finish(self, session: pytest.Session) -> None:
+            checks = filter(None, map(check_of, session.items))
+            taken.update((check.case.id, check.level) for check in checks)
+
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as complaint:
+        status = pytest.main([*words, "--collect-only"], [Collector()])
+    if status == pytest.ExitCode.USAGE_ERROR:
+        raise UsageError(complaint.getvalue().strip().removeprefix("ERROR: "))
+    if not taken:
+        raise SetupError("no case was selected; `podproof list` alone shows their ids")
+    entries = (
+        catalogue.Entry(entry.case, [lv for lv in entry.levels if (entry.case.id, lv) in taken])
+        for entry in catalogue.entries(own)
+    )
+    return [entry for entry in entries if entry.levels]
 
 
 def _as_json(entry: catalogue.Entry) -> Object:

@@ -8,6 +8,7 @@ from podproof.errors import UsageError
 from podproof.reporting import files, json_report
 from podproof.reporting.merging import merge
 from podproof.settings import Options
+from podproof.verdict.session import COMMAND_LINE
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -32,5 +33,6 @@ def execute(arguments: argparse.Namespace) -> int:
         else:
             absent.append(f"{given} has no report")  # Its job may have died.
     report = merge(reports)
+    report.command_line = COMMAND_LINE.get()
     report.mismatches[:0] = absent
     return conclude(report, Options(report=folder))

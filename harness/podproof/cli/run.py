@@ -1,14 +1,13 @@
 """Run the suites and give a verdict."""
 
 import argparse
-import difflib
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from podproof.errors import SetupError, UsageError
+from podproof.cli import selecting
+from podproof.errors import SetupError
 from podproof.runner import config_file, invocation, teams
 from podproof.runner.credentials import logged_in
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, as_words, count
@@ -19,11 +18,7 @@ _WORKERS = {"kind": 24, "existing": 16}
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    suites = ", ".join(invocation.suite_names())
-    parser.add_argument(
-        "suites", nargs="*", metavar="NAME", help=f"cases' ids, or suites: {suites} (default: all)"
-    )
-    parser.add_argument("-k", metavar="EXPR", help="only cases whose id matches, as in pytest")
+    selecting.declare(parser)
     parser.add_argument(
         "-n",
         type=count,
@@ -41,19 +36,16 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     stored = config_file.stored_for(arguments)
     options = Options.from_arguments(arguments, stored)
-    if any("/" in name for name in arguments.suites):
-        stored.pop("k", None)  # A case that is named is run.
-    for key in ("suites", "k", "n", "verbose"):
-        if key in stored and getattr(arguments, key) in (None, []):
+    for key in ("n", "verbose"):
+        if key in stored and getattr(arguments, key) is None:
             setattr(arguments, key, stored[key])
     own = teams.paths_of(options.suite)
     words = invocation.first_words(own) + as_words(arguments, FLAGS + GATE_FLAGS, "podproof-")
-    words += _picked([name.rstrip("/") for name in arguments.suites], own)
-    words += [f"-k={arguments.k}"] if arguments.k else []
+    words += selecting.words_for(arguments, stored, own)
 
     workers = arguments.n
     if workers is None and options.backend != "fake":
-        is_filtered = arguments.suites or arguments.k or options.only_failed
+        is_filtered = selecting.is_narrowed(arguments, stored) or options.only_failed
         most = _WORKERS[options.backend]
         workers = min(most, _count_selected(words)) if is_filtered else most
     if workers and options.namespaces:
@@ -73,20 +65,3 @@ def _count_selected(words: list[str]) -> int:
     command = [sys.executable, "-P", "-m", "pytest", *words, "--collect-only"]
     listing = subprocess.run(command, capture_output=True, check=False).stdout
     return sum(b".py::" in line for line in listing.splitlines())
-
-
-def _picked(asked: list[str], own: tuple[Path, ...]) -> list[str]:
-    """What pytest is to collect, and to keep of that."""
-    shipped = invocation.suite_names()
-    known = [*shipped, *dict.fromkeys(check.case.suite for check in teams.checks_in(own))]
-    for name in asked:
-        if name.partition("::")[0].endswith(".py"):
-            hint = "run tests of your own with pytest, or add them as cases with --suite"
-            raise UsageError(f"there is no suite {name!r}; {hint}")
-        if (suite := name.partition("/")[0]) not in known:
-            nearest = difflib.get_close_matches(suite, known, n=1)
-            hint = f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(known)}"
-            raise UsageError(f"there is no suite {suite or name!r}; {hint}")
-    suites = dict.fromkeys(name.partition("/")[0] for name in asked) or known
-    paths = [invocation.suites_folder() / suite for suite in suites if suite in shipped]
-    return [*map(str, [*paths, *own]), *(f"--podproof-pick={name}" for name in asked)]

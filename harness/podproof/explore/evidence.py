@@ -1,5 +1,6 @@
 """A finding for a reader: the manifest, the steps, and both timelines side by side."""
 
+from bisect import bisect
 from itertools import zip_longest
 
 import yaml
@@ -62,10 +63,25 @@ def side_by_side(recording: Recording) -> str:
 def _record(recording: Recording) -> PodRecord:
     record = record_of(recording.history, recording.until)
     for note in (note for note in recording.notes if note.event == "SIGTERM"):
-        name = f"{note.container} SIGTERM"
-        record.timeline.append(Moment(name, "", _since_birth(recording, note.at), 0, note.at))
-    record.timeline.sort(key=lambda moment: moment.seconds)
+        _add_signal(record.timeline, note.container, note.at, _since_birth(recording, note.at))
     return record
+
+
+def _add_signal(timeline: list[Moment], container: str, stamp: int, seconds: float) -> None:
+    """Keeps it within its container's run, whose ends are also known only to the second."""
+    first, last = 0, len(timeline)
+    for index, moment in enumerate(timeline):
+        if moment.name == f"{container} started" and (not first or (moment.stamp or 0) <= stamp):
+            first = index + 1
+        elif moment.name == f"{container} exited" and (moment.stamp or stamp) >= stamp and first:
+            last = index
+            break
+    place = bisect(timeline, seconds, first, last, key=lambda moment: moment.seconds)
+    if place:
+        seconds = max(seconds, timeline[place - 1].seconds)
+    if place < len(timeline):
+        seconds = min(seconds, timeline[place].seconds)
+    timeline.insert(place, Moment(f"{container} SIGTERM", "", seconds, 0, stamp))
 
 
 def _lines(recording: Recording) -> list[str]:

@@ -36,6 +36,12 @@ class Suspicion:
         return bool(self.bug and self.bug.is_in_every_release)
 
     @property
+    def title(self) -> str:
+        """Names it for a reader, with what goes wrong."""
+        words = self.bug.row.summary if self.bug else self.message.partition("\n")[0]
+        return f"{self.cause[1]}: {words}"
+
+    @property
     def cause(self) -> Cause:
         return self.breaks_a_rule, f"explore/bug/{self.bug.name}" if self.bug else self.id
 

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
+from podproof.cases import Bug
 from podproof.explore.comparison import compare
 from podproof.explore.model import plays
 from podproof.explore.recording import Recording
 from podproof.explore.rules import RULES
 from podproof.explore.shutdown import free_from, hooks_under_way, lone_stops, requests, shutdown_of
 from podproof.runner import catalogue
+from podproof.upstream_bugs import known_bug
 from podproof.verdict.bugs import bugs_of
 from podproof.verdict.results import BugRecord
 
@@ -31,14 +33,17 @@ class KnownBug:
     """The shipped case that describes it, and knows which releases have it."""
 
     @property
+    def row(self) -> Bug:
+        return known_bug(self.name)[0]
+
+    @property
     def is_in_every_release(self) -> bool:
-        return self.case.startswith(_OPEN)
+        return not self.row.versions
 
     def record(self, recording: Recording) -> BugRecord | None:
         """None if the kubelet's release does not have it."""
         if self.is_in_every_release:
-            link = f"https://github.com/kubernetes/kubernetes/issues/{self.name}"
-            return BugRecord(link if self.name.isdecimal() else self.case)
+            return BugRecord(self.row.link)
         if not (recording.node and recording.node.kubelet):
             return None
         found = bugs_of(_cases()[self.case], [recording.node], "", {})

@@ -44,6 +44,16 @@ def named(findings: list[Finding]) -> dict[str, Finding]:
     return found
 
 
+def dismissed(findings: list[Finding]) -> list[str]:
+    """Accounts for what the search announced and `named` leaves out."""
+    kept = list(named(findings).values())
+    return [
+        f"Seen in {each.seen_in} of the scenarios, but not in reruns: {each.suspicion.title}"
+        for each in findings
+        if not any(each is other for other in kept)
+    ]
+
+
 def results_of(
     trials: list[Trial],
     findings: dict[str, Finding],

@@ -44,8 +44,10 @@ class Search:
         while playing:
             done, playing = wait(playing, return_when=FIRST_COMPLETED)
             self._take(done, count)
-        if groups := grouped(self.trials):
-            self._say(f"confirming and shrinking {', '.join(name for _, name in groups)}")
+        groups = grouped(self.trials)
+        for cause, group in groups.items():
+            if suspicion := group[0].showing(cause):
+                self._say(f"checking whether this recurs: {suspicion.title}")
         pursuits = [
             self._pursuers.submit(self._pursue, attempt, cause, groups[cause])
             for cause in sorted(groups, reverse=True)

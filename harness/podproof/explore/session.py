@@ -41,7 +41,8 @@ class Session:
 
         cases = list(results.results_of(trials, self.findings, self._options, settle))
         counts = results.exploration_of(trials, self._count)
-        return replace(self._life.report(cases), seed=self._seed, exploration=counts)
+        notes = results.dismissed(list(self._search.findings))
+        return replace(self._life.report(cases), seed=self._seed, exploration=counts, notes=notes)
 
     def _explore(self, held: ExitStack) -> None:
         venue = Venue(self._life.backend, self._options, held)

@@ -13,7 +13,14 @@ from itertools import permutations
 from podproof.cluster.timeline.record import PodRecord
 from podproof.kube.pods import FINAL_PHASES
 from podproof.verdict.exit_status import CONFORMS, DOES_NOT_CONFORM, NO_VERDICT
-from podproof.verdict.results import BROKE, HELD, RAN, Outcome, Report, Result
+from podproof.verdict.latency import (
+    FEWEST_PODS_TO_COMPARE,
+    IMAGE_PULL,
+    Latency,
+    figures_of,
+    is_slower,
+)
+from podproof.verdict.results import BROKE, HELD, RAN, Report, Result
 
 _CLEARLY_APART_SECONDS = 2
 _ORDERED = (" started", " SIGTERM", " exited")
@@ -36,41 +43,89 @@ class Change:
 @dataclass
 class Comparison:
     compared: int = 0
-    only_before: int = 0
-    only_after: int = 0
     changes: list[Change] = field(default_factory=list)
+    still_broken: list[Result] = field(default_factory=list)
     lost: list[tuple[Result, Result | None]] = field(default_factory=list)
     """Cases that passed in the first run, each with how the second left it untried or absent."""
+    only_before: list[str] = field(default_factory=list)
+    only_after: list[str] = field(default_factory=list)
+    """These two have the ids of the other cases that only one run tried."""
+    slower: list[tuple[str, str]] = field(default_factory=list)
+    unjudged: list[tuple[str, str]] = field(default_factory=list)
+    """These two have ids and words, for latencies that grew or that cannot be compared."""
     after_finished: bool = True
 
     @property
     def exit_status(self) -> int:
-        if any(change.is_regression for change in self.changes):
+        if self.slower or any(change.is_regression for change in self.changes):
             return DOES_NOT_CONFORM
-        return CONFORMS if self.compared and self.after_finished and not self.lost else NO_VERDICT
+        is_whole = self.after_finished and not (self.lost or self.unjudged)
+        return CONFORMS if self.compared and is_whole else NO_VERDICT
 
 
 def compare(before: Report, after: Report) -> Comparison:
-    old, new = ({(c.id, c.level): c for c in report.cases} for report in (before, after))
-    comparison = Comparison(0, len(old.keys() - new.keys()), len(new.keys() - old.keys()))
-    cut_short = any(case.outcome in (Outcome.ERROR, Outcome.NOT_RUN) for case in after.cases)
-    comparison.after_finished = not (cut_short or after.problems)
+    old, new = (
+        {
+            (c.id, c.level): c
+            for c in report.cases
+            if not (c.latency and c.latency.step == IMAGE_PULL)
+        }
+        for report in (before, after)
+    )
+    comparison = Comparison(after_finished=after.is_finished)
     for key in sorted(old.keys() | new.keys()):
         a, b = old.get(key), new.get(key)
-        if a and a.outcome in HELD and not (b and b.outcome in RAN):
-            # Only a run on the fake has the reference level.
-            if a.level == "cluster" or after.backend == "fake":
-                comparison.lost.append((a, b))
-        elif a and b:
-            both_ran = {a.outcome, b.outcome} <= RAN
-            comparison.compared += both_ran
-            observations = list(_observations(a, b)) if both_ran else []
-            if a.outcome != b.outcome or observations:
-                comparison.changes.append(Change(a, b, observations))
+        if a and b and {a.outcome, b.outcome} <= RAN:
+            _compare_tried(a, b, comparison)
         elif b and b.outcome in RAN - HELD:
-            comparison.changes.append(Change(None, b, []))
-    comparison.changes.sort(key=lambda change: not change.is_regression)
+            comparison.changes.append(Change(a, b, []))
+        elif b and b.outcome in RAN:
+            comparison.only_after.append(b.id)
+        # Only a run on the fake has the reference level.
+        elif a and a.outcome in HELD and (a.level == "cluster" or after.backend == "fake"):
+            comparison.lost.append((a, b))
+        elif a and a.outcome in RAN:
+            comparison.only_before.append(a.id)
     return comparison
+
+
+def _compare_tried(before: Result, after: Result, comparison: Comparison) -> None:
+    comparison.compared += 1
+    if before.latency and after.latency:
+        _compare_latencies(after.id, before.latency, after.latency, comparison)
+    if {before.outcome, after.outcome} <= BROKE:
+        comparison.still_broken.append(after)
+        return
+    observations = [*_observations(before, after), *_recorded(before, after)]
+    if before.outcome != after.outcome or observations:
+        comparison.changes.append(Change(before, after, observations))
+
+
+def _compare_latencies(name: str, before: Latency, after: Latency, comparison: Comparison) -> None:
+    if before.at_once != after.at_once:
+        why = f"the runs had {before.at_once} and {after.at_once} pods at once; give both one -n"
+        comparison.unjudged.append((name, why))
+    elif min(len(before.seconds), len(after.seconds)) < FEWEST_PODS_TO_COMPARE:
+        why = f"each run needs {FEWEST_PODS_TO_COMPARE} pods or more; raise --pods"
+        comparison.unjudged.append((name, why))
+    else:
+        pairs = {"": (before.seconds, after.seconds)}
+        if len(after.samples) > 1:  # One slow pool can hide among the others.
+            shared = sorted(before.samples.keys() & after.samples.keys())
+            pairs |= {f"in {p}, ": (before.samples[p], after.samples[p]) for p in shared}
+        for where, (old, new) in pairs.items():
+            is_enough = min(len(old), len(new)) >= FEWEST_PODS_TO_COMPARE
+            if is_enough and is_slower(old, new, after.at_once):
+                was, now = figures_of(old), figures_of(new)
+                moves = (f"{k} {was[k]:.3f} s -> {now[k]:.3f} s" for k in ("median", "p95"))
+                comparison.slower.append((name, where + ", ".join(moves)))
+
+
+def _recorded(before: Result, after: Result) -> Iterator[str]:
+    """Only the team knows whether more is better, so a change is shown and not judged."""
+    for name, value in () if after.latency else after.properties.items():
+        if (earlier := before.properties.get(name, value)) != value:
+            yield f"recorded {name}: {earlier} -> {value}"
 
 
 def _observations(before: Result, after: Result) -> Iterator[str]:
@@ -80,13 +135,17 @@ def _observations(before: Result, after: Result) -> Iterator[str]:
     for role in sorted(old.keys() & new.keys()):
         was, now = _facts(old[role]), _facts(new[role])
         for fact in sorted(was.keys() | now.keys()):
-            if was[fact] != now[fact]:
+            if was[fact] != now[fact] and not _is_only_present(was[fact], now[fact]):
                 yield f"pod {role[0]}: {fact}: {_either(was[fact])} -> {_either(now[fact])}"
         if len(old[role]) == len(new[role]) == 1:
             order = _clear_order(new[role][0])
             for first, second in sorted(_clear_order(old[role][0])):
                 if (second, first) in order:
                     yield f"pod {role[0]}: order: {first}, {second} -> {second}, {first}"
+
+
+def _is_only_present(was: set[str], now: set[str]) -> bool:
+    return bool(was and now and "present" in was | now)
 
 
 def _by_role(result: Result, anywhere: bool) -> dict[tuple[str, str], list[PodRecord]]:
@@ -102,7 +161,8 @@ def _rest(pod: PodRecord) -> str | None:
     if pod.phase in FINAL_PHASES:
         # A kubelet can publish the final phase ahead of the containers' last statuses.
         began = {m.name.partition(" ")[0] for m in pod.timeline if m.name.endswith(" started")}
-        pending = [c for c in pod.containers if c.name in began and c.exit_code is None]
+        own = (c for c in pod.containers if c.role != "ephemeral")
+        pending = [c for c in own if c.name in began and c.exit_code is None]
         return None if pending else "finished"
     undisturbed = pod.grace is None and not any(c.restarts for c in pod.containers)
     return "ready" if undisturbed and pod.conditions.get("Ready") == "True" else None
@@ -117,7 +177,8 @@ def _facts(pods: list[PodRecord]) -> defaultdict[str, set[str]]:
             by_chance = kind == "PodReadyToStartContainers" and pod.phase in FINAL_PHASES
             facts[f"condition {kind}"].add("present" if by_chance else status)
         for container in pod.containers:
-            if container.exit_code is not None:
+            # Earlier releases recorded no ephemeral container.
+            if container.exit_code is not None and container.role != "ephemeral":
                 facts[f"exit code of {container.name}"].add(str(container.exit_code))
     return facts
 

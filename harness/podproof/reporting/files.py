@@ -3,16 +3,16 @@
 import json
 import os
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 from podproof.errors import SetupError, UsageError
 from podproof.files import make_writable, read_bytes, write_whole
 from podproof.reporting import html, json_report, junit, markdown
+from podproof.reporting.overview import Overview
 from podproof.reporting.redaction import publishable
 from podproof.verdict.results import Report
-
-__all__ = ["prepare_folder", "publishable", "remove_report", "write_report"]
 
 _RENDERERS = {
     json_report.FILE_NAME: json_report.render,
@@ -20,7 +20,10 @@ _RENDERERS = {
     "summary.md": markdown.render,
     "report.html": html.render,
 }
+OF_A_DIFF = {"diff.md": markdown.render_diff, "diff.html": html.render_diff}
 _BEGINNINGS = {
+    "diff.md": rb"## podproof diff: [A-Z]",
+    "diff.html": rb"\s*<!doctype html>(?s:.*)default-src 'none'.*\s*<title>podproof diff: [A-Z]",
     json_report.FILE_NAME: rb'\{\s*"schema": ?\d+,\s*"exit_status": ?\d,\s*"verdict": ?"',
     "junit.xml": rb'<\?xml [^>]*>\s*<testsuites [^>]*name="podproof: \w+ backend',
     "summary.md": rb"## podproof: [A-Z][A-Z ]*\r?\n\r?\n`",
@@ -30,11 +33,11 @@ _BEGINNINGS = {
 _LONGEST_BEGINNING = 2048
 
 
-def prepare_folder(folder: Path) -> None:
+def prepare_folder(folder: Path, names: Collection[str] = _RENDERERS) -> None:
     """Fails before the run rather than after it, and leaves no old verdict to pass for this one."""
-    remove_report(folder)
+    remove_report(folder, names)
     make_writable(folder, "a report")
-    for path in (folder / name for name in _RENDERERS):
+    for path in (folder / name for name in names):
         if _is_ours(path):
             raise UsageError(f"cannot remove the old report {path}; give --report another folder")
         if os.path.lexists(path):
@@ -44,9 +47,9 @@ def prepare_folder(folder: Path) -> None:
             )
 
 
-def remove_report(folder: Path) -> None:
+def remove_report(folder: Path, names: Collection[str] = _RENDERERS) -> None:
     """Removes as much of podproof's own report as it can, and nothing else."""
-    for path in (folder / name for name in _RENDERERS):
+    for path in (folder / name for name in names):
         if _is_ours(path):
             with suppress(OSError):
                 path.unlink()
@@ -68,6 +71,11 @@ def write_report(report: Report, folder: Path, *, is_final: bool = True) -> None
             problems.append(f"cannot append to {step_summary}: {error.strerror}")
     if problems:
         raise SetupError("\n".join(problems))
+
+
+def write_diff(overview: Overview, folder: Path) -> None:
+    for name, render in OF_A_DIFF.items():
+        write_whole(folder / name, render(overview), may_replace=_is_ours)
 
 
 def _is_ours(path: Path) -> bool:

@@ -29,6 +29,11 @@ def render(report: Report) -> str:
     for suite, members in groupby(cases, lambda case: case.suite):
         results = list(members)
         element = SubElement(root, "testsuite", _totals(results), name=suite)
+        # Jenkins' schema allows properties only on a suite.
+        if recorded := [(r.id, *entry) for r in results for entry in r.properties.items()]:
+            properties = SubElement(element, "properties")
+            for case_id, name, value in recorded:
+                SubElement(properties, "property", name=f"{case_id}/{name}", value=str(value))
         element.extend([_test_case(result) for result in results])
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'

@@ -1,15 +1,17 @@
-"""`summary.md`, for a pipeline's summary page."""
+"""`summary.md`, for a pipeline's summary page, and `diff.md`."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
+from podproof.reporting.overview import Entry, Overview, overview_of
+from podproof.reporting.text import URL
 from podproof.verdict.conclusion import verdict_of
 from podproof.verdict.results import Outcome, Report
 
-_MOST_DETAILED_CASES = 25
-_LONGEST_HEADLINE = 500
-_LONGEST_MESSAGE = 8000
+_MOST_DETAILED_CASES = 10
+_MOST_ENTRIES = 300
+_LONGEST_LINE = 500
 """Together these keep a summary under GitHub's limit of 1 MiB a step."""
 
 
@@ -17,43 +19,71 @@ def render(report: Report) -> str:
     return "\n\n".join(_blocks(report)) + "\n"
 
 
+def render_diff(overview: Overview) -> str:
+    blocks = (f"## podproof diff: {overview.heading}", *_body(overview, most=None))
+    return "\n\n".join(blocks) + "\n"
+
+
 def _blocks(report: Report) -> Iterator[str]:
-    verdict = verdict_of(report)
+    verdict, overview = verdict_of(report), overview_of(report)
     yield f"## podproof: {verdict.title}"
-    rest = verdict.reason + verdict.remarks
-    yield f"{_code(rest)} on {_code(report.subject)}, in {report.seconds:.0f} s."
+    yield f"{_code(verdict.reason + verdict.remarks)}, in {report.seconds:.0f} s."
     yield from map(_fenced, report.problems)
-    if report.cases:
-        head, *rows = report.table()
-        rule = ["---", "---"] + ["---:"] * (len(head) - 2)
-        yield "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *rows))
-    bad = [
-        c
-        for c in report.worst_first()
-        if c.outcome in (Outcome.FAILED, Outcome.ERROR, Outcome.FLAKY)
-    ]
-    for case in bad[:_MOST_DETAILED_CASES]:
+    yield from _body(overview, _MOST_ENTRIES)
+    needing_a_look = (Outcome.FAILED, Outcome.ERROR)
+    new = [c for c in report.worst_first() if c.outcome in needing_a_look and not c.known_bugs]
+    for case in [case for case in new if not case.latency][:_MOST_DETAILED_CASES]:
         yield f"### {case.outcome.words.capitalize()}: {_code(case.id)}"
-        yield _fenced(case.details[:_LONGEST_MESSAGE])
-    known = [case for case in report.cases if case.outcome is Outcome.KNOWN_FAILURE]
+        lines = [f"Expected: {case.rule}", f"Seen: {case.headline}", *case.context]
+        yield _fenced("\n".join(line[: 2 * _LONGEST_LINE] for line in lines))
     reasons = Counter(c.message for c in report.cases if c.outcome is Outcome.UNSUPPORTED)
     lists = {
-        "More that went wrong": [_code(case.id) for case in bad[_MOST_DETAILED_CASES:]],
-        "Listed as known failures, but now passing": [_code(case.id) for case in report.fixed],
-        "Known failures": [f"{_code(case.id)}: {_code(case.known_reason)}" for case in known],
-        "Observed behaviour that differs here": [
-            f"{_code(case.id)}: {_code(case.headline[:_LONGEST_HEADLINE])}"
-            for case in report.cases
-            if case.outcome is Outcome.DIFFERS
-        ],
+        "Recorded values": list(map(_code, report.recorded)),
         "Scenarios" if report.exploration else "Nodes": list(map(_code, report.coverage)),
         "Notes": list(map(_code, report.notes)),
-        "Unsupported": [f"{count} cases: {_code(reason)}" for reason, count in reasons.items()],
+        "Unsupported": [f"{count}: {_code(reason)}" for reason, count in reasons.items()],
     }
     for heading, items in lists.items():
         if items:
             yield f"### {heading}"
-            yield "\n".join(f"- {item}" for item in items)
+            yield "\n".join(f"- {item}" for item in items[:_MOST_ENTRIES])
+    if any(case.command == "run" for case in report.cases):
+        yield "### Suites"
+        yield _table(report.table())
+    if overview.groups:
+        yield "`report.html` has each failure's timeline, events and logs."
+
+
+def _body(overview: Overview, most: int | None) -> Iterator[str]:
+    yield "\n".join(f"- {label}: {_code(text)}" for label, text in overview.facts)
+    yield from (f"**{_plain(line)}**" for line in overview.advice)
+    if overview.table:
+        yield _table(overview.table)
+    for group in overview.groups:
+        yield f"### {_plain(group.title)} ({len(group.entries)})"
+        yield "\n".join(map(_item, group.entries[:most]))
+
+
+def _item(entry: Entry) -> str:
+    links = (
+        f"[{_plain(name)}]({url})" if URL.fullmatch(url) else _code(url)
+        for name, url in entry.links
+    )
+    subject = entry.id and f"{_code(entry.id)}:"
+    parts = (subject, _plain(entry.words), entry.quote and _code(entry.quote), *links)
+    details = (f"\n  - {_code(detail[:_LONGEST_LINE])}" for detail in entry.details)
+    return f"- {' '.join(filter(None, parts))}{''.join(details)}"
+
+
+def _table(rows: list[list[str]]) -> str:
+    head, *body = ([_plain(cell) for cell in row] for row in rows)
+    rule = ["---", "---"] + ["---:"] * (len(head) - 2)
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))
+
+
+def _plain(text: str) -> str:
+    """Escapes podproof's own words, and the names of Kubernetes objects among them."""
+    return re.sub(r"[\\`*_\[\]<>|&@$~]", r"\\\g<0>", " ".join(text.split()))
 
 
 def _code(text: str) -> str:

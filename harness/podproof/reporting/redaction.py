@@ -26,7 +26,7 @@ _CREDENTIAL = re.compile(
 _STRUCTURE = frozenset(
     {"id", "level", "basis", "rule", "source", "upstream", "bugs", "nodes", "untried", "shard"}
     | {"name", "generate_name", "role", "phase", "reason", "conditions"}
-    | {"known_bugs", "obstacle", "workload", "fail_on_bugs", "kind_image"}
+    | {"known_bugs", "obstacle", "workload", "fail_on_bugs", "kind_image", "latency"}
     | {"command", "backend", "versions", "started", "context", "node_selector"}
 )
 """The fields of a report that programs compare. A password may well be a word that they use."""

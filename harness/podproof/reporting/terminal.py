@@ -1,14 +1,17 @@
-"""The table by suite and the verdict, as lines with pytest's markup."""
+"""A report's summary and its verdict, as lines with pytest's markup."""
 
 from collections import Counter
 from collections.abc import Iterator
 
+from podproof.reporting.overview import Overview, overview_of
 from podproof.reporting.text import one_line
 from podproof.verdict.conclusion import verdict_of
 from podproof.verdict.exit_status import CONFORMS, DOES_NOT_CONFORM
 from podproof.verdict.results import Outcome, Report, Result
 
 Line = tuple[str, dict[str, bool]]
+
+_COLOURS = {"bad": "red", "warn": "yellow", "good": "green"}
 
 
 def progress(result: Result, done: int, total: int) -> Line:
@@ -18,20 +21,40 @@ def progress(result: Result, done: int, total: int) -> Line:
 
 
 def summary(report: Report) -> Iterator[Line]:
-    if report.cases:
+    """Ends with what matters most, since that is what stays on the screen."""
+    overview = overview_of(report)
+    if report.cases and report.command not in ("latency", "explore"):
         yield "", {}
         yield from _table(report.table())
     yield "", {}
     for note in _notes(report):
         yield one_line(note), {}
+    yield from body_of(overview)
     busy = sum(case.seconds for case in report.cases)
-    of_cases = (
-        "" if all(case.command != "run" for case in report.cases) else f" for {busy:.1f} s of cases"
-    )
+    has_cases = any(case.command == "run" for case in report.cases)
+    of_cases = f" for {busy:.1f} s of cases" if has_cases else ""
     yield one_line(f"{report.subject}: {report.seconds:.1f} s{of_cases}"), {}
     verdict = verdict_of(report)
     colour = {CONFORMS: "green", DOES_NOT_CONFORM: "red"}.get(verdict.exit_status, "yellow")
     yield one_line(str(verdict)), {colour: True, "bold": True}
+
+
+def body_of(overview: Overview) -> Iterator[Line]:
+    if overview.table:
+        yield "", {}
+        yield from _table(overview.table)
+    for group in overview.groups:
+        colour = {_COLOURS[group.tone]: True} if group.tone in _COLOURS else {}
+        yield "", {}
+        yield one_line(f"{group.title} ({len(group.entries)}):"), {"bold": True} | colour
+        for entry in group.entries:
+            urls = (url for _, url in entry.links)
+            parts = (entry.id and f"{entry.id}:", entry.words, entry.quote, *urls)
+            yield one_line(f"  {' '.join(filter(None, parts))}"), {}
+            yield from ((one_line(f"      {detail}"), {}) for detail in entry.details)
+    if overview.table or overview.groups:
+        yield "", {}
+    yield from ((one_line(line), {"bold": True}) for line in overview.advice)
 
 
 def _table(rows: list[list[str]]) -> Iterator[Line]:
@@ -41,23 +64,14 @@ def _table(rows: list[list[str]]) -> Iterator[Line]:
             cell.ljust(width) if index < 2 else cell.rjust(width)
             for index, (cell, width) in enumerate(zip(row, widths, strict=True))
         ]
-        yield "  ".join(cells), {"bold": row is rows[0]}
+        yield one_line("  ".join(cells)), {"bold": row is rows[0]}
 
 
 def _notes(report: Report) -> Iterator[str]:
-    for case in report.worst_first():
-        if case.outcome in (Outcome.FAILED, Outcome.ERROR, Outcome.FLAKY, Outcome.DIFFERS):
-            yield f"{case.outcome.words}: {case.id}: {case.headline}"
-            if case.outcome in (Outcome.FAILED, Outcome.ERROR):
-                yield from (f"    {line}" for line in case.context)
-        elif case.outcome is Outcome.PASSED and case.command == "check":
+    for case in report.cases:
+        if case.outcome is Outcome.PASSED and case.command == "check":
             yield f"passed: {case.id}: {case.headline}"
-        elif case.is_accepted_bug:
-            yield f"accepted known bug: {case.id}: {case.known_reason}"
-        elif case.outcome is Outcome.KNOWN_FAILURE:
-            yield f"known failure: {case.id}: {case.known_reason}"
-    for case in report.fixed:
-        yield f"now passes: {case.id} is listed as a known failure; remove or narrow its entry"
+    yield from (f"recorded: {line}" for line in report.recorded)
     reasons = Counter(c.message for c in report.cases if c.outcome is Outcome.UNSUPPORTED)
     yield from (f"{count} unsupported: {reason}" for reason, count in reasons.items())
     yield from report.notes

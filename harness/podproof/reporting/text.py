@@ -2,10 +2,16 @@
 
 import re
 
+URL = re.compile(r"https?://[\w.:-]+(?:/[\w./~%#?=&+-]*[\w/=])?", re.ASCII)
+"""Only such a URL becomes a link. It has nothing that could end an attribute or a bracket."""
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 # GitHub's runner obeys `::name::` after any indentation, and `##[name]` anywhere in a line.
 # Azure Pipelines obeys `##vso[name]`.
 _COMMAND = re.compile(r"(?:^|(?<=\r))[^\S\r\n]*+:(?=:)|##(?:vso)?(?=\[)", re.MULTILINE)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def printable(text: str) -> str:

@@ -85,8 +85,13 @@ def place_of(raised: pytest.ExceptionInfo[BaseException], test: Path) -> str:
     """The last statement of the test's own file that was under way."""
     for entry in reversed(raised.traceback):
         if entry.path == test and (statement := _statement_at(test, entry.lineno + 1)):
+            place = f"At {test.name}:{statement.lineno}"
+            if isinstance(statement, ast.Assert):
+                statement = ast.Assert(statement.test)  # Its message is shown already, filled in.
+            if any(isinstance(part, ast.JoinedStr) for part in ast.walk(statement)):
+                return place
             code = ast.unparse(statement).partition("\n")[0]
-            return f"At {test.name}:{statement.lineno}: {code}"
+            return f"{place}: {code}"
     return ""
 
 

@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Generator
 from contextlib import suppress
 from functools import partial
+from numbers import Integral, Real
 
 import msgspec
 import pytest
@@ -15,6 +16,7 @@ from _pytest.runner import runtestprotocol
 
 from podproof.cases import Case, Check, check_of, is_a_bugs_symptom, unsupported
 from podproof.cluster import Cluster, observer_of, requests_in
+from podproof.cluster.timeline.overdue import due_in
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube.errors import ApiError
 from podproof.reporting.text import printable
@@ -87,7 +89,10 @@ class Judge:
     ) -> list[pytest.TestReport]:
         item.stash[_RESULT] = not_yet_run(check)
         self._compared = self._blame = None
-        return runtestprotocol(item, log=False, nextitem=nextitem)
+        item.user_properties.clear()
+        reports = runtestprotocol(item, log=False, nextitem=nextitem)
+        item.stash[_RESULT].properties = {str(k): _as_property(v) for k, v in item.user_properties}
+        return reports
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
@@ -172,6 +177,8 @@ class Judge:
             evidence.add_timelines(result, cluster)
         if call.excinfo and result.outcome in (Outcome.FAILED, Outcome.ERROR):
             self._explain(result, item, call.excinfo, report)
+            for pod in result.pods:
+                pod.due = list(due_in(call.excinfo.value, pod.name))
         versions = releases.versions_that_ran(check.case, result.nodes, self._server)
         self._acceptance.settle(result, versions, self._bugs_shown(check.case, result, call))
         if result.outcome is Outcome.FAILED:
@@ -219,6 +226,13 @@ class Judge:
         kept = [flag for flag in GATE_FLAGS if flag.name in ("suite", "strict", "fail-on-bugs")]
         words = as_words(item.config.option, [*FLAGS, *kept])
         return shlex.join(["podproof", "run", case_id, *words])
+
+
+def _as_property(value: object) -> int | float | str:
+    """JSON has no infinity, and its readers have no very large integers."""
+    if isinstance(value, Real) and not isinstance(value, bool) and -(2**53) < value < 2**53:
+        return int(value) if isinstance(value, Integral) else float(value)
+    return str(value)
 
 
 def _run_again(item: pytest.Item, cluster: Cluster) -> None:

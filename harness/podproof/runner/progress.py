@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 
 from podproof.cases import Case
+from podproof.cluster import timeouts
 from podproof.features import UPHEAVALS, Feature
 from podproof.runner.tally import Tally
 
@@ -54,20 +55,35 @@ class Progress:
                 left = seconds_left(self._tally.cases, self._done.copy(), ages, now - self._began)
                 named = [f"{self._tally.cases[n].id} ({age:.0f} s)" for n, age in ages.items()]
                 more = f" and {len(named) - _MOST_NAMED} more" * (len(named) > _MOST_NAMED)
-                rough = f"{left / 60:.0f} min" if left > 90 else f"{max(10, round(left, -1)):.0f} s"
-                line = f"about {rough} left; waiting for {', '.join(named[:_MOST_NAMED])}{more}"
+                line = f"{_in_words(left)}; waiting for {', '.join(named[:_MOST_NAMED])}{more}"
                 with suppress(OSError, ValueError):  # The terminal may have gone.
                     print(f"podproof: {line}", file=self._terminal, flush=True)
+
+
+def _in_words(left: float) -> str:
+    if left <= 0:
+        return "the cases are taking longer than usual"
+    return (
+        f"about {left / 60:.0f} min left"
+        if left > 90
+        else f"about {max(10, round(left, -1)):.0f} s left"
+    )
 
 
 def seconds_left(
     cases: Mapping[str, Case], done: set[str], ages: Mapping[str, float], elapsed: float
 ) -> float:
-    """The cases that share the cluster go on at their pace so far. Upheavals then take turns."""
+    """The cases that share the cluster go on at their pace so far. Upheavals then take turns.
+
+    A case that has taken twice its usual time is probably sitting out a wait that will run out.
+    """
     shared = {node: c.seconds for node, c in cases.items() if not c.is_an_upheaval}
     rests = [max(0, s - ages.get(node, 0)) for node, s in shared.items() if node not in done]
+    overdue = [
+        shared[n] + timeouts.WAIT - age for n, age in ages.items() if age > 2 * shared.get(n, age)
+    ]
     pace = (sum(shared.values()) - sum(rests)) / elapsed
-    left = max([sum(rests) / pace if pace else sum(rests), *rests])
+    left = max([sum(rests) / pace if pace else sum(rests), *rests, *overdue])
     for upheaval in UPHEAVALS:
         times = [c.seconds for node, c in cases.items() if upheaval in c.needs and node not in done]
         left += sum(times) if upheaval is Feature.POD_GC_THRESHOLD else max(times, default=0)

@@ -4,12 +4,14 @@ import difflib
 import hashlib
 import shlex
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import pytest
 
-from podproof.cases import Check, check_of
+from podproof.cases import Case, Check, check_of
 from podproof.errors import UsageError
+from podproof.features import Feature
 from podproof.reporting import json_report
 from podproof.runner import catalogue
 from podproof.runner.config_file import stored_for
@@ -29,7 +31,6 @@ class Selection:
     def __init__(self, config: pytest.Config, run: Run) -> None:
         self._config, self._run, self._options = config, run, run.options
         self._picks = set(config.option.podproof_pick or ())
-        self._smoke = smoke_ids() if self._options.smoke else set()
         self._failed: list[str] | None = getattr(config, "workerinput", {}).get(_FAILED)
         if not run.is_worker:
             # Read once, since this run's report may take its place.
@@ -75,7 +76,7 @@ class Selection:
         if self._failed is not None and case.id not in self._failed:
             return False
         is_quick = case.seconds <= _LONGEST_OF_A_TEAMS_SMOKE
-        is_smoke = is_quick if self._run.is_teams(item) else case.id in self._smoke
+        is_smoke = is_quick if self._run.is_teams(item) else is_in_smoke(case)
         return is_smoke or case.id in self._picks or not self._options.smoke
 
     def _check_exist(self, ids: Collection[str]) -> None:
@@ -86,7 +87,14 @@ class Selection:
             raise UsageError(f"there is no case {case_id}; {hint}")
 
 
-def smoke_ids() -> set[str]:
+def is_in_smoke(case: Case) -> bool:
+    """Includes the bugs of every release, so that two smoke runs show what an upgrade brings."""
+    is_harmless = not case.is_an_upheaval and Feature.CLUSTER_WIDE_OBJECTS not in case.needs
+    return case.id in _common_cases() or bool(case.bugs and is_harmless)
+
+
+@cache
+def _common_cases() -> set[str]:
     lines = (suites_folder() / "smoke.txt").read_text(encoding="utf-8").splitlines()
     return {line for line in lines if line and not line.startswith("#")}
 

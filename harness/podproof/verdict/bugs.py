@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from podproof.cases import Bug, Case
-from podproof.kube.versions import VersionRange, parse_version
+from podproof.kube.versions import VersionRange
 from podproof.verdict.releases import versions_that_ran
 from podproof.verdict.results import BugRecord, NodeRecord
-
-_MOST_PATCHES = 100
+from podproof.verdict.upgrades import patch_that_fixes
 
 
 def bugs_of(
@@ -34,13 +33,5 @@ def _records(bug: Bug, versions: list[str]) -> Iterator[BugRecord]:
     for version in versions:
         for span in bug.versions:
             if version in VersionRange.parse(span):
-                patch = _patch_that_fixes(bug, version)
+                patch = patch_that_fixes(bug, version)
                 yield BugRecord(bug.link, span, bug.fixed_in, patch, bug.runtime, bug.gate)
-
-
-def _patch_that_fixes(bug: Bug, version: str) -> str:
-    """The first later patch of the same minor release that lacks the bug, if there is one."""
-    major, minor, patch = parse_version(version)
-    affected = [VersionRange.parse(span) for span in bug.versions]
-    later = (f"{major}.{minor}.{patch + step}" for step in range(1, _MOST_PATCHES))
-    return next((each for each in later if not any(each in span for span in affected)), "")

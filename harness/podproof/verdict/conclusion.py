@@ -7,6 +7,7 @@ from podproof.kube.versions import parse_version
 from podproof.verdict import coverage
 from podproof.verdict.exit_status import CONFORMS, DOES_NOT_CONFORM, NO_VERDICT
 from podproof.verdict.results import HELD, RAN, BugRecord, Outcome, Report
+from podproof.verdict.upgrades import patch_with_every_fix
 
 _TITLES = {CONFORMS: "CONFORMS", DOES_NOT_CONFORM: "DOES NOT CONFORM", NO_VERDICT: "NO VERDICT"}
 
@@ -15,12 +16,19 @@ _TITLES = {CONFORMS: "CONFORMS", DOES_NOT_CONFORM: "DOES NOT CONFORM", NO_VERDIC
 class Verdict:
     exit_status: int
     reason: str
-    remarks: str
-    """What follows the reason: what the run left out, and the known bugs that it met."""
+    scope: str
+    """Says in brackets if the run was partial or a shard."""
+    bugs: list[str]
+    untried: list[str]
+    """These two are sentences about the known bugs that it met, and the pools that it missed."""
 
     @property
     def title(self) -> str:
         return _TITLES[self.exit_status]
+
+    @property
+    def remarks(self) -> str:
+        return ". ".join([self.scope, *self.bugs, *self.untried])
 
     def __str__(self) -> str:
         return f"{self.title}: {self.reason}{self.remarks}"
@@ -28,19 +36,21 @@ class Verdict:
 
 def verdict_of(report: Report) -> Verdict:
     status, reason = _status_and_reason(report)
-    remarks = f" (partial run: {report.deselected} not selected)" if report.deselected else ""
+    scope = f" (partial run: {report.deselected} not selected)" if report.deselected else ""
     if report.shard:
-        remarks += f" (shard {report.shard.index} of {report.shard.count})"
-    sentences = [*_upgrades(report), *_accepted_bugs(report)]
+        scope += f" (shard {report.shard.index} of {report.shard.count})"
+    patches = patches_to_take(report).items()
+    bugs = [f"Upgrade to {patch}, which fixes {_counted(fixed)}" for patch, fixed in patches]
+    untried = []
     if status != NO_VERDICT and report.untried != []:
         pools = "; ".join(map(str, report.untried or ())) or "any other pool (cannot list nodes)"
-        sentences.append(f"Not tried: {pools}")
-    return Verdict(status, reason, ". ".join([remarks, *sentences]))
+        untried.append(f"Not tried: {pools}")
+    return Verdict(status, reason, scope, [*bugs, *_accepted_bugs(report)], untried)
 
 
 def _status_and_reason(report: Report) -> tuple[int, str]:
     counts = Counter(case.outcome for case in report.counted)
-    tally = ", ".join(f"{counts[each]} {each.words}" for each in Outcome if counts[each])
+    tally = _tally(report, counts)
     problem = report.problems[0].splitlines()[0].rstrip(":") if report.problems else ""
     if report.mismatches:
         return NO_VERDICT, "; ".join(filter(None, (*report.mismatches, tally)))
@@ -59,19 +69,38 @@ def _status_and_reason(report: Report) -> tuple[int, str]:
     return CONFORMS, tally
 
 
-def _upgrades(report: Report) -> list[str]:
-    """For each minor release that ran, the lowest patch that fixes all of its bugs that gate."""
+def _tally(report: Report, counts: Counter[Outcome]) -> str:
+    words = {outcome: outcome.words for outcome in Outcome}
+    prefix = ""
+    if scenarios := report.exploration:
+        # Its results are rules and findings, which a reader would take for scenarios.
+        prefix = f"in {scenarios.judged} of {scenarios.scenarios} scenarios, "
+        words[Outcome.PASSED] = "rules held"
+    elif report.command == "latency":
+        pods = max((len(c.latency.seconds) for c in report.cases if c.latency), default=0)
+        limited = [c for c in report.cases if c.latency and c.latency.limit is not None]
+        kept = sum(case.outcome is Outcome.PASSED for case in limited)
+        limits = f"{kept} of {len(limited)} limits kept" if limited else "no --max was given"
+        return f"{pods} {'pod' if pods == 1 else 'pods'} measured; {limits}"
+    tally = ", ".join(f"{counts[each]} {words[each]}" for each in Outcome if counts[each])
+    return tally and prefix + tally
+
+
+def patches_to_take(report: Report) -> dict[str, list[BugRecord]]:
+    """Returns the bugs that gate, by the patch of their minor release that has every known fix."""
     by_minor: defaultdict[tuple[object, ...], dict[str, BugRecord]] = defaultdict(dict)
     for case in report.counted:
         for bug in case.known_bugs if case.outcome is Outcome.FAILED else ():
             if bug.patch:
                 by_minor[bug.runtime, *parse_version(bug.patch)[:2]][bug.link] = bug
-    sentences = []
+    patches = {}
     for bugs in by_minor.values():
         last = max(bugs.values(), key=lambda bug: parse_version(bug.patch))
-        release = f"{last.runtime} {last.patch}".strip()
-        sentences.append(f"Upgrade to {release}, which fixes {_counted(list(bugs.values()))}")
-    return sentences
+        # A partial run meets only some of the release's bugs, and one upgrade should end them all.
+        is_shipped = not last.runtime and any(bug.row for bug in bugs.values())
+        patch = patch_with_every_fix(last.patch) if is_shipped else last.patch
+        patches[f"{last.runtime} {patch}".strip()] = list(bugs.values())
+    return patches
 
 
 def _accepted_bugs(report: Report) -> list[str]:

@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, TypeAlias
 
+from podproof.cases import Bug
 from podproof.cluster.timeline.record import PodRecord
+from podproof.upstream_bugs import rows_at
+from podproof.verdict.latency import Latency
 
-Command: TypeAlias = Literal["run", "check", "explore", "merge"]
+Command: TypeAlias = Literal["run", "check", "explore", "latency", "merge"]
 Obstacle: TypeAlias = Literal["", "policy", "rights", "namespace"]
 """What kept a case from being judged, unless that was the version, the backend or a flag."""
 
@@ -80,6 +83,15 @@ class BugRecord:
         thread = re.fullmatch(r"https://github\.com/[^/]+/([^/]+)/(?:issues|pull)/(\d+)", self.link)
         return f"{thread[1]}#{thread[2]}" if thread else self.link
 
+    @property
+    def row(self) -> Bug | None:
+        """Its row in the table of known bugs, which lacks those that only a team's case names."""
+        return next((row for row in rows_at(self.link) if row.gate == self.gate), None)
+
+    @property
+    def summary(self) -> str:
+        return self.row.summary if self.row else ""
+
     def __str__(self) -> str:
         if not self.versions:
             return f"{self.link}, which every release has"
@@ -124,6 +136,9 @@ class Result:
     known_bugs: list[BugRecord] = field(default_factory=list)
     is_accepted_bug: bool = False
     """Whether `--fail-on-bugs` made it a known failure, and not an entry in the user's file."""
+    properties: dict[str, int | float | str] = field(default_factory=dict)
+    """What the case recorded with pytest's `record_property`."""
+    latency: Latency | None = None
 
     @property
     def is_undecided(self) -> bool:
@@ -139,11 +154,14 @@ class Result:
         return self.message.partition("\n")[0].removeprefix("AssertionError: ")
 
     @property
+    def citation(self) -> str:
+        basis = "Promised by" if self.basis == "promised" else "Merely observed"
+        return f"{'See' if self.command == 'check' else basis}: {self.source}"
+
+    @property
     def context(self) -> list[str]:
         """What a reader needs beside the rule and the message."""
-        basis = "Promised by" if self.basis == "promised" else "Merely observed"
-        basis = "See" if self.command == "check" else basis
-        lines = [f"{basis}: {self.source}"] if self.source else []
+        lines = [self.citation] if self.source else []
         lines += [f"Ran on: {', '.join(map(str, self.nodes))}"] if self.nodes else []
         lines += [f"Known upstream bug: {bug}" for bug in self.bugs]
         lines += [f"Likely fix: {self.fix}"] if self.fix else []
@@ -219,6 +237,18 @@ class Report:
     fail_on_bugs: str = "fixable"
     allow_unsupported: bool = False
     kind_image: str = ""
+    command_line: str = ""
+
+    @property
+    def is_finished(self) -> bool:
+        cut_short = (Outcome.ERROR, Outcome.NOT_RUN)
+        return not (self.problems or any(case.outcome in cut_short for case in self.cases))
+
+    @property
+    def recorded(self) -> list[str]:
+        """The values that cases recorded. A latency has a table of its own."""
+        cases = (case for case in self.cases if not case.latency)
+        return [f"{c.id}: {name} = {value}" for c in cases for name, value in c.properties.items()]
 
     @property
     def counted(self) -> list[Result]:
@@ -231,7 +261,8 @@ class Report:
         if self.exploration:
             nodes = sorted({str(node) for case in self.cases for node in case.nodes})
             return self.exploration.lines + [f"Ran on: {', '.join(nodes)}"] * bool(nodes)
-        ran = [case for case in self.cases if case.outcome in RAN and self.backend != "fake"]
+        tried = (case for case in self.cases if case.outcome in RAN and not case.latency)
+        ran = list(tried) if self.backend != "fake" else []
         pools = Counter(
             pool
             for case in ran

@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from contextvars import ContextVar
 
 from podproof.backends.backend import Backend, Findings, Say, problems_in_stopping
 from podproof.errors import Inconclusive, SetupError
@@ -14,6 +15,8 @@ from podproof.verdict.results import Command, Report, Result
 from podproof.verdict.signals import Interrupts
 
 INTERRUPTED = "the run was interrupted"
+COMMAND_LINE = ContextVar("command_line", default="")
+"""As the user typed it. It is empty under plain pytest."""
 
 
 def backend_for(options: Options, run_id: str) -> Backend:
@@ -55,6 +58,7 @@ class Account:
             fail_on_bugs=self._options.fail_on_bugs,
             allow_unsupported=self._options.allow_unsupported,
             kind_image=self._options.kind_image or "",
+            command_line=COMMAND_LINE.get(),
         )
 
 

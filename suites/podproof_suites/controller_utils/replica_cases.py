@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from podproof.cases import Bug, Case
+from podproof.cases import Case
+from podproof.upstream_bugs import known_bug
 from podproof_suites.controller_utils.cases import MONTH, Pod, upstream
-from podproof_suites.support.promises import thread
 
 _HOUR = 3600
 
@@ -188,7 +188,7 @@ SOONEST = (
         id="controller_utils/availability/next-check-is-the-soonest",
         rule="A controller looks again as soon as the next of its pods is due to be available.",
         upstream=upstream("TestFindMinNextPodAvailabilitySimpleCheck"),
-        bugs=(Bug(thread(108266), ("<1.34",), "1.34"),),
+        bugs=known_bug(108266),
         rows=(
             Wait(_MIXED, 10, 6),
             Wait((), 0, None),

@@ -1,7 +1,6 @@
 """Where Kubernetes promises the rules of this suite, and the bugs that break more than one."""
 
-from podproof.cases import Bug
-from podproof_suites.support.promises import api_reference, docs, thread, upstream_test
+from podproof_suites.support.promises import api_reference, docs, upstream_test
 
 _LIFECYCLE = "concepts/workloads/pods/pod-lifecycle"
 PHASES = docs(_LIFECYCLE, "pod-phase")
@@ -86,20 +85,3 @@ UNUSED_VOLUME_TESTS = upstream_test("test/e2e/storage/testsuites/volumemode.go")
 
 WORDING = "No source fixes the reasons or the words."
 """Why a case about what Kubernetes says is only observed."""
-
-WAITS_FOR_STOPPED_SIDECARS = Bug(
-    thread(125880),
-    versions=(">=1.29, <1.29.8", ">=1.30, <1.30.4"),
-    fixed_in="1.29.8, 1.30.4 or 1.31",
-)
-
-
-NO_EXEC_WHILE_STOPPING = (
-    Bug(thread(140881), versions=("1.35", ">=1.36.3, <1.37"), fixed_in="1.37"),
-    Bug(
-        "https://github.com/cri-o/cri-o/issues/7160",
-        versions=("<1.35",),
-        fixed_in="CRI-O 1.35",
-        runtime="cri-o",
-    ),
-)

@@ -46,7 +46,10 @@ def assert_killed_on_time(
             f"the node is too busy: it killed {name} {lived - due} s late, "
             "but even app's SIGTERM was late or went unanswered"
         )
-    assert due <= lived < due + SLACK, f"{name} was killed {lived} s after the deletion, not {due}"
+    if not due <= lived < due + SLACK:
+        timeline = cluster.timeline(ended)
+        problem = f"{name} was killed {lived} s after the deletion, not {due}"
+        raise timeline.overdue(problem, f"the kill of {name} was due", timeline["deleted"], due)
 
 
 def _was_signalled_on_time(cluster: Cluster, ended: Object, due: int) -> bool:

@@ -1,9 +1,10 @@
 """When a deleted pod leaves the API: after its containers, by force, or with nothing to stop."""
 
-from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.conditions import waiting
 from podproof.errors import Inconclusive
 from podproof.kube.objects import dig, uid_of
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.lifecycle import citations as cite
@@ -18,7 +19,6 @@ from podproof_suites.lifecycle.waits import (
     wait_for_back_off,
     wait_until_running,
 )
-from podproof_suites.support.promises import thread
 from podproof_suites.support.traps import once_trapping
 
 
@@ -58,7 +58,7 @@ def test_forced_deletion_still_signals(cluster):
 @cluster_case(
     "lifecycle/deletion/force-cuts-the-grace-short",
     source=cite.FORCED_TERMINATION,
-    bugs=(Bug(thread(115819), versions=("<1.31",), fixed_in="1.31"),),
+    bugs=known_bug(115819),
     seconds=8,
 )
 def test_forced_deletion_does_not_give_the_pods_grace_period(cluster):
@@ -69,7 +69,10 @@ def test_forced_deletion_does_not_give_the_pods_grace_period(cluster):
     code = ending(stop(cluster, running, grace=0))["exitCode"]
 
     with bug_symptom(lambda: code == 0):
-        assert code == 137
+        if code != 137:
+            timeline = cluster.timeline(running)
+            problem = f"app was not killed after the forced deletion, and exited with {code}"
+            raise timeline.overdue(problem, "the kill of app was due", timeline["deleted"], 2)
 
 
 @cluster_case("lifecycle/deletion/grace-only-shrinks", source=cite.OBJECT_META, seconds=6)

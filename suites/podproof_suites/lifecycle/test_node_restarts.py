@@ -5,11 +5,12 @@ Cases share a restart and wait for one another, so each holds its pod's state wi
 
 from dataclasses import dataclass
 
-from podproof.cases import Bug, Case, bug_symptom, cluster_case, on_cluster
+from podproof.cases import Case, bug_symptom, cluster_case, on_cluster
 from podproof.conditions import exited, restarted
 from podproof.features import Feature
 from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped, is_ready, node_of, phase_of
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import IDLE, SERVE
 from podproof_suites.lifecycle import citations as cite
@@ -25,7 +26,7 @@ from podproof_suites.lifecycle.scripted import (
 )
 from podproof_suites.lifecycle.statuses import is_running, report, restarts, status
 from podproof_suites.lifecycle.waits import run_to_end, wait_until_running
-from podproof_suites.support.promises import kep, thread, upstream_test
+from podproof_suites.support.promises import kep, upstream_test
 from podproof_suites.support.traps import wait_for_log
 
 KUBELET, RUNTIME, REBOOT = Feature.KUBELET_RESTART, Feature.RUNTIME_RESTART, Feature.NODE_REBOOT
@@ -34,7 +35,7 @@ RESTART_TESTS = upstream_test("test/e2e_node/restart_test.go")
 
 @dataclass(frozen=True, kw_only=True)
 class RestartCase(Case):
-    seconds: float = 30
+    seconds: float = 20
 
     def restart(self, cluster, resident):
         ways = {
@@ -100,8 +101,8 @@ def test_a_shutdown_is_taken_up_again(cluster, case):
     "lifecycle/kubelet-restart/readiness-does-not-flap",
     source=kep(4781),
     needs=(KUBELET,),
-    bugs=(Bug(thread(100277), ("<1.35",), "1.35"),),
-    seconds=30,
+    bugs=known_bug(100277),
+    seconds=20,
 )
 def test_a_ready_pod_stays_ready(cluster):
     """A pod whose startup and readiness probes pass stays Ready while the kubelet restarts."""
@@ -126,7 +127,7 @@ def test_a_ready_pod_stays_ready(cluster):
     "lifecycle/kubelet-restart/initialization-carries-on",
     source=cite.POD_RESTARTS,
     needs=(KUBELET,),
-    seconds=30,
+    seconds=20,
 )
 def test_a_finished_init_container_is_not_run_again(cluster):
     """A pod that is half initialized when the kubelet restarts goes on from where it was."""
@@ -148,8 +149,8 @@ def test_a_finished_init_container_is_not_run_again(cluster):
     "lifecycle/kubelet-restart/crash-behind-a-sidecar-is-restarted",
     source=cite.RESTART_POLICY,
     needs=(KUBELET, Feature.SIDECARS),
-    bugs=(Bug(thread(137146), (">=1.35, <1.35.4",), "1.35.4 or 1.36"),),
-    seconds=30,
+    bugs=known_bug(137146),
+    seconds=20,
 )
 def test_a_container_is_still_restarted_afterwards(cluster):
     """After a kubelet restart, a container that crashes beside a probed sidecar is restarted."""
@@ -168,14 +169,8 @@ def test_a_container_is_still_restarted_afterwards(cluster):
     "lifecycle/kubelet-restart/finished-pod-is-not-admitted-again",
     source=cite.PHASES,
     needs=(KUBELET, Feature.CLUSTER_WIDE_OBJECTS),
-    bugs=(
-        Bug(
-            thread(126341),
-            ("<1.29.9", ">=1.30, <1.30.5", "1.31.0"),
-            "1.29.9, 1.30.5 or 1.31.1",
-        ),
-    ),
-    seconds=30,
+    bugs=known_bug(126341),
+    seconds=20,
 )
 def test_a_final_phase_outlasts_the_kubelet(cluster):
     """A Succeeded pod that its node would no longer admit is still Succeeded after a restart."""
@@ -206,7 +201,7 @@ def test_a_final_phase_outlasts_the_kubelet(cluster):
     source=cite.LIFECYCLE_TESTS,
     needs=(REBOOT, Feature.SIDECARS),
     exact=WRITES_TO_ROOT,
-    seconds=60,
+    seconds=30,
 )
 def test_a_pod_starts_from_the_beginning(cluster):
     """After a reboot, every init container and sidecar runs again in order, and then the app."""
@@ -232,8 +227,8 @@ def test_a_pod_starts_from_the_beginning(cluster):
     "lifecycle/reboot/pending-until-initialized-again",
     source=cite.INIT_CONTAINERS,
     needs=(REBOOT,),
-    bugs=(Bug(thread(126650), ("<1.32",), "1.32"),),
-    seconds=60,
+    bugs=known_bug(126650),
+    seconds=30,
 )
 def test_a_pod_is_pending_while_it_initializes_again(cluster):
     """While its init container runs again after a reboot, a pod is Pending and not Ready."""
@@ -251,7 +246,7 @@ def test_a_pod_is_pending_while_it_initializes_again(cluster):
     "lifecycle/reboot/only-what-may-restart-does",
     source=cite.RESTART_POLICY,
     needs=(REBOOT,),
-    seconds=60,
+    seconds=30,
 )
 def test_a_reboot_keeps_to_the_restart_policy(cluster):
     """A reboot fails a pod under Never and ends a terminating one. Under OnFailure it restarts

@@ -1,13 +1,13 @@
 """Text that is not ASCII, on its way through the kubelet's expansion of `$(NAME)`."""
 
-from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.pods import container
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.scripted import scripted_pod
 from podproof_suites.lifecycle.statuses import report, status
-from podproof_suites.support.promises import thread
 
 VALUE = "5$\N{LATIN SMALL LETTER E WITH ACUTE} or 4$\N{EURO SIGN}"
 
@@ -16,7 +16,7 @@ VALUE = "5$\N{LATIN SMALL LETTER E WITH ACUTE} or 4$\N{EURO SIGN}"
     "lifecycle/environment/dollar-before-non-ascii",
     source=cite.ENV_VAR,
     versions=">=1.34",
-    bugs=(Bug(thread(136323), (">=1.34, <1.34.4", ">=1.35, <1.35.1"), "1.34.4 or 1.35.1"),),
+    bugs=known_bug(136323),
 )
 def test_a_dollar_sign_may_come_before_any_letter(cluster):
     """A container starts with a variable that has `$` just before a non-ASCII letter, intact.

@@ -1,8 +1,9 @@
 """A postStart hook runs beside the container's own process, and the kubelet waits for it."""
 
-from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.features import Feature
 from podproof.kube.pods import has_stopped, is_ready, phase_of
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import IDLE, SERVE
 from podproof_suites.lifecycle import citations as cite
@@ -10,7 +11,6 @@ from podproof_suites.lifecycle.notes import REPORT, count, note, noted, until
 from podproof_suites.lifecycle.scripted import WRITES_TO_ROOT, probe, run, scripted_pod
 from podproof_suites.lifecycle.statuses import ever, report, restarts
 from podproof_suites.lifecycle.waits import run_once
-from podproof_suites.support.promises import thread
 
 SLOW_HOOK = f"/bin/sleep 3; {note('hook')}"
 
@@ -101,7 +101,7 @@ def test_the_hook_runs_again_after_a_restart(cluster):
     "lifecycle/post-start/sleep-delays-the-next-container",
     source=cite.HOOK_EXECUTION,
     needs=(Feature.SLEEP_ACTION,),
-    bugs=(Bug(thread(129907), (">=1.32, <1.32.3",), "1.32.3"),),
+    bugs=known_bug(129907),
     about_control_plane=True,
     judges=("creating",),
     seconds=10,

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from podproof import conditions
-from podproof.cases import Bug, Case, bug_symptom, cluster_case, on_cluster
+from podproof.cases import Case, bug_symptom, cluster_case, on_cluster
 from podproof.features import Feature
 from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped, is_finished, is_ready, phase_of
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import SERVE
 from podproof_suites.lifecycle import citations as cite
@@ -161,7 +162,7 @@ def test_a_retry_can_still_make_the_pod_succeed(cluster):
 @cluster_case(
     "lifecycle/restart/address-outlasts-the-containers",
     source=thread(125370),
-    bugs=(Bug(thread(125370), ("<1.29.8", ">=1.30, <1.30.4"), "1.29.8, 1.30.4 or 1.31"),),
+    bugs=known_bug(125370),
     seconds=8,
 )
 def test_a_finished_pod_keeps_its_address(cluster):

@@ -2,6 +2,7 @@
 
 from podproof.cases import bug_symptom, cluster_case
 from podproof.errors import Inconclusive
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_fixtures.scripts import IDLE, NOTE_SIGTERM, stops_after
 from podproof_suites.lifecycle import citations as cite
@@ -28,18 +29,21 @@ def assert_signalled_promptly(cluster, ended, name, after, why):
     __tracebackhide__ = True
     signalled = seconds_from_deletion(cluster, ended, f"{name} SIGTERM")
     if signalled - seconds_from_deletion(cluster, ended, f"{after} exited") >= GRACE - 10:
+        timeline = cluster.timeline(ended)
         with bug_symptom():
-            raise AssertionError(
+            raise timeline.overdue(
                 f"{name} got SIGTERM only {signalled} s after the pod's deletion, with a grace "
                 f"period of {GRACE} s. {why}, so once {after} had exited there was nothing to "
-                f"wait for.\n\n{cluster.timeline(ended)}"
+                "wait for.",
+                f"SIGTERM for {name} was due",
+                timeline.all(f"{after} exited")[-1],
             )
 
 
 @sidecar_case(
     "dead-middle-breaks-the-chain",
     source=cite.SIDECAR_TERMINATION,
-    bugs=(cite.WAITS_FOR_STOPPED_SIDECARS,),
+    bugs=known_bug(125880),
     seconds=18,
 )
 def test_a_dead_sidecar_holds_up_nothing(cluster):
@@ -74,9 +78,7 @@ def test_the_neighbours_of_a_dead_sidecar_stop_together(cluster):
     assert together == ["first SIGTERM", "last exits"]
 
 
-@sidecar_case(
-    "stop-promptly-when-deleted-during-init", bugs=(cite.WAITS_FOR_STOPPED_SIDECARS,), seconds=9
-)
+@sidecar_case("stop-promptly-when-deleted-during-init", bugs=known_bug(125880), seconds=9)
 def test_a_sidecar_does_not_wait_for_one_that_never_started(cluster):
     """In a pod deleted during initialization, a sidecar does not wait for those yet to start."""
     inits = [

@@ -6,6 +6,7 @@ from podproof.cases import Case, bug_symptom, on_cluster
 from podproof.features import Feature
 from podproof.kube.objects import condition, dig
 from podproof.kube.pods import phase_of
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import SERVE
 from podproof_suites.lifecycle import citations as cite
@@ -74,7 +75,7 @@ def test_a_sidecar_gets_its_hook_when_the_job_is_done(cluster):
 @sidecar_case(
     "probed-for-readiness-while-the-pod-stops",
     source=cite.PROBE_TESTS,
-    bugs=cite.NO_EXEC_WHILE_STOPPING,
+    bugs=known_bug(140881, 7160),
     seconds=16,
 )
 def test_only_readiness_is_judged_while_the_pod_stops(cluster):

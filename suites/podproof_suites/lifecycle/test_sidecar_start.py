@@ -1,9 +1,10 @@
 """Sidecars in a pod whose start does not go smoothly."""
 
-from podproof.cases import Bug, bug_symptom
+from podproof.cases import bug_symptom
 from podproof.conditions import exited, restarted, waiting
 from podproof.kube.objects import Object, condition_is_true
 from podproof.kube.pods import has_stopped, phase_of
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import SERVE
 from podproof_suites.lifecycle import citations as cite
@@ -103,7 +104,7 @@ def test_a_job_ends_while_its_sidecar_is_down(cluster):
     "status-recovers-from-an-exit",
     seconds=25,
     source=thread(122902),
-    bugs=(Bug(thread(122902), ("<1.29.3",), "1.29.3 or 1.30"),),
+    bugs=known_bug(122902),
     about_control_plane=True,
 )
 def test_a_terminated_sidecar_is_shown_running_again(cluster):

@@ -3,9 +3,10 @@
 from itertools import dropwhile
 
 from podproof import conditions
-from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.features import Feature
 from podproof.kube.pods import is_ready, phase_of
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.pods import container, sidecar
 from podproof_fixtures.scripts import IDLE, SERVE
 from podproof_suites.lifecycle import citations as cite
@@ -26,7 +27,6 @@ from podproof_suites.lifecycle.waits import (
     wait_for_readiness,
     wait_until_running,
 )
-from podproof_suites.support.promises import thread
 
 THIRD_PASSES = probe(f"{count('probes')}; {note('startup')}; [ $n -ge 3 ]", failureThreshold=9)
 
@@ -105,7 +105,7 @@ def test_a_restarted_container_must_start_up_again(cluster):
 @cluster_case(
     "lifecycle/startup-probe/runs-again-after-liveness-failure",
     source=cite.PROBES,
-    bugs=(Bug(thread(141155), (">=1.35, <1.38",)),),
+    bugs=known_bug(141155),
     seconds=14,
 )
 def test_a_container_restarted_by_its_liveness_probe_must_start_up_again(cluster):
@@ -151,7 +151,7 @@ def test_a_sidecar_that_fails_to_start_is_restarted(cluster):
     "lifecycle/startup-probe/outlives-a-sidecars-crash",
     source=cite.SIDECAR_LIFECYCLE,
     needs=(Feature.SIDECARS,),
-    bugs=(Bug(thread(132826), ("<1.33.6", ">=1.34, <1.34.2"), "1.33.6 or 1.34.2"),),
+    bugs=known_bug(132826),
     seconds=22,
 )
 def test_a_crashed_sidecar_is_probed_again(cluster):

@@ -3,11 +3,12 @@
 import re
 from ipaddress import ip_address
 
-from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import Object, condition, condition_is_true, dig, labels_of
 from podproof.kube.pods import has_stopped, node_of
 from podproof.kube.times import second_of
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.nodes import node
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_suites.lifecycle import citations as cite
@@ -162,7 +163,7 @@ def test_a_status_lists_the_mounts(cluster):
 @cluster_case(
     "lifecycle/status/rejected-pod-keeps-its-class",
     source=thread(128083),
-    bugs=(Bug(thread(128083), ("<1.32",), "1.32"),),
+    bugs=known_bug(128083),
     seconds=3,
 )
 def test_a_rejected_pod_keeps_its_qos_class(cluster):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from podproof.cases import Case, bug_symptom, cluster_case, on_cluster
 from podproof.kube.objects import condition, dig
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import IDLE, stops_after
 from podproof_suites.lifecycle import citations as cite
@@ -108,7 +109,7 @@ def fails_while_draining(**fields):
 @cluster_case(
     "lifecycle/terminating/readiness-is-still-probed",
     source=cite.PROBE_TESTS,
-    bugs=cite.NO_EXEC_WHILE_STOPPING,
+    bugs=known_bug(140881, 7160),
     seconds=14,
 )
 def test_readiness_is_probed_after_sigterm(cluster):

@@ -43,7 +43,7 @@ class CollectionCase(Case):
 class TerminatedCase(CollectionCase):
     threshold: int
     needs: tuple[Feature, ...] = (Feature.POD_GC_THRESHOLD,)
-    seconds: float = 8
+    seconds: float = 3
 
 
 @dataclass(frozen=True, kw_only=True)

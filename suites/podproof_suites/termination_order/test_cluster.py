@@ -56,7 +56,8 @@ def assert_took_its_turn(timeline, name, awaited, patience):
         words = f"{name} got SIGTERM {late} s after {awaited} had exited"
         if timeline["main SIGTERM"].seconds - timeline["deleted"].seconds >= LAG_OF_A_SLOW_NODE:
             raise Inconclusive(f"the node is too busy: {words}\n\n{timeline}")
-        raise AssertionError(f"{words}, with nothing left to wait for")
+        problem = f"{words}, with nothing left to wait for"
+        raise timeline.overdue(problem, f"SIGTERM for {name} was due", end)
 
 
 def assert_signalled_before_exit(timeline, late, awaited):

@@ -1,9 +1,10 @@
 """How a new template reaches a DaemonSet's pods."""
 
-from podproof.cases import Bug, bug_symptom
+from podproof.cases import bug_symptom
 from podproof.kube.objects import labels_of, uid_of
+from podproof.upstream_bugs import known_bug
 from podproof_suites.support.objects import only
-from podproof_suites.support.promises import docs, thread, upstream_test
+from podproof_suites.support.promises import docs, upstream_test
 from podproof_suites.workloads.daemons import (
     DAEMON_SET_API,
     DAEMON_SET_TESTS,
@@ -60,7 +61,7 @@ def test_a_percentage_rounds_up(cluster):
 @daemon_set_case(
     "broken-pods-are-updated-first",
     source=upstream_test("pkg/controller/daemon/update_test.go"),
-    bugs=(Bug(thread(123232), ("<1.29.10", ">=1.30, <1.30.6"), "1.29.10, 1.30.6 or 1.31"),),
+    bugs=known_bug(123232),
 )
 def test_an_unavailable_pod_uses_up_the_allowance(cluster):
     """Old pods that are unavailable are all replaced at once, and no working one goes with them."""

@@ -1,7 +1,8 @@
 """Which ReplicaSets a Deployment takes, makes and keeps, and what it passes on to them."""
 
-from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.kube.objects import Object, controller_of, dig, labels_of, name_of, uid_of
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.controllers import deployment, replica_set
 from podproof_fixtures.pods import HOLD
 from podproof_suites.support.objects import only
@@ -70,7 +71,7 @@ def test_a_taken_name_leads_to_another_hash(cluster):
 @cluster_case(
     "workloads/deployment/longest-name",
     source=thread(116447),
-    bugs=(Bug(thread(116447), ("<1.34",), "1.34"),),
+    bugs=known_bug(116447),
     seconds=2,
 )
 def test_a_long_name_leaves_room_for_the_hash(cluster):

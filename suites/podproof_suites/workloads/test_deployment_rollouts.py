@@ -1,13 +1,14 @@
 """How a Deployment moves pods from one template to the next."""
 
-from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.kube.objects import condition, dig, is_deleting, labels_of
 from podproof.kube.pods import is_finished, is_ready
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.controllers import deployment
 from podproof_fixtures.pods import container
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.support.objects import only
-from podproof_suites.support.promises import thread, upstream_test
+from podproof_suites.support.promises import upstream_test
 from podproof_suites.support.sources import deployment_docs
 from podproof_suites.support.traps import once_trapping
 from podproof_suites.workloads.rollouts import (
@@ -101,7 +102,7 @@ def test_recreate_never_runs_two_versions(cluster):
 @cluster_case(
     "workloads/deployment/recreate-ignores-failed-pods",
     source=deployment_docs("recreate-deployment"),
-    bugs=(Bug(thread(128798), ("<1.37",), "1.37"),),
+    bugs=known_bug(128798),
     about_control_plane=True,
     seconds=30,
 )

@@ -1,12 +1,12 @@
 """What a Deployment says of its rollout, which is all that `kubectl rollout status` reads."""
 
-from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.conditions import has_condition
 from podproof.kube.objects import condition, dig
 from podproof.kube.times import SECOND, parse_timestamp
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.controllers import deployment
 from podproof_suites.support.objects import only
-from podproof_suites.support.promises import thread
 from podproof_suites.support.sources import deployment_docs
 from podproof_suites.workloads.rollouts import (
     make_ready,
@@ -61,7 +61,7 @@ def test_a_ready_pod_is_not_yet_available(cluster):
 @cluster_case(
     "workloads/deployment/each-pod-becomes-available-in-its-time",
     source=deployment_docs("min-ready-seconds"),
-    bugs=(Bug(thread(108266), ("<1.34",), "1.34"),),
+    bugs=known_bug(108266),
     about_control_plane=True,
     seconds=25,
 )

@@ -1,9 +1,10 @@
 """How many pods a Job runs, and when it has succeeded."""
 
-from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import condition, dig, labels_of, name_of, uid_of
 from podproof.kube.pods import container_statuses, phase_of
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.controllers import job
 from podproof_fixtures.pods import container, pod, sidecar
 from podproof_suites.support.objects import only
@@ -17,11 +18,6 @@ from podproof_suites.workloads.workers import INDEX, indexed
 
 _LABELS = docs("reference/labels-annotations-taints", "batchkubernetesio-controller-uid")
 _SIDECARS = docs("concepts/workloads/pods/sidecar-containers", "jobs-with-sidecar-containers")
-_STUCK_AFTER_RESUMING = Bug(
-    thread(134521),
-    (">=1.32, <1.32.10", ">=1.33, <1.33.6", ">=1.34, <1.34.2"),
-    fixed_in="1.32.10, 1.33.6 and 1.34.2",
-)
 UID = "batch.kubernetes.io/controller-uid"
 
 
@@ -125,7 +121,7 @@ def test_a_job_completes_although_its_sidecar_never_would(cluster):
 @cluster_case(
     "workloads/job/suspension-is-not-failure",
     source=job_docs("suspending-a-job"),
-    bugs=(_STUCK_AFTER_RESUMING,),
+    bugs=known_bug(134521),
     about_control_plane=True,
     seconds=5,
 )
@@ -170,7 +166,7 @@ def test_a_job_announces_a_suspension(cluster):
 @cluster_case(
     "workloads/job/suspended-with-nothing-to-do",
     source=thread(132144),
-    bugs=(Bug(thread(132144), (">=1.32, <1.32.7", ">=1.33, <1.33.3"), "1.32.7 or 1.33.3"),),
+    bugs=known_bug(132144),
     seconds=3,
 )
 def test_a_suspended_job_of_no_completions_is_complete(cluster):

@@ -2,16 +2,17 @@
 
 from itertools import pairwise
 
-from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.cluster.timeline.node_clock import ServerLag
 from podproof.kube.objects import condition, dig
 from podproof.kube.pods import container_statuses, is_finished, phase_of
 from podproof.kube.times import SECOND, parse_timestamp
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.controllers import job
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.support.objects import only
-from podproof_suites.support.promises import thread, upstream_test
+from podproof_suites.support.promises import upstream_test
 from podproof_suites.support.replicas import inert_pod
 from podproof_suites.support.sources import EVENT_WORDS, job_docs
 from podproof_suites.workloads.outcomes import wait_for_counts, wait_for_end
@@ -120,7 +121,7 @@ def test_a_job_fails_at_its_active_deadline(cluster):
 @cluster_case(
     "workloads/job/failed-job-counts-no-live-pods",
     source=job_docs("terminal-job-conditions"),
-    bugs=(Bug(thread(123775), ("<1.31",), "1.31"),),
+    bugs=known_bug(123775),
     about_control_plane=True,
     seconds=14,
 )

@@ -1,14 +1,14 @@
 """When a Job replaces a pod, and what it reports meanwhile."""
 
-from podproof.cases import Bug, bug_symptom, cluster_case
+from podproof.cases import bug_symptom, cluster_case
 from podproof.features import Feature
 from podproof.kube.objects import dig
 from podproof.kube.pods import container_statuses, is_finished, is_ready
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.controllers import job
 from podproof_fixtures.pods import container, pod
 from podproof_fixtures.scripts import stops_after
 from podproof_suites.support.objects import only
-from podproof_suites.support.promises import thread
 from podproof_suites.support.sources import JOB_API, job_docs
 from podproof_suites.support.traps import once_trapping
 from podproof_suites.workloads.outcomes import (
@@ -19,11 +19,6 @@ from podproof_suites.workloads.outcomes import (
 from podproof_suites.workloads.workers import gated_job, live_workers, release, successor_of
 
 _REPLACEMENT = job_docs("pod-replacement-policy")
-_NONE_ACTIVE_IN_BACK_OFF = Bug(
-    thread(139428),
-    ("<1.34.10", ">=1.35, <1.35.7", ">=1.36, <1.36.3"),
-    fixed_in="1.34.10, 1.35.7 and 1.36.3",
-)
 
 
 def _delete_running_worker(cluster):
@@ -71,7 +66,7 @@ def test_under_failed_pods_never_overlap(cluster):
 @cluster_case(
     "workloads/job/active-is-right-during-back-off",
     source=JOB_API,
-    bugs=(_NONE_ACTIVE_IN_BACK_OFF,),
+    bugs=known_bug(139428),
     about_control_plane=True,
     seconds=4,
 )

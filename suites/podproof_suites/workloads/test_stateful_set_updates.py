@@ -1,9 +1,10 @@
 """How a new template reaches a StatefulSet's pods."""
 
-from podproof.cases import Bug, bug_symptom
+from podproof.cases import bug_symptom
 from podproof.conditions import running
 from podproof.kube.objects import labels_of, name_of
 from podproof.kube.pods import is_ready
+from podproof.upstream_bugs import known_bug
 from podproof_fixtures.controllers import stateful_set
 from podproof_fixtures.pods import container
 from podproof_suites.support.promises import thread
@@ -73,7 +74,7 @@ def test_parallel_does_not_hurry_an_update(cluster):
 @stateful_set_case(
     "parallel-update-heeds-min-ready-seconds",
     source=stateful_set_docs("minimum-ready-seconds"),
-    bugs=(Bug(thread(119234), ("<1.34",), "1.34"),),
+    bugs=known_bug(119234),
 )
 def test_a_parallel_update_waits_until_the_new_pod_is_available(cluster):
     """Under Parallel too, an update moves on only once the new pod has been ready long enough."""
@@ -128,10 +129,7 @@ def test_only_a_deleted_pod_is_updated(cluster):
 @stateful_set_case(
     "parallel-replaces-a-pod-that-was-never-ready",
     source="https://github.com/kubernetes/kubernetes/pull/137666",
-    bugs=(
-        Bug(thread(137409), (">=1.35, <1.35.4",), "1.35.4"),
-        Bug(thread(137409), ("<1.35",), "1.35.4", gate="MaxUnavailableStatefulSet"),
-    ),
+    bugs=known_bug(137409),
     seconds=10,
 )
 def test_a_corrected_template_reaches_a_broken_pod(cluster):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from podproof.cluster.timeline.overdue import Due
 from podproof.kube.bodies import ContainerStatus
 from podproof.kube.objects import Object, Readable, dig
 from podproof.kube.pods import container_statuses, ephemeral_statuses, node_of, phase_of
@@ -77,6 +78,18 @@ def moments_of(versions: Sequence[Version], lag_of: Callable[[str, int], int]) -
     return sorted(moments, key=lambda moment: moment.seconds)
 
 
+def rows_of(moments: Sequence[Moment], due: Sequence[Due] = ()) -> list[str]:
+    """Gives each a line. Those that one change of the pod showed together share one time."""
+    rows, shown = [], None
+    for moment in moments:
+        change = None if moment.stamp else (moment.version, moment.seconds)
+        time = "and" if change and change == shown else f"{moment.seconds:.1f} s"
+        rows.append((moment.seconds, f"{time:>10}  {moment.name:<32} {moment.detail}".rstrip()))
+        shown = change
+    rows += [(each.seconds, f"{each.seconds:8.1f} s  -> {each.words}") for each in due]
+    return [row for _, row in sorted(rows, key=lambda row: row[0])]
+
+
 def _pod_facts(before: Object, pod: Object) -> Iterator[_Fact]:
     if not before:
         yield _Fact("created")
@@ -89,11 +102,16 @@ def _pod_facts(before: Object, pod: Object) -> Iterator[_Fact]:
 
 def _condition_facts(before: Object, pod: Object) -> Iterator[_Fact]:
     earlier = {c["type"]: c.get("status") for c in dig(before, "status", "conditions", default=())}
-    for entry in dig(pod, "status", "conditions", default=()):
+    for entry in sorted(dig(pod, "status", "conditions", default=()), key=_is_ready_itself):
         if earlier.get(entry["type"]) != entry.get("status"):
             yield _Fact(f"{entry['type']}={entry.get('status')}", entry.get("reason", ""))
     if phase_of(pod) != phase_of(before):
         yield _Fact(f"phase={phase_of(pod)}", dig(pod, "status", "reason", default=""))
+
+
+def _is_ready_itself(condition: Object) -> bool:
+    """A kubelet lists Ready above ContainersReady, from which it follows."""
+    return bool(condition["type"] == "Ready")
 
 
 def _container_facts(before: Object, pod: Object) -> Iterator[_Fact]:

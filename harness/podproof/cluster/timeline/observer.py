@@ -11,12 +11,14 @@ from podproof.cluster.timeline.describe import describe_events, describe_state
 from podproof.cluster.timeline.invariants import violations
 from podproof.cluster.timeline.journal import REMEMBERED_REMOVED_PODS, Journal
 from podproof.cluster.timeline.moments import Version
+from podproof.cluster.timeline.overdue import with_due
 from podproof.cluster.timeline.timeline import Timeline
 from podproof.errors import Inconclusive, SetupError
 from podproof.kube import refusals
 from podproof.kube.errors import ApiError, NotSimulated, tolerating
 from podproof.kube.objects import Object, dig, name_of, uid_of
 from podproof.kube.resources import EVENTS, PODS
+from podproof.kube.times import SECOND
 
 __tracebackhide__ = True
 
@@ -77,7 +79,12 @@ class Observer:
             kind = WaitedForNobody
             advice = "have the test play that part, or run it on a real cluster"
             problem = f"{refusals.PREFIX}{missing}: {advice}\n{problem}"
-        return kind(str(self.failure(problem, objects)), list(map(uid_of, objects)))
+        failure = kind(str(self.failure(problem, objects)), list(map(uid_of, objects)))
+        for obj in objects[-_MOST_OBJECTS_DESCRIBED:]:
+            if uid_of(obj) and (history := self.journal.history(name_of(obj), uid_of(obj))):
+                age = (self._driver.now() - history[0].seen_at) / SECOND
+                with_due(failure, name_of(obj), "the awaited step was due by now", age)
+        return failure
 
     def ignore_events_so_far(self) -> None:
         """For a namespace that has had other tests."""

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 from podproof.cluster.timeline.hooks_and_probes import moments_with_events
 from podproof.cluster.timeline.moments import Moment, Version
+from podproof.cluster.timeline.overdue import Due
 from podproof.kube.bodies import Container
 from podproof.kube.objects import Object, dig, name_of
 from podproof.kube.pods import (
     container_statuses,
+    ephemeral_statuses,
     init_containers,
     is_sidecar,
     phase_of,
@@ -21,7 +23,7 @@ from podproof.kube.times import SECOND
 class ContainerRecord:
     name: str
     role: str
-    """`init`, `sidecar` or `regular`."""
+    """`init`, `sidecar`, `regular` or `ephemeral`."""
     exit_code: int | None = None
     """If it was last seen terminated."""
     restarts: int = 0
@@ -42,6 +44,8 @@ class PodRecord:
     seconds: float = 0.0
     """For how long it was watched."""
     timeline: list[Moment] = field(default_factory=list)
+    due: list[Due] = field(default_factory=list)
+    """When the steps were due that a failed case found late or missing."""
 
     @property
     def has_container_moments(self) -> bool:
@@ -51,7 +55,7 @@ class PodRecord:
 
 def record_of(history: Sequence[Version], now: int, events: Sequence[Object] = ()) -> PodRecord:
     last = history[-1]
-    pod, statuses = last.pod, container_statuses(last.pod)
+    pod, statuses = last.pod, container_statuses(last.pod) | ephemeral_statuses(last.pod)
     graces = (dig(version.pod, "metadata", "deletionGracePeriodSeconds") for version in history)
 
     def container(spec: Container, role: str) -> ContainerRecord:
@@ -60,6 +64,8 @@ def record_of(history: Sequence[Version], now: int, events: Sequence[Object] = (
         return ContainerRecord(spec["name"], role, exit_code, status.get("restartCount", 0))
 
     inits = [container(c, "sidecar" if is_sidecar(c) else "init") for c in init_containers(pod)]
+    regular = [container(spec, "regular") for spec in regular_containers(pod)]
+    debuggers = dig(pod, "spec", "ephemeralContainers", default=())
     return PodRecord(
         name=name_of(pod),
         generate_name=pod["metadata"].get("generateName", ""),
@@ -69,7 +75,7 @@ def record_of(history: Sequence[Version], now: int, events: Sequence[Object] = (
             entry["type"]: entry.get("status", "")
             for entry in dig(pod, "status", "conditions", default=())
         },
-        containers=inits + [container(spec, "regular") for spec in regular_containers(pod)],
+        containers=[*inits, *regular, *(container(spec, "ephemeral") for spec in debuggers)],
         grace=next((grace for grace in graces if grace is not None), None),
         seconds=round(((last.seen_at if last.removed else now) - history[0].seen_at) / SECOND, 3),
         timeline=moments_with_events(history, events),

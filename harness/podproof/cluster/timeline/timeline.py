@@ -6,7 +6,8 @@ from difflib import get_close_matches
 from itertools import chain, combinations, pairwise, product
 
 from podproof.cluster.timeline.hooks_and_probes import moments_with_events
-from podproof.cluster.timeline.moments import Moment, Version
+from podproof.cluster.timeline.moments import Moment, Version, rows_of
+from podproof.cluster.timeline.overdue import with_due
 from podproof.cluster.timeline.vocabulary import why_impossible
 from podproof.kube.objects import Object, clone, name_of
 from podproof.kube.pods import sidecars
@@ -47,7 +48,9 @@ class Timeline:
         if name not in self:
             nearest = get_close_matches(name, [m.name for m in self.moments], n=1, cutoff=0.85)
             hint = f"; did you mean {nearest[0]}?" if nearest else ""
-            raise self._failure(f"{name} never happened{hint}")
+            raise self.overdue(
+                f"{name} never happened{hint}", f"{name} had not come", self.moments[-1]
+            )
         return self.all(name)[0]
 
     def all(self, name: str) -> list[Moment]:
@@ -62,7 +65,8 @@ class Timeline:
             moments.append(self[name])
         for first, second in combinations(moments, 2):
             if second.precedes(first):
-                raise self._failure(f"{second.name} came before {first.name}, not after it")
+                problem = f"{second.name} came before {first.name}, not after it"
+                raise self.overdue(problem, f"{first.name} was due by now", second)
             if strict and not first.precedes(second):
                 raise self._failure(f"{second.name} came together with {first.name}, not after it")
 
@@ -99,7 +103,15 @@ class Timeline:
         for earlier, later in combinations(groups, 2):
             for first, second in product(earlier, later):
                 if exits[second].precedes(exits[first]):
-                    raise self._failure(f"{second} exited before {first}, not after it")
+                    problem = f"{second} exited before {first}, not after it"
+                    raise self.overdue(problem, f"{first} was due to exit by now", exits[second])
+
+    def overdue(
+        self, problem: str, label: str, after: Moment, seconds: float = 0
+    ) -> AssertionError:
+        """Returns a failure to raise. The report marks `label` that long after the moment."""
+        pod = name_of(self._versions[0].pod)
+        return with_due(self._failure(problem), pod, label, after.seconds + seconds)
 
     def _exits_after_deletion(self) -> dict[str, Moment]:
         deleted = self["deleted"]
@@ -117,7 +129,7 @@ class Timeline:
         return not is_early and not any(each.detail.startswith("137") for each in exits)
 
     def __str__(self) -> str:
-        rows = [f"{m.seconds:8.1f} s  {m.name:<32} {m.detail}".rstrip() for m in self.moments]
+        rows = rows_of(self.moments)
         rows += [f"   assumed  {assumption}" for assumption in self.assumptions]
         return "\n".join([f"Timeline of pod {name_of(self._versions[0].pod)}:", *rows])
 

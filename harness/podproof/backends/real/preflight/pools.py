@@ -68,6 +68,14 @@ def pools_of(nodes: list[Object]) -> list[Pool]:
     ]
 
 
+def pool_name(node: Object) -> str:
+    """Prefers the label that names the node's pool, which outlasts an upgrade."""
+    named = sorted(f"{k}={v}" for k, v in labels_of(node).items() if _POOL_LABEL.search(k))
+    by_its_role = [label for label in named if label.startswith("node-role")]
+    pools = [label for label in named if label not in by_its_role] or by_its_role
+    return pools[0].removesuffix("=") if pools else "kubelet {} with {}".format(*_info(node))
+
+
 def _selector(own: list[Object], others: list[Object]) -> str:
     """A label that selects none of the others: one that names a pool, or else a node."""
     taken = {label for node in others for label in labels_of(node).items()}

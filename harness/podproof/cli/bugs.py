@@ -1,0 +1,99 @@
+"""List the known bugs of a release, or what an upgrade fixes, brings and keeps."""
+
+import argparse
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from podproof.cases import Bug
+from podproof.features import OLDEST_VERSION
+from podproof.kube.versions import parse_version
+from podproof.upstream_bugs import AS_OF, NEWEST_RELEASE
+from podproof.verdict.results import BugRecord
+from podproof.verdict.upgrades import bugs_in, patch_that_fixes, patch_with_every_fix, upgrade
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("version", type=_release, metavar="VERSION", help="such as 1.34.3 or v1.33.5-eks-abc")
+    add("new", type=_release, nargs="?", metavar="NEW_VERSION", help="the release to move to")
+    add("--json", action="store_true", help="print one object")
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    old, last = arguments.version, arguments.new or arguments.version
+    if arguments.new:
+        change = upgrade(old, last)
+        groups = {"fixes": change.fixes, "brings": change.brings, "keeps": change.keeps}
+    else:
+        groups = {"bugs": bugs_in(old)}
+    if arguments.json:
+        lists = {key: [_as_json(bug, last) for bug in bugs] for key, bugs in groups.items()}
+        facts = {"version": old, "new_version": arguments.new, "as_of": AS_OF}
+        print(json.dumps(facts | {"lowest_patch": patch_with_every_fix(last)} | lists, indent=2))
+        return 0
+    headings = {
+        "bugs": f"Known bugs of Kubernetes {old}",
+        "fixes": f"Fixed by the move from {old} to {last}",
+        "brings": f"New in {last}",
+        "keeps": f"In both {old} and {last}",
+    }
+    for key, bugs in groups.items():
+        print(f"{headings[key]}: {len(bugs) or 'none'}")
+        for bug in sorted(bugs, key=lambda bug: _rank(bug, last)):
+            print(f"  {_line(bug, '' if key == 'fixes' else last)}")
+        print()
+    print("\n".join(_conclusion(last)))
+    return 0
+
+
+def _release(text: str) -> str:
+    """A minor release stands for its first patch."""
+    try:
+        version = parse_version(text.strip().lower())
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"{error}; write it like 1.34.3") from None
+    if version < OLDEST_VERSION or version[0] != NEWEST_RELEASE[0]:
+        known = "{}.{} to {}.{}".format(*OLDEST_VERSION, *NEWEST_RELEASE)
+        raise argparse.ArgumentTypeError(f"podproof knows the bugs of {known}, and not of {text!r}")
+    return "{}.{}.{}".format(*version)
+
+
+def _rank(bug: Bug, version: str) -> tuple[bool, ...]:
+    """What the reader can act on comes first."""
+    return not patch_that_fixes(bug, version), not bug.versions, bool(bug.gate or bug.runtime)
+
+
+def _line(bug: Bug, version: str) -> str:
+    """`version` is a release that has the bug. Without one, the line leaves out the fix."""
+    has_a_thread = bug.link.startswith("https://")
+    parts = [f"{BugRecord(bug.link).name}:"] if has_a_thread else []
+    parts.append(bug.summary)
+    if bug.gate:
+        parts.append(f"It needs the feature gate {bug.gate}.")
+    if version and not bug.versions:
+        parts.append("Every release has it.")
+    elif version:
+        fix = patch_that_fixes(bug, version) or bug.fixed_in
+        parts.append(f"Fixed in {fix}." if fix else "No fix is known.")
+    parts.append(bug.link if has_a_thread else f"It has no thread; see the case {bug.link}.")
+    return " ".join(parts)
+
+
+def _conclusion(version: str) -> Iterator[str]:
+    best, minor = patch_with_every_fix(version), version.rpartition(".")[0]
+    if parse_version(version)[:2] > NEWEST_RELEASE:
+        newest = "{}.{}".format(*NEWEST_RELEASE)
+        yield f"This podproof knows releases up to {newest}, so {minor} may have other bugs."
+    elif best == version:
+        yield f"{version} already has every fix that is known for {minor}."
+    else:
+        yield f"Use {best} or later: it is the lowest patch of {minor} with every available fix."
+        for bug in upgrade(version, best).brings:
+            yield f"It also brings {_line(bug, best)}"
+    yield f"The data is from {AS_OF}. A vendor's build may have more fixes than its version shows."
+
+
+def _as_json(bug: Bug, version: str) -> dict[str, object]:
+    patch = patch_that_fixes(bug, version) if bug in bugs_in(version) else ""
+    return asdict(bug) | {"name": BugRecord(bug.link).name, "patch": patch}

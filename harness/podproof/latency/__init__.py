@@ -1,0 +1,1 @@
+"""`podproof latency`: how long pods take to start and to go."""
