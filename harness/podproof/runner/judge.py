@@ -230,8 +230,9 @@ class Judge:
 
 def _as_property(value: object) -> int | float | str:
     """JSON has no infinity, and its readers have no very large integers."""
-    if isinstance(value, Real) and not isinstance(value, bool) and -(2**53) < value < 2**53:
-        return int(value) if isinstance(value, Integral) else float(value)
+    with suppress(OverflowError):
+        if isinstance(value, Real) and not isinstance(value, bool) and abs(float(value)) < 2**53:
+            return int(value) if isinstance(value, Integral) else float(value)
     return str(value)
 
 
