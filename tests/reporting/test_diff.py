@@ -86,7 +86,7 @@ def test_the_files_for_a_ticket_have_links_and_spare_the_reports(tmp_path, monke
     assert main(["diff", before, after, "--report", other]) == 1
 
     assert f"[kubernetes#136323]({bug.link})" in (tmp_path / "c/diff.md").read_text()
-    assert "1.34.10 or later" in (tmp_path / "c/diff.html").read_text()
+    assert "1.34.10 fixes" in (tmp_path / "c/diff.html").read_text()
     assert main(["diff", before, "absent", "--report", other]) == 2
     assert len(list(folders[2].iterdir())) == 4  # The old diff has gone, and the report has not.
 

@@ -30,9 +30,7 @@ def overview_of_changes(before: Report, after: Report, comparison: Comparison) -
     ]
     advice = list(_caveats(before, after, comparison))
     for release, bugs in patches_to_take(after).items():
-        advice.append(
-            f"{release} or later fixes {counted(len(bugs), 'known bug')} of the second run."
-        )
+        advice.append(f"{release} fixes {counted(len(bugs), 'known bug')} of the second run.")
     heading = f"{titles.get(comparison.exit_status, 'No verdict')}; {compared}"
     return Overview(
         heading, comparison.exit_status, facts, advice, groups, _latencies(before, after)

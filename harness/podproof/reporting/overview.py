@@ -123,7 +123,9 @@ def _groups(report: Report) -> Iterator[Group]:
     yield Group("Failures from known bugs", those(Outcome.FAILED, known), "bad")
     yield Group("Errors, which leave no verdict", those(Outcome.ERROR), "warn")
     accepted = [case for case in report.cases if case.is_accepted_bug]
-    yield Group("Accepted failures from known bugs", those(Outcome.KNOWN_FAILURE, accepted), "warn")
+    yield Group(
+        "Known bugs that do not fail the run", those(Outcome.KNOWN_FAILURE, accepted), "warn"
+    )
     listed = [case for case in report.cases if not case.is_accepted_bug]
     yield Group("Listed as known failures", those(Outcome.KNOWN_FAILURE, listed), "warn")
     yield Group("Flaky: these failed only some of the time", those(Outcome.FLAKY), "warn")
@@ -138,7 +140,7 @@ def _advice(report: Report) -> Iterator[str]:
         others = sum(c.outcome is Outcome.FAILED and not c.known_bugs for c in report.counted)
         rest = " The new failures need a look of their own." if others else ""
         count = "the known bug" if len(bugs) == 1 else f"{len(bugs)} known bugs"
-        yield f"Upgrade to {release} or later, which fixes {count} that this run failed on.{rest}"
+        yield f"Upgrade to {release} or a later patch, which fixes {count} that this run failed on.{rest}"
     met = {b.link: b for c in report.counted for b in c.known_bugs if b.row and b.versions}
     ran = [version for case in report.counted if case.known_bugs for version in case.versions]
     general = [link for link, bug in met.items() if not bug.runtime]

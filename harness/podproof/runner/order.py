@@ -20,7 +20,7 @@ def in_running_order(items: list[pytest.Item], workers: int, backend: str) -> li
     alone = {kind: [item for item in items if kind in _needs(item)] for kind in UPHEAVALS}
     restarts = alone.pop(Feature.KUBELET_RESTART) + alone.pop(Feature.RUNTIME_RESTART)
     brief = list(filter(_fits_between_restarts, items)) if restarts and backend == "kind" else []
-    last = dict.fromkeys([*restarts, *brief, *chain(*alone.values())])
+    last = dict.fromkeys([*restarts, *_mixed(brief, 0), *chain(*alone.values())])
     return [*_mixed([item for item in items if item not in last], workers), *last]
 
 

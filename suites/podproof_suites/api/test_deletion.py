@@ -54,7 +54,7 @@ def test_graceful(cluster):
         pods.get("a")
 
 
-@cluster_case("api/deletion/grace-only-shrinks", source=_SHORTENING, seconds=6)
+@cluster_case("api/deletion/grace-only-shrinks", source=_SHORTENING, seconds=7)
 def test_grace_only_shrinks(cluster):
     """A second delete can bring the deadline forward, and cannot put it back."""
     pods = Objects(cluster, PODS)

@@ -25,7 +25,7 @@ def verdicts(web):
 @cluster_case(
     "workloads/deployment/reports-a-complete-rollout",
     source=deployment_docs("deployment-status"),
-    seconds=5,
+    seconds=7,
 )
 def test_a_complete_rollout_is_available_and_progressing(cluster):
     """Once every replica is available, Available and Progressing are both True, and say why."""
@@ -42,7 +42,7 @@ def test_a_complete_rollout_is_available_and_progressing(cluster):
 @cluster_case(
     "workloads/deployment/min-ready-seconds-delay-availability",
     source=deployment_docs("min-ready-seconds"),
-    seconds=6,
+    seconds=7,
 )
 def test_a_ready_pod_is_not_yet_available(cluster):
     """A pod counts as available only once it has been ready for minReadySeconds."""

@@ -65,6 +65,7 @@ def test_a_job_keeps_to_its_parallelism(cluster):
 @cluster_case(
     "workloads/job/least-advanced-pod-is-the-surplus",
     observed="No source says which of its pods a Job gives up.",
+    seconds=7,
 )
 def test_a_job_keeps_its_ready_pod(cluster):
     """Lowering a Job's parallelism removes a pod that has not started before one that is ready."""

@@ -21,7 +21,7 @@ from podproof_suites.workloads.workers import created_at, gated_job, live_worker
 _BACK_OFF = job_docs("pod-backoff-failure-policy")
 
 
-@cluster_case("workloads/job/back-off-limit-counts-pods", source=_BACK_OFF, seconds=6)
+@cluster_case("workloads/job/back-off-limit-counts-pods", source=_BACK_OFF, seconds=7)
 def test_a_job_fails_with_one_failure_more_than_its_limit(cluster):
     """Under Never, a Job fails once more than backoffLimit pods have, and keeps them."""
     work = cluster.apply(job("work", "exit 1", backoffLimit=0))

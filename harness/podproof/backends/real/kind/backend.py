@@ -31,11 +31,13 @@ kubeadmConfigPatches:
 - |
   kind: ClusterConfiguration
   etcd: {local: {extraArgs: {unsafe-no-fsync: "true"}}}
-  controllerManager: {extraArgs: {leader-elect: "false"}}
+  controllerManager:
+    extraArgs: {leader-elect: "false", kube-api-qps: "100", kube-api-burst: "100"}
   scheduler: {extraArgs: {leader-elect: "false"}}
 """
 """The data need not survive a power cut, and a lone controller manager has no rival to elect. On a
-busy machine it could lose its lease, and after a reboot it would first sit out its own.
+busy machine it could lose its lease, and after a reboot it would first sit out its own. By
+default each controller may send 20 requests a second, which cases that run together use up.
 
 The patch names no API version, so kind translates it for each release of kubeadm.
 """

@@ -11,15 +11,18 @@ from filelock import FileLock, ReadWriteLock, Timeout
 from podproof.cases import Case
 from podproof.features import UPHEAVALS, Feature
 
-_OF_THE_CONTROL_PLANE = ("api", "workloads")
-_BRIEF_SECONDS = 3
+_OF_THE_CONTROL_PLANE = ("api", "controller_ref", "controller_utils", "workloads")
+_BRIEF_SECONDS = 6
 _POLL_SECONDS = 0.1
 _SECONDS_BETWEEN_TESTS = 0.5
 
 
 def fits_between_restarts(case: Case) -> bool:
     """Says whether the case is brief, and needs no node, so a recent restart cannot affect it."""
-    return case.suite in _OF_THE_CONTROL_PLANE and case.seconds <= _BRIEF_SECONDS and not case.needs
+    needs_nodes = case.is_an_upheaval or Feature.CLUSTER_WIDE_OBJECTS in case.needs
+    return (
+        case.suite in _OF_THE_CONTROL_PLANE and case.seconds <= _BRIEF_SECONDS and not needs_nodes
+    )
 
 
 class Turns:
