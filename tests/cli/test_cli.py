@@ -95,7 +95,7 @@ def test_a_run_in_which_nothing_ran_is_never_green(tmp_path, arguments, status):
 @pytest.mark.parametrize(
     ("selection", "workers"),
     [
-        ([], ["-n24"]),
+        ([], ["-n28"]),
         (["termination_order"], ["-n3"]),
         (["termination_order", "-k", "reverse or after-main"], ["-n2"]),
     ],

@@ -13,7 +13,7 @@ from podproof.runner.credentials import logged_in
 from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, as_words, count
 from podproof.verdict.exit_status import BAD_USAGE, NO_VERDICT
 
-_WORKERS = {"kind": 24, "existing": 16}
+_WORKERS = {"kind": 28, "existing": 16}
 """Cases on a real cluster mostly wait, so these do not depend on the number of cores."""
 
 

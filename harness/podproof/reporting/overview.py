@@ -140,7 +140,8 @@ def _advice(report: Report) -> Iterator[str]:
         others = sum(c.outcome is Outcome.FAILED and not c.known_bugs for c in report.counted)
         rest = " The new failures need a look of their own." if others else ""
         count = "the known bug" if len(bugs) == 1 else f"{len(bugs)} known bugs"
-        yield f"Upgrade to {release} or a later patch, which fixes {count} that this run failed on.{rest}"
+        fixes = f"which fixes {count} that this run failed on"
+        yield f"Upgrade to {release} or a later patch, {fixes}.{rest}"
     met = {b.link: b for c in report.counted for b in c.known_bugs if b.row and b.versions}
     ran = [version for case in report.counted if case.known_bugs for version in case.versions]
     general = [link for link, bug in met.items() if not bug.runtime]

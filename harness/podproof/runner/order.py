@@ -18,9 +18,10 @@ def in_running_order(items: list[pytest.Item], workers: int, backend: str) -> li
     While the node recovers from a restart, its cases mostly wait, so brief ones are kept for then.
     """
     alone = {kind: [item for item in items if kind in _needs(item)] for kind in UPHEAVALS}
-    restarts = alone.pop(Feature.KUBELET_RESTART) + alone.pop(Feature.RUNTIME_RESTART)
-    brief = list(filter(_fits_between_restarts, items)) if restarts and backend == "kind" else []
-    last = dict.fromkeys([*restarts, *_mixed(brief, 0), *chain(*alone.values())])
+    kubelet, runtime = alone.pop(Feature.KUBELET_RESTART), alone.pop(Feature.RUNTIME_RESTART)
+    has_restarts = backend == "kind" and bool(kubelet or runtime)
+    brief = _mixed(list(filter(_fits_between_restarts, items)), 0) if has_restarts else []
+    last = dict.fromkeys(chain(kubelet, brief[::2], runtime, brief[1::2], *alone.values()))
     return [*_mixed([item for item in items if item not in last], workers), *last]
 
 

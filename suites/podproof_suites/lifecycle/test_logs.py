@@ -8,7 +8,7 @@ from podproof.cluster import timeouts
 from podproof.errors import Inconclusive
 from podproof.kube.objects import dig
 from podproof.kube.pods import has_stopped, phase_of
-from podproof_fixtures.pods import container, pod
+from podproof_fixtures.pods import HOLD, container, pod
 from podproof_fixtures.scripts import IDLE, SERVE
 from podproof_suites.lifecycle import citations as cite
 from podproof_suites.lifecycle.notes import first_run, trapping
@@ -16,6 +16,8 @@ from podproof_suites.lifecycle.scripted import pre_stop, probe, sharing_pod
 from podproof_suites.lifecycle.statuses import status
 from podproof_suites.lifecycle.waits import run_to_end, wait_until_running
 from podproof_suites.support.traps import once_trapping
+
+_ATTEMPTS = ("pod", "second-pod", "third-pod")
 
 
 def job(cluster, script):
@@ -56,19 +58,32 @@ def test_a_restart_begins_a_new_log(cluster):
     script = first_run("echo first; exit 1", then=f"echo second; touch /shared/up; {SERVE}")
     app = container("app", script, readinessProbe=probe("test -f /shared/up"))
 
-    again = cluster.start(sharing_pod(app))
-
-    assert cluster.logs(again) == "second\n"
-    assert previous_log(cluster, again) == "first\n"
+    # The kubelet keeps one container that is not running, and counts one that has yet to start. So
+    # a busy node now and then removes the first run, and another pod is needed to see the rule.
+    refusals = []
+    for name in _ATTEMPTS:
+        again = cluster.start(sharing_pod(app) | {"metadata": {"name": name, "finalizers": [HOLD]}})
+        assert cluster.logs(again) == "second\n"
+        try:
+            log = previous_log(cluster, again)
+        except ApiError as error:
+            refusals.append(error)
+            if error.code != 400 or len(refusals) == len(_ATTEMPTS):
+                raise
+            continue
+        if log is not None:
+            assert log == "first\n"
+            return
+    raise Inconclusive("the node is too busy: it removed the first run while it began the second")
 
 
 def previous_log(cluster, pod):
-    """The kubelet keeps one container that is not running, and counts one that has yet to start."""
+    """Returns None if the node has removed the run before."""
     if dig(status(pod), "lastState", "terminated", "containerID"):
         log = cluster.logs(pod, previous=True)
         if not log.startswith("unable to retrieve container logs"):
             return log
-    raise Inconclusive("the node is too busy: it removed the first run while it began the second")
+    return None
 
 
 def refusal(cluster, pod, **options):

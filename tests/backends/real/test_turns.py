@@ -109,3 +109,26 @@ def test_cases_prepare_together_and_then_are_alone_in_turn(tmp_path):
             note(tmp_path, "ends")
 
     assert run_together(tmp_path, collecting, collecting) == ["begins", "ends"] * 2
+
+
+def test_a_brief_test_is_kept_for_a_restart_of_the_runtime_that_is_next(tmp_path):
+    has_begun = FORK.Event()
+
+    def first(turns):
+        with turns.take((KUBELET,)):
+            has_begun.set()
+            time.sleep(1.5)
+            note(tmp_path, "kubelet ends")
+
+    def second(turns):
+        has_begun.wait()
+        with turns.take((Feature.RUNTIME_RESTART,)):
+            pass
+
+    def brief(turns):
+        has_begun.wait()
+        time.sleep(0.7)
+        with turns.take_briefly():
+            note(tmp_path, "brief")
+
+    assert run_together(tmp_path, first, second, brief) == ["kubelet ends", "brief"]

@@ -35,7 +35,12 @@ class Turns:
     def take(self, needs: tuple[Feature, ...]) -> Iterator[None]:
         with ExitStack() as held:
             for upheaval in filter(needs.__contains__, UPHEAVALS):
-                _until(partial(self._join, upheaval))
+                queue = self._lock(f"waiting-for-{upheaval}")
+                _until(partial(_try, queue, alone=False))
+                try:
+                    _until(partial(self._join, upheaval))
+                finally:
+                    queue.release()
                 held.callback(self._lock(upheaval).release)
             turn = self._lock("turns")
             _until(lambda: _try(turn, alone=False))
@@ -49,7 +54,10 @@ class Turns:
     @contextmanager
     def take_briefly(self) -> Iterator[None]:
         """An upheaval waits for such a turn to end, but a stream of them cannot hold it off."""
-        brief = self._lock("brief")
+        # The runtime's restart leaves the machine idle for longest, so this waits for it to begin.
+        queue, brief = self._lock(f"waiting-for-{Feature.RUNTIME_RESTART}"), self._lock("brief")
+        _until(lambda: _try(queue, alone=True))
+        queue.release()
         with self.take(()):
             _until(lambda: _try(brief, alone=False))
         try:
