@@ -13,9 +13,11 @@ from podproof.cluster.timeline.moments import Moment
 from podproof.explore import generation
 from podproof.explore.evidence import _add_signal
 from podproof.explore.generation import scenarios
-from podproof.explore.judging import judge
+from podproof.explore.judging import Suspicion, judge
+from podproof.explore.known_bugs import KNOWN
 from podproof.explore.model import play_on_a_fake
-from podproof.explore.pursuit import pursue
+from podproof.explore.pursuit import Finding, pursue
+from podproof.explore.results import dismissed, named
 from podproof.explore.scenario import FOR_EVER, Container, Probe, Scenario, Step
 from podproof.fake.kubelet.steps import Steps
 from podproof.kube.times import SECOND
@@ -123,3 +125,13 @@ def test_a_chart_has_sigterm_within_its_containers_run(stamp, seconds):
     names = [moment.name for moment in timeline]
     assert names.index("app SIGTERM") == (3 if stamp == 104 else 1)
     assert timeline == sorted(timeline, key=lambda moment: moment.seconds)
+
+
+def test_a_bug_that_reruns_do_not_confirm_is_still_accounted_for():
+    bug = next(bug for bug in KNOWN if bug.name == "116032")
+    suspicion = Suspicion("explore/rule/grace-is-not-exceeded", "It was late.", bug=bug)
+    findings = [Finding(suspicion, None, 2, recurs=False)]
+
+    assert named(findings) == {}
+    (note,) = dismissed(findings)
+    assert "explore/bug/116032: A pod that is deleted during its postStart hook" in note

@@ -1,9 +1,11 @@
 """On a node that is slow, or set up in a way that Kubernetes allows, no lifecycle case fails."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from mutants.fault import wrap
-from podproof import FakeCluster
+from podproof import ApiError, Cluster, FakeCluster
 from podproof.errors import Inconclusive
 from podproof.fake.kubelet import worker
 from podproof.fake.kubelet.instance import Instance
@@ -83,6 +85,21 @@ def test_a_lost_last_state_fails_no_case_that_is_about_something_else(monkeypatc
     run("grace/probe-has-its-own")
     with pytest.raises(Inconclusive, match="removed the first run"):
         run("logs/previous-run")
+
+
+@pytest.mark.parametrize(("times", "is_a_fault"), [(2, False), (3, True)])
+def test_a_node_may_lose_a_previous_log_but_not_every_one(monkeypatch, times, is_a_fault):
+    refusals = [ApiError(400, "BadRequest", "previous terminated container not found")] * times
+
+    @wrap(monkeypatch, Cluster, "logs")
+    def _(logs, cluster, pod, previous=False):
+        if previous and refusals:
+            raise refusals.pop()
+        return logs(cluster, pod, previous=previous)
+
+    with pytest.raises(ApiError) if is_a_fault else nullcontext():
+        run("logs/previous-run")
+    assert refusals == []
 
 
 def test_a_status_may_lag_behind_the_event_with_an_earlier_complaint(monkeypatch):

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import ExitStack
 
+import pytest
+
 from podproof.backends.backend import Say
 from podproof.backends.real.connection.housekeeping import for_housekeeping
 from podproof.backends.real.preflight.pools import pool_name
@@ -62,7 +64,7 @@ class Session:
             finally:
                 for node in {node_of(life.pod) for life in measurement.lives} - {""}:
                     self._read_node(cluster, node)
-        except ApiError as error:
+        except (ApiError, pytest.skip.Exception) as error:
             cause = blame_for(error, self._life.backend).reason or f"a request failed: {error}"
             raise Inconclusive(cause) from None
 

@@ -93,6 +93,8 @@ def test_node_rights_are_needed_only_for_disruptive_cases(new_backend, served):
 
 def test_a_namespace_is_handed_over_only_with_its_service_account(new_backend, served):
     def none_at_first(request):
+        if request.path.endswith("/serviceaccounts/default"):
+            return reply(404, {"kind": "Status", "reason": "NotFound", "message": "not found"})
         if request.path.endswith("/serviceaccounts") and "watch" not in request.query:
             served.intercept = lambda request: None
             version = served.api.get(NAMESPACES, "", request.path.split("/")[4])["metadata"]

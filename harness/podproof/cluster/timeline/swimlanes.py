@@ -28,6 +28,9 @@ STYLE = """
 .lanes .repeated { opacity: .35; }
 .lanes text.inside { fill: #fff; stroke: none; }
 """
+_CONDITIONS = ("PodScheduled", "PodReadyToStartContainers", "Initialized", "ContainersReady")
+_IN_ORDER = {kind: place for place, kind in enumerate(_CONDITIONS)}
+"""Ready follows from these, so it comes below them."""
 
 
 def draw(pod: PodRecord) -> str:
@@ -50,7 +53,7 @@ def draw(pod: PodRecord) -> str:
         own = [m for m in pod.timeline if m.name.startswith(f"{container.name} ")]
         _draw_runs(canvas, container, [moment for moment in own if not moment.from_event])
         _draw_hooks_and_probes(canvas, [moment for moment in own if moment.from_event])
-    for kind in pod.conditions:
+    for kind in sorted(pod.conditions, key=lambda kind: _IN_ORDER.get(kind, len(_IN_ORDER))):
         canvas.lane(kind)
         flips = [moment for moment in pod.timeline if moment.name.startswith(f"{kind}=")]
         for moment, until in _spans(flips, canvas.end):
