@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from benchmarks import growth, on_kind, requests, runs, scale, serving
+from benchmarks import checking, growth, on_kind, requests, runs, scale, serving
 from benchmarks.row import Row, summary_of
 
 _TURNS = 3
@@ -14,12 +14,14 @@ _ON_THE_FAKE = (
     requests.a_list_by_label,
     scale.a_large_deployment,
     growth.at_ten_times_the_size,
+    checking.on_the_fake,
     serving.idle_watches,
     scale.a_quiet_hour,
     requests.over_a_long_life,
     runs.an_unrelated_project,
     runs.a_projects_own_tests,
 )
+_ON_KIND = (on_kind.the_suites, on_kind.a_pod_cycle, checking.on_kind)
 
 
 def main() -> int:
@@ -28,7 +30,7 @@ def main() -> int:
     image = parser.parse_args().kind_image
     groups: list[Callable[[], Iterator[Row]]] = list(_ON_THE_FAKE)
     if image:
-        groups[:0] = partial(on_kind.the_suites, image), partial(on_kind.a_pod_cycle, image)
+        groups[:0] = (partial(rows, image) for rows in _ON_KIND)
     print(f"| Work | Target | Median of {_TURNS} | Spread | Met |\n|---|---|---|---|---|")
     all_met = True
     for group in groups:

@@ -1,4 +1,4 @@
-# Passes `podproof check`: it is probed, drains on SIGTERM, and its proxy is a real sidecar.
+# Passes `podproof check`: it is probed, serves on after SIGTERM, and its proxy is a real sidecar.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}
@@ -19,5 +19,19 @@ spec:
           command:
             - sh
             - -c
-            - trap 'sleep 2; exit 0' TERM; echo ok > /tmp/index.html; httpd -f -p 8080 -h /tmp & wait
+            - trap 'sleep 4; exit 0' TERM; echo ok > /tmp/index.html; httpd -f -p 8080 -h /tmp & wait
           readinessProbe: {httpGet: {port: 8080}, periodSeconds: 2}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: web}
+spec:
+  selector: {app: web}
+  ports: [{port: 80, targetPort: 8080}]
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  maxUnavailable: 1

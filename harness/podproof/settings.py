@@ -117,12 +117,13 @@ FLAGS = (
 SUITE = _flag(
     "suite", "", "add your own cases; repeatable", action="append", type=Path, metavar="PATH"
 )
+STRICT = _flag("strict", "", "also fail on cases that are merely observed", action="store_true")
 GATE_FLAGS = (
     SUITE,
     _flag("smoke", "", "only the most telling cases", action="store_true"),
     _flag("only-failed", "", "only what failed or broke there", type=Path, metavar="REPORT"),
     _flag("shard", "", "only this share of the cases", type=_shard, metavar="I/N"),
-    _flag("strict", "", "also fail on cases that are merely observed", action="store_true"),
+    STRICT,
     _flag(
         "fail-on-bugs",
         "",

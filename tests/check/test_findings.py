@@ -39,7 +39,7 @@ def check(tmp_path):
 SOUND = {
     "plain": web(),
     "slow to stop": web(container(script=stops_after(25))),
-    "exits with 137 in time": web(container(script=stops_after(1, 137))),
+    "exits with 143": web(container(script=stops_after(1, 143))),
     "slow to start": web(
         container(readinessProbe={"exec": {"command": ["true"]}, "initialDelaySeconds": 200})
     ),
@@ -85,6 +85,14 @@ FAULTY = {
         "in proxy",
     ),
     "long hook": (web(container(lifecycle=HOOK)), "stops-on-sigterm", "after 3", "preStop"),
+    "crashes on SIGTERM": (
+        web(container(script=stops_after(1, 2))),
+        *("stops-cleanly", "app exited with code 2", "exit with code 0"),
+    ),
+    "hook fails": (
+        web(container(lifecycle={"preStop": {"exec": {"command": ["bash"]}}})),
+        *("stops-cleanly", "preStop hook of app failed", "make the hook exit 0"),
+    ),
     "no grace": (web(terminationGracePeriodSeconds=0), "stops-on-sigterm", "0 s", "raise"),
     "classic sidecar": (
         web(container("proxy"), container(script=stops_after(4))),
@@ -101,7 +109,7 @@ FAULTY = {
         web(container(envFrom=ABSENT)),
         "ready",
         '"absent" not found',
-        "add what it names",
+        "add ConfigMap absent",
     ),
     "no account": (web(serviceAccountName="absent"), "ready", "pods are refused", "add what"),
     "stuck init": (
@@ -181,7 +189,8 @@ def test_what_cannot_be_known_is_neither_passed_nor_failed(check, manifest, outc
     status, cases = check(manifest, 1)
     first, *others = cases.values()
     assert (status, first["outcome"], words in first["message"]) == (3, outcome, True), first
-    assert {case["outcome"] for case in others} == {"unsupported"}
+    needing_a_run = (case for case in others if not case["id"].endswith("/can-be-drained"))
+    assert {case["outcome"] for case in needing_a_run} == {"unsupported"}
 
 
 def stopping(script=SERVE, **fields):
@@ -189,10 +198,10 @@ def stopping(script=SERVE, **fields):
 
 
 STOPS = {
-    "killed": (stopping(DEAF), 1),
-    "long hook": (stopping(lifecycle=HOOK), 1),
-    "short hook": (stopping(lifecycle={"preStop": {"sleep": {"seconds": 8}}}), 0),
-    "exits with 137 in time": (stopping(stops_after(7, 137)), 0),
+    "killed": (stopping(DEAF), "failed"),
+    "long hook": (stopping(lifecycle=HOOK), "failed"),
+    "short hook": (stopping(lifecycle={"preStop": {"sleep": {"seconds": 8}}}), "passed"),
+    "exits with 137 in time": (stopping(stops_after(7, 137)), "passed"),
 }
 
 
@@ -206,7 +215,7 @@ def test_the_nodes_clock_does_not_change_how_a_stop_is_judged(
 ):
     shift(monkeypatch, seconds)
     manifest, expected = STOPS[name]
-    assert check(manifest, 1)[0] == expected
+    assert check(manifest, 1)[1]["stops-on-sigterm"]["outcome"] == expected
 
 
 @pytest.mark.parametrize(("dropped", "expected"), [(["Killing"], 1), ([], 3)])

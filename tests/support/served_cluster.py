@@ -107,7 +107,7 @@ class ServedCluster:
         if self.token and request.header("authorization") != f"Bearer {self.token}":
             return reply(401, {"reason": "Unauthorized", "message": "Unauthorized"})
         if request.path == "/version":
-            return reply(200, {"gitVersion": self.version})
+            return reply(200, {"gitVersion": self.version, "compiler": "podproof"})
         if request.path == "/metrics":
             return Response(200, b"")
         if request.path.endswith("/selfsubjectaccessreviews"):

@@ -175,10 +175,29 @@ def slow_down(cluster: FakeCluster, factor: float) -> None:
     cluster._fake.world.slowness = factor
 
 
+def contain_refusals(cluster: FakeCluster) -> None:
+    """From now on, most of what the fake cannot do for a pod stops only that pod."""
+    cluster._fake.world.holds_back_every_pod = True
+
+
+def keep_connecting(
+    cluster: FakeCluster, pod_uid: str, port: int, pause: float, report: Callable[[bool], None]
+) -> Callable[[], None]:
+    """Keeps reporting whether the pod would accept a connection. Returns the way to stop."""
+    fake = cluster._fake
+
+    async def connect() -> None:
+        while True:
+            report(fake.simulation.accepts(pod_uid, port))
+            await fake.world.clock.sleep(pause)
+
+    return fake.world.clock.spawn(connect()).cancel
+
+
 class FakeBackend:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, nodes: int = 1) -> None:
         self.findings = Findings(timeout_scale=options.timeout_scale or 1)
-        self._seed = options.seed
+        self._seed, self._nodes = options.seed, nodes
         self._profile = Profile.of(options)
         self._cases_profile = self._profile.for_cases()
 
@@ -218,7 +237,7 @@ class FakeBackend:
         return nullcontext()
 
     def cluster(self, case: Case | None) -> FakeCluster:
-        cluster = FakeCluster(seed=self._seed)
+        cluster = FakeCluster(seed=self._seed, nodes=self._nodes)
         driver = driver_of(cluster)
         driver.patience = self.findings.timeout_scale
         if self._profile.namespace_metadata:

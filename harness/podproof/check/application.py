@@ -1,15 +1,22 @@
 """The manifests that were handed in, sorted into workloads and what supports them."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 
+from podproof.check import exports
 from podproof.cluster.manifests import Document, read_manifests
 from podproof.cluster.profile.shaping import pod_in
 from podproof.errors import UsageError
 from podproof.kube import schedules
-from podproof.kube.objects import Object, clone, dig, entries_in, name_of, without
+from podproof.kube.objects import Object, dig, name_of, namespace_of
+
+Key: TypeAlias = tuple[str, str, str]
+"""An object's namespace, kind and name."""
 
 _WORKLOADS = {
     "": ("Pod", "ReplicationController"),
@@ -21,58 +28,115 @@ _HOOKS = {
     "an Argo CD": ("argocd.argoproj.io/hook", {"PreSync", "Sync", "PostSync"}),
 }
 """Each tool's annotation, and the hooks that an install runs."""
-_OF_AN_EARLIER_LIFE = (
-    "namespace",
-    "uid",
-    "resourceVersion",
-    "ownerReferences",
-    "managedFields",
-    "finalizers",
-)
-_JOB_LABELS = ("controller-uid", "batch.kubernetes.io/controller-uid")
+_FEWEST_REPLICAS = {"HorizontalPodAutoscaler": "minReplicas", "ScaledObject": "minReplicaCount"}
 
 
 @dataclass
 class Application:
+    """Each object names a namespace, even one of a cluster-wide kind, where that has no effect."""
+
     workloads: list[Document] = field(default_factory=list)
     support: list[Document] = field(default_factory=list)
-    of_unknown_kinds: list[Object] = field(default_factory=list)
-    """The supporting objects that have a pod template, and so are workloads too."""
+    not_started: list[Object] = field(default_factory=list)
+    """The workloads that an install would not start."""
+    home: str = "default"
+    """The namespace of the objects that named none."""
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def of_unknown_kinds(self) -> list[Object]:
+        """The supporting objects that have a pod template, and so are workloads too."""
+        objects = (document.object for document in self.support)
+        return [obj for obj in objects if dig(obj, "spec", "template", "spec", "containers")]
+
+    @property
+    def namespaces(self) -> list[str]:
+        """The home comes first, since it has the CustomResourceDefinitions."""
+        named = (namespace_of(d.object) for d in (*self.workloads, *self.support))
+        return sorted(dict.fromkeys(named), key=lambda namespace: namespace != self.home)
+
+    def in_namespace(self, namespace: str) -> "Application":
+        workloads, support = (
+            [document for document in documents if namespace_of(document.object) == namespace]
+            for documents in (self.workloads, self.support)
+        )
+        return Application(workloads, support, home=namespace, notes=self.notes)
+
+    def of_kind(self, kind: str) -> list[Object]:
+        """Returns the supporting objects of that kind."""
+        return self._by_kind.get(kind, [])
+
+    def find(self, key: Key) -> Object | None:
+        return self._by_key.get(key)
+
+    def name_for(self, obj: Object) -> str:
+        """Adds the namespace only where the name alone is ambiguous, so that ids stay short."""
+        is_ambiguous = self._namesakes[obj["kind"], name_of(obj)] > 1
+        return f"{name_of(obj)}.{namespace_of(obj)}" if is_ambiguous else name_of(obj)
+
+    def note(self, line: str) -> None:
+        if line not in self.notes:
+            self.notes.append(line)
+
+    @cached_property
+    def _by_key(self) -> dict[Key, Object]:
+        return {key_of(d.object): d.object for d in (*self.workloads, *self.support)}
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[Object]]:
+        found: dict[str, list[Object]] = {}
+        for document in self.support:
+            found.setdefault(document.object["kind"], []).append(document.object)
+        return found
+
+    @cached_property
+    def _namesakes(self) -> Counter[tuple[str, str]]:
+        return Counter((kind, name) for _, kind, name in self._by_key)
 
 
 def read_application(paths: Sequence[Path]) -> Application:
-    application, seen = Application(), dict[tuple[str, str, str], Document]()
-    has_a_workload = False
-    for found in (document for path in paths for document in read_manifests(path)):
-        document = Document(_movable(found.as_new), found.origin)
-        obj = document.object
-        has_a_workload |= _is_a_workload(obj)
-        if why := _why_an_install_does_not_start(obj):
-            application.notes.append(f"left out {title_of(obj)}: {why}")
-            continue
-        first = seen.setdefault((group_of(obj), obj["kind"], name_of(obj)), document)
-        if first.object != obj:
-            raise UsageError(
-                f"{document.origin}: {title_of(obj)} is also at {first.origin}, and all go into "
-                "one namespace; check them one at a time"
-            )
-        if first is not document:
-            continue
-        if _is_a_workload(obj):
-            application.workloads.append(_checked(document))
-        else:
-            application.support.append(document)
-            if dig(obj, "spec", "template", "spec", "containers"):
-                application.of_unknown_kinds.append(obj)
-    if not has_a_workload:
+    found = [document for path in paths for document in read_manifests(path)]
+    if not any(_is_a_workload(document.object) for document in found):
         kinds = ", ".join(kind for group in _WORKLOADS.values() for kind in group)
         raise UsageError(f"{', '.join(map(str, paths))} holds no workload; expected one of {kinds}")
+    present = {key_of(document.object) for document in found}
+    found = [d for d in found if not exports.is_made_by_the_cluster(d.as_new, present)]
+    application = Application(home=_home_of([document.object for document in found]))
+    seen: dict[tuple[str, Key], Document] = {}
+    for document in found:
+        obj = exports.as_a_manifest(document.as_new)
+        own = name_of(obj) if obj["kind"] == "Namespace" else namespace_of(obj)
+        obj["metadata"]["namespace"] = own or application.home
+        document = Document(obj, document.origin)
+        if why := _why_an_install_does_not_start(obj):
+            application.note(f"left out {title_of(obj)}: {why}")
+            application.not_started += [obj] if _is_a_workload(obj) else []
+            continue
+        first = seen.setdefault((group_of(obj), key_of(obj)), document)
+        if first.object != obj:
+            raise UsageError(
+                f"{document.origin}: {title_of(obj)} is also at {first.origin}, in the same "
+                "namespace; keep one, or check them one at a time"
+            )
+        if first is document and _is_a_workload(obj):
+            application.workloads.append(_checked(document))
+        elif first is document:
+            application.support.append(document)
+    _scale_as_the_autoscalers_would(application)
     return application
+
+
+def key_of(obj: Object) -> Key:
+    return namespace_of(obj), obj["kind"], name_of(obj)
 
 
 def group_of(obj: Object) -> str:
     return str(obj["apiVersion"].rpartition("/")[0])
+
+
+def is_custom(obj: Object) -> bool:
+    group = group_of(obj)
+    return "." in group and not (group.endswith(".k8s.io") and group.count(".") <= 3)
 
 
 def title_of(obj: Object) -> str:
@@ -87,19 +151,29 @@ def _is_a_workload(obj: Object) -> bool:
     return obj["kind"] in _WORKLOADS.get(group_of(obj), ())
 
 
-def _movable(obj: Object) -> Object:
-    """Also what `kubectl get -o yaml` printed. A name is fixed, since results go by it."""
-    obj = clone(without(obj, "status"))
-    metadata = without(obj["metadata"], *_OF_AN_EARLIER_LIFE)
-    metadata["name"] = metadata.get("name") or metadata["generateName"].rstrip("-.")
-    for claim in entries_in(dig(obj, "spec", "volumeClaimTemplates")):
-        if isinstance(claim.get("metadata"), dict):
-            claim["metadata"] = without(claim["metadata"], *_OF_AN_EARLIER_LIFE)
-    if obj["kind"] == "Job" and template_of(obj) and not obj["spec"].get("manualSelector"):
-        obj["spec"].pop("selector", None)
-        if isinstance(labels := dig(template_of(obj), "metadata", "labels"), dict):
-            template_of(obj)["metadata"]["labels"] = without(labels, *_JOB_LABELS)
-    return obj | {"metadata": metadata}
+def _home_of(objects: list[Object]) -> str:
+    """Charts name the release's namespace in only some objects, and the rest go there too."""
+    of_workloads = Counter(filter(None, map(namespace_of, filter(_is_a_workload, objects))))
+    if of_workloads:
+        return of_workloads.most_common(1)[0][0]
+    named = {name for name in map(namespace_of, objects) if name and not name.startswith("kube-")}
+    return named.pop() if len(named) == 1 else "default"
+
+
+def _scale_as_the_autoscalers_would(application: Application) -> None:
+    """They are left out, but a budget or a strategy may count on their least number of pods."""
+    for kind, field_name in _FEWEST_REPLICAS.items():
+        for scaler in application.of_kind(kind):
+            target, fewest = dig(scaler, "spec", "scaleTargetRef"), dig(scaler, "spec", field_name)
+            named = str(dig(target, "kind", default="Deployment")), str(dig(target, "name"))
+            workload = application.find((namespace_of(scaler), *named))
+            if workload and _is_a_workload(workload) and isinstance(fewest, int):
+                replicas = workload["spec"].get("replicas", 1)
+                if isinstance(replicas, int) and replicas < fewest:
+                    workload["spec"]["replicas"] = fewest
+                    application.note(
+                        f"gave {title_of(workload)} {fewest} replicas, as {title_of(scaler)} would"
+                    )
 
 
 def _why_an_install_does_not_start(obj: Object) -> str:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from podproof.backends.real.namespaces.neighbours import Neighbours
+from podproof.check.access import account_of
 from podproof.check.application import Application, template_of
+from podproof.check.services import may_have_label
 from podproof.cluster import Cluster
 from podproof.errors import Inconclusive
 from podproof.kube.objects import Object, clone, dig, name_of, without
@@ -18,9 +20,6 @@ _ROUTES = (
     Resource("networking.istio.io/v1beta1", "VirtualService", "virtualservices"),
     Resource("route.openshift.io/v1", "Route", "routes"),
 )
-# Controllers add these labels to their pods.
-_NAME_LABELS = ("statefulset.kubernetes.io/pod-name", "job-name", "batch.kubernetes.io/job-name")
-_INDEX_LABELS = ("apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index")
 
 
 class Borrowing:
@@ -75,10 +74,7 @@ class Borrowing:
 
     def _may_have(self, workload: Object, key: str, value: str) -> bool:
         """Whether one of the workload's pods could have the label."""
-        if key in _NAME_LABELS:
-            return value.startswith(name_of(workload))
-        own = dig(template_of(workload), "metadata", "labels", key)
-        return key in _INDEX_LABELS or value in (own, self._pod_labels.get(key))
+        return may_have_label(workload, key, value) or self._pod_labels.get(key) == value
 
     def has_account(self, name: str) -> bool:
         """Whether the namespace has an account of that name, other than its default one."""
@@ -109,11 +105,6 @@ class Borrowing:
         pod["spec"] = without(pod["spec"], "serviceAccount")
         pod["spec"]["serviceAccountName"] = self._accounts[name]
         return workload
-
-
-def account_of(workload: Object) -> str:
-    spec = template_of(workload)["spec"]
-    return str(spec.get("serviceAccountName") or spec.get("serviceAccount") or "default")
 
 
 def _names(route: object, service: str) -> bool:

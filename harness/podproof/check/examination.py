@@ -1,202 +1,342 @@
-"""Takes running workloads through a start, a rolling restart and a stop."""
+"""Takes an installed application through its start, and then each workload through its trial."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import TypeAlias
+from collections.abc import Iterator, Mapping, Sequence
 
 from podproof import conditions
 from podproof.backends.backend import Say
-from podproof.check import rolling, rules, starting, stopping
+from podproof.check import excuses, rolling, rules, services, starting, trial
 from podproof.check.application import title_of
-from podproof.check.rules import Answer, held, untried
-from podproof.check.workload import LONGEST_ALLOWANCE, History, Workload, is_serving, rules_for
-from podproof.cluster import Cluster, driver_of, observer_of
-from podproof.errors import Inconclusive
-from podproof.kube.objects import Object, condition, dig, name_of, uid_of
+from podproof.check.budgets import Budgets
+from podproof.check.calls import Caller
+from podproof.check.installing import Installer
+from podproof.check.ledger import Finding, Ledger
+from podproof.check.listening import Listening
+from podproof.check.pacing import Pace, Steps
+from podproof.check.rules import Answer, held, risky, untried
+from podproof.check.site import Site
+from podproof.check.trial import Calling, Trial
+from podproof.check.workload import LONGEST_ALLOWANCE, Workload
+from podproof.kube.objects import Object, condition, dig, name_of, namespace_of
 from podproof.kube.pods import all_containers, container_statuses, has_stopped, phase_of
 from podproof.verdict.results import Outcome
-from podproof.verdict.rule import Rule
-
-Record: TypeAlias = Callable[[Workload, Rule, Answer, Sequence[History]], None]
-"""Takes an answer, with the pods that show it."""
 
 _SECONDS_TO_SETTLE = 10
-_SECONDS_FOR_A_NEW_POD = 3
-"""It can be Ready before its program has begun to handle signals."""
-_SECONDS_BETWEEN_REMINDERS = 30
+_SECONDS_BETWEEN_LOOKS = 5
+_SECONDS_FOR_A_PROBED_POD_TO_LISTEN = 5
+_MOST_AT_ONCE = 20
 
 
 class Examination:
-    def __init__(self, cluster: Cluster, wait: int, record: Record, say: Say) -> None:
-        self._cluster, self._wait, self._record, self._say = cluster, wait, record, say
+    """`caller` is what calls the pods, or else the answer for the rules that need one."""
 
-    def run(self, workloads: Sequence[Workload]) -> None:
-        """One restart at a time, and the stops last, since workloads may depend on each other."""
-        healthy = self._start(workloads)
-        for workload in healthy:
-            if rules.ROLLS in rules_for(workload.manifest):
-                self._restart(workload)
-        self._stop(healthy)
+    def __init__(
+        self,
+        sites: Mapping[str, Site],
+        installer: Installer,
+        ledger: Ledger,
+        caller: Caller | Answer,
+        *,
+        is_fake: bool,
+        wait: int,
+        say: Say,
+    ) -> None:
+        self._sites, self._installer, self._ledger = sites, installer, ledger
+        self._plan, self._caller, self._is_fake, self._say = ledger.plan, caller, is_fake, say
+        self._pace = Pace(next(iter(sites.values())).cluster, wait, self._poll, say)
+        self._workloads = [workload for site in sites.values() for workload in site.workloads]
+        self._budgets = {
+            namespace: Budgets(installer.stored(namespace, "PodDisruptionBudget"), site.workloads)
+            for namespace, site in sites.items()
+        }
+        self._listening: dict[Workload, Listening] = {}
+        self._faulty_services: set[tuple[str, str]] = set()
 
-    def _start(self, workloads: Sequence[Workload]) -> list[Workload]:
+    def run(self) -> None:
+        self._judge_the_manifests()
+        healthy = self._start()
+        self._judge_the_ports(healthy)
+        tried: list[Workload] = []
+        for wave in self._waves([w for w in healthy if self._plan.asks(w.manifest, *trial.RULES)]):
+            tried += wave
+            self._try(wave, tried)
+
+    def _judge_the_manifests(self) -> None:
+        """These rules need no image, so they hold for a workload that never starts too."""
+        selected: dict[tuple[str, str], tuple[Object, list[Object]]] = {}
+        for workload in self._workloads:
+            manifest, applicable = workload.manifest, self._plan.rules_for(workload.manifest)
+            if rules.STAYS_UP in applicable:
+                self._ledger.enter(manifest, rules.STAYS_UP, rolling.keeps_it_up(workload))
+            self._ledger.enter(manifest, rules.DRAINS, self._budgets_of(workload).judge(workload))
+            self._ledger.enter(manifest, rules.HAS_A_PROBE, starting.has_a_probe(workload))
+            for service, _ in self._services_of(workload):
+                key = namespace_of(service), name_of(service)
+                selected.setdefault(key, (service, []))[1].append(workload.pod)
+        for service, pods in selected.values():
+            stored = self._installer.as_stored(service)
+            is_whole = len(pods) == len(self._plan.workloads_of(service))
+            if stored and is_whole and (fault := services.undeclared_port(stored, pods)):
+                self._ledger.enter(service, rules.PORTS_ANSWER, fault)
+
+    def _start(self) -> list[Workload]:
         """Returns those that serve."""
-        self._await("start", {w: w.seconds_to_start for w in workloads}, self._has_started)
-        if serving := [w for w in workloads if not w.is_job and any(map(_serves, self._pods(w)))]:
-            proof = max(workload.seconds_to_prove_alive for workload in serving)
-            self._say(f"watching for restarts for {_SECONDS_TO_SETTLE + proof} s")
-            self._cluster.sleep(_SECONDS_TO_SETTLE + proof)
-        return [workload for workload in workloads if self._judge_start(workload)]
+        for workload in self._workloads:
+            stored = (stored for _, stored in self._services_of(workload))
+            routes = [route for each in stored for route in services.routes_to(workload.pod, each)]
+            if routes and not workload.is_job and not isinstance(self._caller, Answer):
+                self._listening[workload] = Listening(workload, routes, self._caller)
+                self._listening[workload].begin()
+        self._await_starts(self._workloads, "start")
+        if serving := [w for w in self._workloads if w.pods.serving and not w.is_job]:
+            seconds = _SECONDS_TO_SETTLE + max(w.seconds_to_prove_alive for w in serving)
+            self._say(f"watching for restarts for {seconds} s")
+            self._pace.run("", {"": self._pace.pause(seconds)})
+        healthy, findings = [], []
+        for workload, events in self._events().items():
+            own = list(self._judge_a_start(workload, events))
+            findings += own
+            if own[0].answer.is_passed and not workload.is_job:
+                healthy.append(workload)
+            elif workload in self._listening:
+                self._listening.pop(workload).end()
+        self._record(findings)
+        return healthy
 
-    def _judge_start(self, workload: Workload) -> bool:
-        self._refresh(workload)
-        pods, events = self._pods(workload), self._cluster.events()
-        first, *others = rules_for(workload.manifest)
-        judge = starting.completion if workload.is_job else starting.readiness
-        answer = judge(workload, pods, events)
-        self._record(workload, first, answer, pods)
-        crash = starting.restarts(pods, events)
-        if crash or answer.outcome is Outcome.PASSED:
-            self._record(workload, others.pop(0), crash or held(_none_did(workload)), pods)
-        if answer.outcome is not Outcome.PASSED:
+    def _judge_a_start(self, workload: Workload, events: list[Object]) -> Iterator[Finding]:
+        first, pods = self._plan.rules_for(workload.manifest)[0], workload.pods.all
+        guess = (excuses.guess_in(events) or excuses.unplaced(workload)) if self._is_fake else ""
+
+        def settled(answer: Answer) -> Answer:
+            answer = excuses.unless_disrupted(answer, workload)
+            return excuses.for_a_start(
+                answer, workload, self._installer, guess, is_fake=self._is_fake
+            )
+
+        answer = settled(starting.start_of(workload, events))
+        yield Finding(workload, first, answer, pods, events)
+        if not answer.is_passed:
             cause = (
                 f"{title_of(workload.manifest)} did not {'finish' if workload.is_job else 'start'}"
             )
-            for rule in others:
-                is_untried = answer.outcome is Outcome.UNSUPPORTED
-                self._record(workload, rule, answer if is_untried else untried(cause), ())
-        elif workload.is_job and others:
-            done = (h for h in pods if phase_of(h[-1].pod) == "Succeeded")
-            self._judge_stop(workload, next(done, None))
-        return answer.outcome is Outcome.PASSED and not workload.is_job
+            is_untried = answer.outcome is Outcome.UNSUPPORTED
+            self._ledger.rule_out(workload.manifest, answer if is_untried else untried(cause))
+        if not guess and (crash := starting.restarts(pods, events)):
+            yield Finding(workload, rules.NO_RESTARTS, settled(crash), pods, events)
+        elif answer.is_passed:
+            yield Finding(workload, rules.NO_RESTARTS, held(_none_did(workload)), pods, events)
+        if answer.is_passed and workload.is_job:
+            done = [history for history in pods if phase_of(history[-1].pod) == "Succeeded"][:1]
+            for rule, stop in trial.judge_a_stop(workload, next(iter(done), None), events):
+                yield Finding(workload, rule, stop, done, events)
 
-    def _restart(self, workload: Workload) -> None:
-        if why := rolling.why_it_does_not_roll(workload):
-            self._record(workload, rules.ROLLS, untried(why), ())
-            return
-        allowance = workload.seconds_to_start + workload.latest["spec"].get("minReadySeconds", 0)
-        self._await("be Ready again", {workload: allowance}, self._has_started, quietly=True)
-        since, stamp = driver_of(self._cluster).now(), self._cluster.now().isoformat()
-        template = {"metadata": {"annotations": {rolling.RESTARTED_AT: stamp}}}
-        self._cluster.patch(workload.latest, {"spec": {"template": template}})
-        late = self._await(
-            "restart", {workload: allowance + self._grace(workload)}, self._has_rolled
+    def _judge_the_ports(self, healthy: Sequence[Workload]) -> None:
+        def until_they_answer(workload: Workload) -> Steps[None]:
+            listening, is_probed = (
+                self._listening[workload],
+                starting.has_a_probe(workload).is_passed,
+            )
+            seconds = _SECONDS_FOR_A_PROBED_POD_TO_LISTEN if is_probed else self._pace.wait
+            yield from self._pace.briefly(lambda: listening.has_heard_every_port, seconds)
+            listening.end()
+
+        self._pace.run("listen", {self._name(w): until_they_answer(w) for w in self._listening})
+        for workload in healthy:
+            for service in self._plan.services_of(workload.manifest):
+                answer = self._caller if isinstance(self._caller, Answer) else untried(_NO_PORT)
+                if not self._installer.as_stored(service):
+                    answer = untried(f"{title_of(service)} was left out", "rights")
+                elif workload in self._listening:
+                    answer = self._listening[workload].judge_ports(name_of(service))
+                self._ledger.enter(service, rules.PORTS_ANSWER, answer, behind=workload.manifest)
+                if answer.is_failed or answer.obstacle:
+                    self._faulty_services.add((namespace_of(service), name_of(service)))
+
+    def _try(self, wave: Sequence[Workload], tried: Sequence[Workload]) -> None:
+        """A failure that the others' trials or a passing fault may have caused must recur alone."""
+        trials = self._run_trials(wave, tried)
+        outages = [each for each in trials if each.had_an_outage]
+        for each, findings in trials.items():
+            is_disturbed = any(other is not each for other in outages)
+            doubtful = [
+                finding
+                for finding in findings
+                if finding.answer.is_failed
+                and not finding.answer.is_certain
+                and (is_disturbed or finding.rule is rules.KEEPS_REQUESTS)
+            ]
+            if doubtful and each.workload.latest["kind"] != "Pod":  # Nothing replaces a bare pod.
+                self._say(f"trying {self._name(each.workload)} again, alone")
+                (again,) = self._run_trials([each.workload], tried).values()
+                if not is_disturbed:
+                    self._keep_a_loss_that_did_not_recur(doubtful[0], again)
+
+    def _run_trials(
+        self, wave: Sequence[Workload], tried: Sequence[Workload]
+    ) -> dict[Trial, list[Finding]]:
+        self._await_starts([w for w in tried if w.latest["kind"] != "Pod"], "")
+        trials = [self._trial_of(workload) for workload in wave]
+        self._pace.run("restart and stop", {self._name(t.workload): t.run() for t in trials})
+        events, findings = self._events(), {}
+        for each in trials:
+            workload, own = each.workload, events[each.workload]
+            guess = excuses.guess_in(own) if self._is_fake else ""
+            findings[each] = [
+                Finding(workload, rule, answer, pods, own)
+                for rule, given, pods in each.answers(own)
+                if self._plan.asks(workload.manifest, rule) and not (guess and rule is rules.DRAINS)
+                for answer in [
+                    excuses.on_the_fake(guess)
+                    if guess
+                    else excuses.unless_disrupted(given, workload)
+                ]
+            ]
+        self._record([finding for own in findings.values() for finding in own])
+        return findings
+
+    def _keep_a_loss_that_did_not_recur(self, loss: Finding, again: list[Finding]) -> None:
+        if any(f.rule is loss.rule and f.answer.is_passed for f in again):
+            words = f"{loss.answer.words}; in a second try none did"
+            self._ledger.enter(loss.workload.manifest, loss.rule, risky(words, loss.answer.fix))
+
+    def _trial_of(self, workload: Workload) -> Trial:
+        calling = self._calling_for(workload)
+        if isinstance(calling, Answer):
+            self._ledger.enter(workload.manifest, rules.KEEPS_REQUESTS, calling)
+        is_sent = self._plan.asks(workload.manifest, rules.KEEPS_REQUESTS)
+        return Trial(
+            self._sites[namespace_of(workload.manifest)].cluster,
+            workload,
+            self._plan,
+            self._pace,
+            self._budgets_of(workload).judge(workload),
+            calling if is_sent and isinstance(calling, Calling) else None,
         )
-        self._cluster.sleep(_SECONDS_FOR_A_NEW_POD * self._cluster.timeout_scale)
-        pods = self._pods(workload)
-        answer = rolling.availability(workload, rolling.fewest_ready(pods, since))
-        if late:
-            cause = starting.why_not_ready(workload, pods, self._cluster.events())
-            answer = replace(cause, words=f"the restart does not end: {cause.words}")
-        self._record(workload, rules.ROLLS, answer, pods)
 
-    def _stop(self, workloads: Sequence[Workload]) -> None:
-        chosen = {w: next(filter(_serves, self._pods(w)), None) for w in workloads}
-        victims = {workload: history[-1].pod for workload, history in chosen.items() if history}
-        for pod in victims.values():
-            self._cluster.delete(pod)
+    def _calling_for(self, workload: Workload) -> Calling | Answer:
+        """Returns an answer if the workload's requests cannot be judged, or need not be."""
+        if isinstance(self._caller, Answer):
+            return self._caller
+        listening, namespace = self._listening.get(workload), namespace_of(workload.manifest)
+        balanced = [route for route in listening.routes if route.is_balanced] if listening else []
+        routes = [r for r in balanced if (namespace, r.service) not in self._faulty_services]
+        if not (listening and balanced):
+            return untried("no Service spreads requests over its Ready pods")
+        if not routes:
+            return untried("see the result for its Service's ports")
+        is_alone = workload.wanted == 1 and workload.latest["kind"] != "DaemonSet"
+        if is_alone and not rolling.surges(workload):
+            return untried("it has one pod, and is down whenever that is replaced")
+        return Calling(self._caller, listening, routes)
 
-        def history_of(workload: Workload) -> History:
-            pod = victims[workload]
-            return observer_of(self._cluster).journal.history(name_of(pod), uid_of(pod))
-
-        def is_over(workload: Workload) -> bool:
-            last = history_of(workload)[-1]
-            return last.removed or has_stopped(last.pod)
-
-        self._await("stop", {workload: self._grace(workload) for workload in victims}, is_over)
+    def _waves(self, workloads: Sequence[Workload]) -> list[list[Workload]]:
+        """Workloads that share a Service or a budget take turns. The others go side by side."""
+        waves: list[tuple[list[Workload], set[tuple[str, ...]]]] = []
+        most = len(workloads) if self._is_fake else _MOST_AT_ONCE
         for workload in workloads:
-            self._judge_stop(workload, history_of(workload) if workload in victims else None)
+            namespace = namespace_of(workload.manifest)
+            fronts = map(name_of, self._plan.services_of(workload.manifest))
+            budgets = self._budgets_of(workload).names_over(workload)
+            shared: set[tuple[str, ...]] = {(namespace, "Service", name) for name in fronts}
+            shared |= {(namespace, "budget", name) for name in budgets}
+            free = (w for w in waves if len(w[0]) < most and shared.isdisjoint(w[1]))
+            if (wave := next(free, None)) is None:
+                waves.append(wave := ([], set()))
+            wave[0].append(workload)
+            wave[1].update(shared)
+        return [members for members, _ in waves]
 
-    def _judge_stop(self, workload: Workload, history: History | None) -> None:
-        for rule in filter(
-            (rules.STOPS, rules.SIDECARS).__contains__, rules_for(workload.manifest)
-        ):
-            if not history:
-                answer = rules.unknown("no sound pod was left to watch", "see the other findings")
-            elif rule is rules.STOPS:
-                answer = stopping.on_sigterm(history, workload.grace, self._cluster.events())
-            elif not workload.grace:
-                answer = untried("its grace period is 0 s")
-            else:
-                answer = stopping.sidecars_outlive(history)
-            self._record(workload, rule, answer, [history] if history else ())
+    def _await_starts(self, workloads: Sequence[Workload], purpose: str) -> None:
+        pending, hopeless = set(workloads), set[Workload]()
 
-    def _await(
-        self,
-        what: str,
-        allowances: Mapping[Workload, int],
-        is_done: Callable[[Workload], bool],
-        *,
-        quietly: bool = False,
-    ) -> list[Workload]:
-        """Returns those that went for longer than the wait and their allowance with no progress."""
-        pending, late = dict.fromkeys(allowances, (-1, 0.0)), []
-        reminded = self._seconds() if quietly else 0.0
-        while True:
-            for workload, (best, since) in list(pending.items()):
-                if (progress := self._progress(workload)) > best:
-                    since = self._seconds()
-                    pending[workload] = progress, since
-                limit = self._wait * self._cluster.timeout_scale + allowances[workload]
-                if is_done(workload):
-                    del pending[workload]
-                elif self._seconds() - since > limit:
-                    del pending[workload]
-                    late.append(workload)
-            if not pending:
-                return late
-            if self._seconds() - reminded >= _SECONDS_BETWEEN_REMINDERS:
-                reminded = self._seconds()
-                self._say(
-                    f"waiting for {', '.join(title_of(w.manifest) for w in pending)} to {what}"
-                )
-            self._cluster.sleep(1)
+        def until_started(workload: Workload) -> Steps[None]:
+            yield from self._pace.until(
+                lambda: _has_started(workload) or pending <= hopeless,
+                workload.seconds_to_start,
+                lambda: _progress(workload),
+            )
+            pending.remove(workload)
 
-    def _progress(self, workload: Workload) -> int:
-        """Bounded, so that pods which are replaced for ever do not prolong a wait for ever."""
-        pods = self._pods(workload)
-        if not workload.is_job:
-            return min(sum(any(map(is_serving, history)) for history in pods), 2 * workload.wanted)
-        statuses = [s for h in pods for s in container_statuses(h[-1].pod).values()]
-        ended = sum(dig(status, "state", "terminated", "exitCode") == 0 for status in statuses)
-        return min(
-            ended, workload.latest["spec"].get("completions", 1) * len(all_containers(workload.pod))
-        )
+        def give_up_on_the_hopeless() -> Steps[None]:
+            """A workload that starts may be what the others were waiting for."""
+            stuck_since: dict[Workload, float] = {}
+            while pending:
+                before = len(pending)
+                yield from self._pace.pause(_SECONDS_BETWEEN_LOOKS)
+                stuck_since = stuck_since if len(pending) == before else {}
+                hopeless.clear()
+                for workload, events in self._events().items():
+                    if workload in pending and self._is_hopeless(workload, events, stuck_since):
+                        hopeless.add(workload)
 
-    def _has_started(self, workload: Workload) -> bool:
-        obj, pods = self._refresh(workload), self._pods(workload)
-        if workload.is_job:
-            return conditions.finished(obj) or bool(condition(obj, "FailureTarget"))
-        if obj["kind"] == "Pod" and any(has_stopped(history[-1].pod) for history in pods):
+        works = {self._name(workload): until_started(workload) for workload in workloads}
+        self._pace.run(purpose, works, beside=give_up_on_the_hopeless())
+
+    def _is_hopeless(
+        self, workload: Workload, events: list[Object], stuck_since: dict[Workload, float]
+    ) -> bool:
+        if self._is_fake and excuses.guess_in(events):
             return True
-        is_counted = obj["kind"] != "DaemonSet" or dig(obj, "status", "observedGeneration")
-        return bool(is_counted) and sum(map(_serves, pods)) >= workload.wanted
+        final_after = starting.start_of(workload, events).final_after
+        if final_after is None:
+            stuck_since.pop(workload, None)
+            return False
+        since = stuck_since.setdefault(workload, self._pace.now())
+        return self._pace.now() - since >= final_after * self._pace.scale
 
-    def _has_rolled(self, workload: Workload) -> bool:
-        return conditions.rolled_out(self._refresh(workload))
+    def _poll(self) -> None:
+        for site in self._sites.values():
+            site.poll()
+        for listening in self._listening.values():
+            listening.poll()
+        if not isinstance(self._caller, Answer):
+            self._caller.poll()
 
-    def _refresh(self, workload: Workload) -> Object:
-        if not (obj := self._cluster.get(workload.latest)):
-            raise Inconclusive(f"something removed {title_of(workload.latest)} meanwhile")
-        workload.latest = obj
-        return obj
+    def _events(self) -> dict[Workload, list[Object]]:
+        return {w: own for site in self._sites.values() for w, own in site.events().items()}
 
-    def _pods(self, workload: Workload) -> list[History]:
-        histories = observer_of(self._cluster).journal.histories()
-        return [history for history in histories if workload.owns(history[-1].pod)]
+    def _record(self, findings: Sequence[Finding]) -> None:
+        for namespace, site in self._sites.items():
+            own = [f for f in findings if namespace_of(f.workload.manifest) == namespace]
+            self._ledger.record(site.cluster, own)
 
-    def _grace(self, workload: Workload) -> int:
-        """A grace period of hours is not waited out."""
-        return min(workload.grace, 3 * self._wait)
+    def _services_of(self, workload: Workload) -> Iterator[tuple[Object, Object]]:
+        """Yields each that was created, both as a manifest and as it was stored."""
+        for service in self._plan.services_of(workload.manifest):
+            if stored := self._installer.as_stored(service):
+                yield service, stored
 
-    def _seconds(self) -> float:
-        return self._cluster.now().timestamp()
+    def _budgets_of(self, workload: Workload) -> Budgets:
+        return self._budgets[namespace_of(workload.manifest)]
+
+    def _name(self, workload: Workload) -> str:
+        return self._plan.title_of(workload.manifest)
+
+
+_NO_PORT = "it has no TCP port that leads to these pods"
+
+
+def _has_started(workload: Workload) -> bool:
+    obj = workload.latest
+    if workload.is_job:
+        return conditions.finished(obj) or bool(condition(obj, "FailureTarget"))
+    if obj["kind"] == "Pod" and any(has_stopped(history[-1].pod) for history in workload.pods.all):
+        return True
+    is_counted = obj["kind"] != "DaemonSet" or dig(obj, "status", "observedGeneration")
+    return bool(is_counted) and len(workload.pods.serving) >= workload.wanted
+
+
+def _progress(workload: Workload) -> int:
+    """Bounded, so that pods which are replaced for ever do not prolong a wait for ever."""
+    if not workload.is_job:
+        return min(len(workload.pods.serving), workload.wanted)
+    running = workload.pods.unfinished
+    statuses = [s for history in running for s in container_statuses(history[-1].pod).values()]
+    ended = sum(dig(status, "state", "terminated", "exitCode") == 0 for status in statuses)
+    succeeded: int = dig(workload.latest, "status", "succeeded", default=0)
+    return succeeded * len(all_containers(workload.pod)) + ended
 
 
 def _none_did(workload: Workload) -> str:
-    is_cut_short = workload.seconds_to_prove_alive == LONGEST_ALLOWANCE and not workload.is_job
-    return "none did" + "; its liveness probe is too slow to have been waited for" * is_cut_short
-
-
-def _serves(history: History) -> bool:
-    return is_serving(history[-1])
+    if workload.seconds_to_prove_alive == LONGEST_ALLOWANCE and not workload.is_job:
+        return "none did; its liveness probe is too slow to have been waited for"
+    return "none did"

@@ -1,13 +1,15 @@
-"""Creates an application's objects in a cluster's namespace, and notes what it leaves out."""
+"""Creates an application's objects on a cluster, and notes what it leaves out."""
 
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from podproof.check import confinement, storage
-from podproof.check.application import Application, group_of, template_of, title_of
-from podproof.check.borrowing import Borrowing, account_of
-from podproof.check.needs import accounts_in, dropped_from, left_out_for
+from podproof.check.access import Access, account_of, accounts_in
+from podproof.check.application import Application, Key, group_of, key_of, template_of, title_of
+from podproof.check.borrowing import Borrowing
+from podproof.check.needs import dropped_from, left_out_for
 from podproof.check.privileges import privileges_of
 from podproof.cluster import Cluster, driver_of
 from podproof.cluster.manifests import Document
@@ -15,48 +17,59 @@ from podproof.cluster.profile.refusals import missing_right, policy_words
 from podproof.errors import Inconclusive, UsageError
 from podproof.kube.discovery import resource_for
 from podproof.kube.errors import ApiError, NotSimulated
-from podproof.kube.objects import Object, clone, dig, name_of, without
+from podproof.kube.objects import Object, clone, name_of, namespace_of, without
 
 _NEVER = {
-    "Namespace": "all goes into a fresh one",
     "HorizontalPodAutoscaler": "it would change the number of pods meanwhile",
     **dict.fromkeys(
         ("APIService", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"),
-        "it points into the namespace that the application no longer has",
+        "the API server would depend on pods that the check restarts",
     ),
 }
+_FIRST = ("CustomResourceDefinition", "StorageClass", "PersistentVolume")
 _OUTSIDE = "it could act outside the namespace; use --backend kind"
 
 
 class Installer:
-    """`is_shared` says that other people use the cluster. `borrowing` is for their namespace."""
+    """`clusters` gives the place for each of the application's namespaces that is to be installed.
+
+    `is_shared` says that other people use the cluster. `borrowings` are for their namespaces.
+    """
 
     def __init__(
         self,
-        cluster: Cluster,
         application: Application,
+        clusters: Mapping[str, Cluster],
         *,
         is_shared: bool,
-        borrowing: Borrowing | None = None,
+        borrowings: Mapping[str, Borrowing] | None = None,
     ) -> None:
-        self._cluster, self._application = cluster, application
-        self._is_shared, self._borrowing = is_shared, borrowing
-        self._storage = storage.Storage(driver_of(cluster).http.client, cluster.namespace)
+        self.application, self.is_shared = application, is_shared
+        self.access = Access(application)
+        self.unknown_fields: list[tuple[Object, str]] = []
+        """Each manifest of which the server dropped a field, and that in words."""
+        self._clusters, self._borrowings = clusters, borrowings or {}
+        self._storage = {
+            name: storage.Storage(driver_of(c).http.client, c.namespace, is_shared=is_shared)
+            for name, c in clusters.items()
+        }
+        self._stored: dict[Key, Object] = {}
         self._left_out: list[Object] = []
-        self._claims_left_out: dict[str, str] = {}
+        self._claims_left_out: defaultdict[str, dict[str, str]] = defaultdict(dict)
 
     def install_support(self) -> None:
-        ordered = sorted(
-            self._application.support, key=lambda d: d.object["kind"] != "CustomResourceDefinition"
-        )
-        for document in ordered:
+        support = self.application.support
+        for document in sorted(support, key=lambda d: d.object["kind"] not in _FIRST):
             obj = document.object
-            if self._borrowing and obj["kind"] == "ServiceAccount":
-                continue  # Each workload gets a stand-in for its account.
+            if obj["kind"] == "Namespace" or (self._borrowings and obj["kind"] == "ServiceAccount"):
+                continue  # In a borrowed namespace, each workload gets a stand-in for its account.
+            if namespace_of(obj) not in self._clusters:
+                self._left_out.append(obj)
+                continue
             try:
                 why = _NEVER.get(obj["kind"]) or self._why_not(document)
                 if not why:
-                    self.create(Document(self._at_home(obj), document.origin))
+                    self.create(Document(self._with_actual_subjects(obj), document.origin))
             except NotSimulated as refusal:
                 why = str(refusal)
             except ApiError as error:
@@ -65,84 +78,104 @@ class Installer:
                 why = f"the user may not {right[0]} {right[1]}"
             if why:
                 self._left_out.append(obj)
-                self._note(f"left out {title_of(obj)}: {why}")
+                self.application.note(f"left out {title_of(obj)}: {why}")
 
     def why_unsupported(self, workload: Object) -> str:
-        if not self._is_shared:
-            return ""
-        if privilege := next(privileges_of(workload), ""):
+        if self.is_shared and (privilege := next(privileges_of(workload), "")):
             return f"it has {privilege}, so {_OUTSIDE}"
-        workload, replaced = self._without_unsafe_claims(workload)
+        if namespace_of(workload) not in self._clusters:
+            return ""
+        workload, replaced = self._without_unusable_claims(workload)
         if device := next(filter(replaced.get, storage.block_devices_of(workload)), ""):
             return f"it needs the block device {device}, but {replaced[device]}"
-        if self._borrowing and (reach := next(self._borrowing.reached_by(workload), "")):
+        borrowing = self._borrowings.get(namespace_of(workload))
+        if borrowing and (reach := next(borrowing.reached_by(workload), "")):
             return f"it would {reach}; check it in a namespace that has no such object"
         return ""
 
-    def create(self, document: Document) -> Object:
-        obj = document.object
+    def create(self, document: Document, manifest: Object | None = None) -> Object:
+        """`manifest` is what the user wrote, if the document was made from that."""
+        obj, cluster = document.object, self._clusters[namespace_of(document.object)]
         with _blaming(document):
-            if self._is_shared:
-                obj = self._made_safe(obj)
-            with warnings.catch_warnings(record=True) as dropped:
-                warnings.simplefilter("always", UserWarning)
-                stored = self._cluster.apply(obj)
-        for warning in dropped:
-            self._note(f"{document.origin}: {warning.message}")
+            if template_of(obj):
+                obj, replaced = self._without_unusable_claims(obj)
+                for volume, why in replaced.items():
+                    self.application.note(
+                        f"gave {title_of(obj)} an empty directory for its volume {volume}, "
+                        f"since {why}"
+                    )
+            obj = self._made_safe(obj) if self.is_shared else obj
+            with self._noting_unknown_fields(manifest or document.object, document.origin):
+                stored = self._stored[key_of(document.object)] = cluster.apply(_unplaced(obj))
         return stored
+
+    def validate(self, document: Document) -> None:
+        """For a CronJob, which is not itself created."""
+        cluster, obj = self._clusters[namespace_of(document.object)], _unplaced(document.object)
+        http = driver_of(cluster).http
+        with _blaming(document), self._noting_unknown_fields(document.object, document.origin):
+            resource = resource_for(http, obj["apiVersion"], obj["kind"])
+            query = {"dryRun": "All", "fieldValidation": "Warn"}
+            http.client.create(resource, cluster.namespace, obj, **query)
+
+    def as_stored(self, manifest: Object) -> Object | None:
+        return self._stored.get(key_of(manifest))
+
+    def stored(self, namespace: str, kind: str) -> list[Object]:
+        return [obj for key, obj in self._stored.items() if key[:2] == (namespace, kind)]
+
+    def has_left_out(self, manifest: Object) -> bool:
+        return manifest in self._left_out
 
     def missed_by(self, workload: Object, *, has_run: bool) -> list[str]:
         """What was left out, and might be why the workload does not start."""
-        account = account_of(workload)
-        support = [document.object for document in self._application.support]
-        missed = left_out_for(account, self._left_out, support, has_run=has_run)
-        if self._is_shared:
+        namespace = namespace_of(workload)
+        missed = left_out_for(workload, self._left_out, self.access, has_run=has_run)
+        if has_run:
+            replaced = self._without_unusable_claims(workload)[1] if self.is_shared else ()
+            missed += [f"the claim for volume {volume}" for volume in replaced]
+        if self._clusters[namespace].namespace == namespace and not self.is_shared:
+            return missed
+        support = [d.object for d in self.application.in_namespace(namespace).support]
+        if self.is_shared:
             missed += dropped_from(workload, support, has_run=has_run)
-        if self._is_shared and has_run:
-            missed += [
-                f"the claim for volume {v}" for v in self._without_unsafe_claims(workload)[1]
-            ]
-            workloads = (document.object for document in self._application.workloads)
+        if has_run:
+            workloads = (document.object for document in self.application.workloads)
             missed += [title_of(other) for other in workloads if self.why_unsupported(other)]
-        if self._borrowing and has_run and self._borrowing.has_account(account):
-            missed.append(f"the namespace's ServiceAccount {account}")
+            settings = repr([workload, *(obj for obj in support if obj["kind"] == "ConfigMap")])
+            named = (name for name in self.application.namespaces if f".{name}.svc" in settings)
+            missed += [f"the name of namespace {name}" for name in named]
+            borrowing, account = self._borrowings.get(namespace), account_of(workload)
+            if borrowing and borrowing.has_account(account):
+                missed.append(f"the namespace's ServiceAccount {account}")
         return missed
 
     def _made_safe(self, obj: Object) -> Object:
         """The object as it may be created on a cluster that others use."""
-        namespace, title = self._cluster.namespace, title_of(obj)
-        clash = (
-            title if self._cluster.get(obj) else self._borrowing and self._borrowing.clash_of(obj)
-        )
-        if clash:
-            raise Inconclusive(f"namespace {namespace} has {clash} already")
-        if template_of(obj):
-            obj, replaced = self._without_unsafe_claims(obj)
-            for volume, why in replaced.items():
-                self._note(f"gave {title} an empty directory for its volume {volume}, since {why}")
-            if self._borrowing:
-                obj = self._borrowing.with_a_new_account(obj)
-        obj, lost = confinement.confined(obj, namespace)
+        cluster, title = self._clusters[namespace_of(obj)], title_of(obj)
+        borrowing = self._borrowings.get(namespace_of(obj))
+        if clash := title if cluster.get(_unplaced(obj)) else borrowing and borrowing.clash_of(obj):
+            raise Inconclusive(f"namespace {cluster.namespace} has {clash} already")
+        if borrowing and template_of(obj):
+            obj = borrowing.with_a_new_account(obj)
+        obj, lost = confinement.confined(obj, cluster.namespace)
         if lost:
-            self._note(f"created {title} without its {' and '.join(lost)}, to keep it contained")
+            self.application.note(
+                f"created {title} without its {' and '.join(lost)}, to keep it contained"
+            )
         return obj
 
-    def _without_unsafe_claims(self, workload: Object) -> tuple[Object, dict[str, str]]:
+    def _without_unusable_claims(self, workload: Object) -> tuple[Object, dict[str, str]]:
+        namespace = namespace_of(workload)
         return storage.with_empty_directories(
-            workload, self._storage.why_not, self._claims_left_out
+            workload, self._storage[namespace].why_not, self._claims_left_out[namespace]
         )
 
-    def validate(self, document: Document) -> None:
-        """For a CronJob, which is not itself created."""
-        http, obj = driver_of(self._cluster).http, document.object
-        with _blaming(document):
-            resource = resource_for(http, obj["apiVersion"], obj["kind"])
-            http.client.create(resource, self._cluster.namespace, obj, dryRun="All")
-
     def _why_not(self, document: Document) -> str:
-        obj = document.object
+        obj, namespace = document.object, namespace_of(document.object)
+        cluster = self._clusters[namespace]
         try:
-            resource_for(driver_of(self._cluster).http, obj["apiVersion"], obj["kind"])
+            resource_for(driver_of(cluster).http, obj["apiVersion"], obj["kind"])
         except ApiError as error:
             if error.code != 404:
                 raise
@@ -151,33 +184,50 @@ class Installer:
                     f"{document.origin}: {error}; correct the kind or the version"
                 ) from None
             return f"the cluster does not serve that kind in {obj['apiVersion']}"
-        if not self._is_shared:
+        is_a_claim = obj["kind"] == "PersistentVolumeClaim"
+        if is_a_claim and (why := self._storage[namespace].why_not(obj)):
+            self._claims_left_out[namespace][name_of(obj)] = why
+            return why
+        if not self.is_shared:
             return ""
         if confinement.may_reach_outside(obj):
             return _OUTSIDE
-        if obj["kind"] == "PersistentVolumeClaim" and (why := self._storage.why_not(obj)):
-            self._claims_left_out[name_of(obj)] = why
-            return why
-        if obj["kind"] == "ServiceAccount" and self._cluster.get(obj):
+        if obj["kind"] == "ServiceAccount" and cluster.get(_unplaced(obj)):
             return "the namespace has it already"
-        return self._borrowing.why_not(obj) if self._borrowing else ""
+        return self._borrowings[namespace].why_not(obj) if self._borrowings else ""
 
-    def _at_home(self, obj: Object) -> Object:
-        """With nothing that ties it to the namespace or the cluster that it was written for."""
-        obj = clone(obj)
-        accounts = [
-            d.object for d in self._application.support if d.object["kind"] == "ServiceAccount"
-        ]
+    def _with_actual_subjects(self, obj: Object) -> Object:
+        """A binding may name the namespace that the user is told to install into."""
+        obj, home = clone(obj), self.application.home
         for subject in accounts_in(obj):
-            if subject.get("name") in ("default", *map(name_of, accounts)):
-                subject["namespace"] = self._cluster.namespace
-        if obj["kind"] == "Service" and dig(obj, "spec", "clusterIP") not in (None, "None"):
-            obj["spec"] = without(obj["spec"], "clusterIP", "clusterIPs")
+            namespace, name = (
+                str(subject.get("namespace") or namespace_of(obj)),
+                subject.get("name"),
+            )
+            if not self.application.find((namespace, "ServiceAccount", str(name))):
+                is_its = self.application.find((home, "ServiceAccount", str(name)))
+                if is_its or (name == "default" and namespace not in self._clusters):
+                    namespace = home
+                elif name != "default":
+                    continue
+            if namespace in self._clusters:
+                subject["namespace"] = self._clusters[namespace].namespace
         return obj
 
-    def _note(self, line: str) -> None:
-        if line not in self._application.notes:
-            self._application.notes.append(line)
+    @contextmanager
+    def _noting_unknown_fields(self, manifest: Object, origin: str) -> Iterator[None]:
+        with warnings.catch_warnings(record=True) as dropped:
+            warnings.simplefilter("ignore")
+            warnings.simplefilter("always", UserWarning)
+            yield
+        if dropped and all(manifest is not known for known, _ in self.unknown_fields):
+            words = "; ".join(str(warning.message) for warning in dropped)
+            self.unknown_fields.append((manifest, f"{origin}: {words}"))
+
+
+def _unplaced(obj: Object) -> Object:
+    """Without its namespace, so that it goes into the one that stands for that."""
+    return obj | {"metadata": without(obj["metadata"], "namespace")}
 
 
 @contextmanager

@@ -1,77 +1,139 @@
-"""A result for each workload and rule, filled in with its evidence as the answers come."""
+"""A result for each object and rule, filled in with its evidence as the answers come."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from podproof.check import rules
-from podproof.check.application import Application, title_of
-from podproof.check.examination import Record
-from podproof.check.installing import Installer
+from podproof.check.application import Application, Key, key_of
+from podproof.check.plan import Plan
 from podproof.check.rules import Answer
-from podproof.check.workload import History, Workload, is_serving, rules_for
-from podproof.cluster import Cluster
-from podproof.cluster.timeline.stalls import disruption_of
-from podproof.kube.objects import Object, name_of, uid_of
-from podproof.kube.pods import phase_of
+from podproof.check.workload import History, Workload, is_serving
+from podproof.cluster import Cluster, driver_of
+from podproof.cluster.timeline.describe import describe_event
+from podproof.cluster.timeline.record import record_of
+from podproof.cluster.timeline.timeline import Timeline
+from podproof.kube.objects import Object, uid_of
 from podproof.runner import evidence
 from podproof.verdict import releases
 from podproof.verdict.results import Outcome, Result
 from podproof.verdict.rule import Rule
 
 _MOST_PODS = 4
+_NEED_NO_IMAGE = (rules.STAYS_UP, rules.DRAINS, rules.HAS_A_PROBE)
+_NOT_RUN = Answer(Outcome.NOT_RUN, "")
+
+
+@dataclass(frozen=True)
+class Finding:
+    workload: Workload
+    rule: Rule
+    answer: Answer
+    pods: Sequence[History]
+    """Those that show it."""
+    events: Sequence[Object]
 
 
 class Ledger:
-    def __init__(self, application: Application) -> None:
-        self.results: dict[str, Result] = {}
-        for document in application.workloads:
-            for rule in rules_for(document.object):
-                self.enter(document.object, rule, Answer(Outcome.NOT_RUN, ""))
+    def __init__(self, application: Application, plan: Plan) -> None:
+        self.plan = plan
+        self._results: dict[str, Result] = {}
+        self._ports: defaultdict[Key, dict[Key | None, Answer]] = defaultdict(dict)
+        self._first_rules: set[str] = set()
+        for manifest in (document.object for document in application.workloads):
+            self._first_rules.add(plan.id_of(manifest, plan.rules_for(manifest)[0]))
+            for rule in plan.rules_for(manifest):
+                self._put(manifest, rule, _NOT_RUN)
+        for service in plan.services:
+            self._put(service, rules.SELECTS, _NOT_RUN)
+            has_pods = any(rules.READY in plan.rules_for(w) for w in plan.workloads_of(service))
+            idle = rules.untried("it selects no pod that keeps running")
+            self._put(service, rules.PORTS_ANSWER, _NOT_RUN if has_pods else idle)
         for obj in application.of_unknown_kinds:
-            self.enter(obj, rules.READY, rules.untried(f"podproof cannot check a {obj['kind']}"))
+            answer = rules.untried(f"podproof cannot check a {obj['kind']}", "environment")
+            self._put(obj, rules.READY, answer)
 
-    def enter(self, manifest: Object, rule: Rule, answer: Answer) -> Result:
-        name = f"check/{manifest['kind'].lower()}/{name_of(manifest)}/{rule.id}"
-        result = self.results[name] = replace(rule, id=name).result(answer.outcome, answer.words)
-        result.workload, result.fix = title_of(manifest), answer.fix
+    def selected(self) -> tuple[list[Result], int]:
+        """Returns the results that -k selects, and how many it leaves out.
+
+        A workload's bad start is kept if it is why a selected rule was not tried.
+        """
+        chosen = {name for name in self._results if self.plan.selects(name)}
+        untried = {
+            r.workload
+            for name, r in self._results.items()
+            if name in chosen and r.outcome is Outcome.UNSUPPORTED
+        }
+        results = [
+            result
+            for name, result in self._results.items()
+            if name in chosen
+            or (
+                name in self._first_rules
+                and result.workload in untried
+                and result.outcome is not Outcome.PASSED
+            )
+        ]
+        return results, len(self._results) - len(results)
+
+    def enter(
+        self, manifest: Object, rule: Rule, answer: Answer, *, behind: Object | None = None
+    ) -> Result | None:
+        """Ignores a rule that does not apply. A Service gets its workloads' worst answer."""
+        if rule is rules.KNOWN_FIELDS:
+            return self._put(manifest, rule, answer)
+        if not (earlier := self._results.get(self.plan.id_of(manifest, rule))):
+            return None
+        if rule is rules.PORTS_ANSWER:
+            answers = self._ports[key_of(manifest)]
+            answers[key_of(behind) if behind else None] = answer
+            answer = min(answers.values(), key=_severity)
+        elif rule in _NEED_NO_IMAGE and earlier.outcome is Outcome.FAILED:
+            return earlier
+        return self._put(manifest, rule, answer)
+
+    def rule_out(self, workload: Object, answer: Answer) -> None:
+        """Gives that answer for whatever needs the workload to run, or has no answer yet."""
+        applicable = self.plan.rules_for(workload)
+        for rule in applicable:
+            earlier = self._results[self.plan.id_of(workload, rule)]
+            if rule not in _NEED_NO_IMAGE or earlier.outcome is Outcome.NOT_RUN:
+                self._put(workload, rule, answer)
+        for service in self.plan.services_of(workload) if rules.READY in applicable else ():
+            self.enter(service, rules.PORTS_ANSWER, replace(answer, obstacle=""), behind=workload)
+
+    def record(self, cluster: Cluster, findings: Sequence[Finding]) -> None:
+        """Gathers the evidence at once, since logs go with their pod."""
+        withheld = evidence.learn_secrets(cluster) if findings else ""
+        for finding in findings:
+            if result := self.enter(finding.workload.manifest, finding.rule, finding.answer):
+                _add_evidence(result, cluster, finding, withheld)
+
+    def _put(self, manifest: Object, rule: Rule, answer: Answer) -> Result:
+        name = self.plan.id_of(manifest, rule)
+        result = self._results[name] = replace(rule, id=name).result(answer.outcome, answer.words)
+        result.workload = self.plan.title_of(manifest)
+        result.fix, result.obstacle = answer.fix, answer.obstacle
         return result
 
-    def rule_out(self, manifest: Object, why: str) -> None:
-        for rule in rules_for(manifest):
-            self.enter(manifest, rule, rules.untried(why))
 
-    def recorder(self, cluster: Cluster, installer: Installer) -> Record:
-        def record(workload: Workload, rule: Rule, answer: Answer, pods: Sequence[History]) -> None:
-            if answer.outcome is Outcome.FAILED:
-                answer = _excused(answer, rule, workload, installer, pods) or answer
-            _add_evidence(self.enter(workload.manifest, rule, answer), cluster, pods)
-
-        return record
+def _severity(answer: Answer) -> tuple[int, bool, bool]:
+    """A workload with nothing to judge does not hide that another answered."""
+    is_harmless = answer.outcome is Outcome.UNSUPPORTED and not answer.obstacle
+    return not answer.is_failed, not answer.obstacle, is_harmless
 
 
-def _excused(
-    answer: Answer, rule: Rule, workload: Workload, installer: Installer, pods: Sequence[History]
-) -> Answer | None:
-    latest = [history[-1].pod for history in pods]
-    for pod in latest:
-        if cause := disruption_of(pod):
-            return rules.unknown(f"{answer.words}; but {cause}", "run the check again")
-    has_run = any(phase_of(pod) != "Pending" for pod in latest)
-    missed = installer.missed_by(workload.manifest, has_run=has_run)
-    if missed and rule in (rules.READY, rules.FINISHES, rules.NO_RESTARTS):
-        words = f"{answer.words}; but {missed[0]}, which it may need, was left out"
-        return rules.unknown(words, "check it on a cluster that can take that too")
-    return None
-
-
-def _add_evidence(result: Result, cluster: Cluster, histories: Sequence[History]) -> None:
-    """At once, since logs go with their pod."""
-    result.nodes = releases.nodes_that_ran(cluster, histories)
-    telling = sorted(histories, key=lambda history: is_serving(history[-1]))[:_MOST_PODS]
-    uids = {uid_of(history[-1].pod) for history in telling}
-    evidence.add_timelines(result, cluster, uids)
+def _add_evidence(result: Result, cluster: Cluster, finding: Finding, withheld: str) -> None:
+    result.nodes = releases.nodes_that_ran(cluster, finding.pods)
+    telling = sorted(finding.pods, key=lambda history: is_serving(history[-1]))[:_MOST_PODS]
+    now, uids = driver_of(cluster).now(), {uid_of(history[-1].pod) for history in telling}
+    events = [e for e in finding.events if e["involvedObject"].get("uid") in uids]
+    result.pods = [record_of(history, now, events) for history in telling]
     result.seconds = max((pod.seconds for pod in result.pods), default=0)
     if result.outcome in (Outcome.FAILED, Outcome.ERROR):
-        shown = [str(cluster.timeline(history[-1].pod)) for history in telling[:1]]
-        result.message = "\n\n".join([" ".join(result.message.split()), *shown])
-        evidence.add_events_and_logs(result, cluster, uids)
+        shown = [str(Timeline(history, [], events)) for history in telling[:1]]
+        parts = (" ".join(result.message.split()), *shown, withheld)
+        result.message = "\n\n".join(filter(None, parts))
+        result.events = list(map(describe_event, events))
+        for record, history in zip(result.pods, telling, strict=True):
+            evidence.add_logs(record, history[-1].pod, cluster)

@@ -3,45 +3,50 @@
 If a workload fails and may have needed one, the failure says nothing about the application.
 """
 
-from podproof.check.application import template_of, title_of
-from podproof.check.borrowing import account_of
+from podproof.check.access import Access, account_of
+from podproof.check.application import group_of, is_custom, template_of, title_of
 from podproof.check.confinement import claims_in, has_annotation
-from podproof.kube.objects import Object, dig, entries_in, name_of
+from podproof.check.references import FILLED_BY_A_CONTROLLER
+from podproof.kube.objects import Object, dig, name_of
 
-_BEFORE_A_START = (
-    *("ConfigMap", "Secret", "ServiceAccount"),
-    *("PersistentVolume", "RuntimeClass", "StorageClass"),
-    *("Certificate", "ExternalSecret", "SealedSecret"),
-)
-"""The kinds that a pod may need before a container can run. The last three make Secrets."""
-_ONCE_RUNNING = ("CustomResourceDefinition", "Service")
 _CLOUD_ROLE = r"amazonaws\.com/|iam\.gke\.io/|azure\.workload\.identity/|role|identity"
-_FILLED_BY_A_CONTROLLER = r"secret|cert|inject|replicat|reflect"
-"""Such an annotation has a controller make a Secret, or put data into the object."""
+_CALLED_BY_NAME = ("APIService", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 
 
 def left_out_for(
-    account: str, left_out: list[Object], support: list[Object], *, has_run: bool
+    workload: Object, left_out: list[Object], access: Access, *, has_run: bool
 ) -> list[str]:
-    """For a workload whose pods run as that account."""
-    bindings = [obj for obj in support if any(s.get("name") == account for s in accounts_in(obj))]
-    roles = [(dig(b, "roleRef", "kind"), dig(b, "roleRef", "name")) for b in bindings]
-    return [
-        title_of(obj)
-        for obj in left_out
-        if obj in bindings
-        or (obj["kind"], name_of(obj)) in roles
-        or obj["kind"] in (_ONCE_RUNNING if has_run else _BEFORE_A_START)
-    ]
+    grants, spec = list(access.grants_of(workload)), repr(template_of(workload)["spec"])
+
+    def is_needed_to_start(obj: Object) -> bool:
+        if obj["kind"] in ("PersistentVolume", "StorageClass"):
+            return bool(claims_in(workload)) or "persistentVolumeClaim" in spec
+        is_a_source = obj["kind"] in ("ConfigMap", "Secret", "ServiceAccount", "RuntimeClass")
+        return (is_a_source or is_custom(obj)) and repr(name_of(obj)) in spec
+
+    def is_needed_once_running(obj: Object) -> bool:
+        if obj["kind"] == "CustomResourceDefinition":
+            plural, _, group = name_of(obj).partition(".")
+            return access.allows(workload, group, plural, ())
+        if obj["kind"] in _CALLED_BY_NAME:
+            plural = f"{obj['kind'].lower()}s"
+            return access.allows(workload, group_of(obj), plural, ("update", "patch"))
+        return obj["kind"] == "Service" or obj in grants
+
+    return list(
+        map(title_of, filter(is_needed_once_running if has_run else is_needed_to_start, left_out))
+    )
 
 
 def dropped_from(workload: Object, support: list[Object], *, has_run: bool) -> list[str]:
     """What the objects lost in order to stay inside the namespace."""
+    spec = repr(template_of(workload)["spec"])
     missed = [
         f"an annotation of {title_of(obj)}"
         for obj in support
-        if obj["kind"] in ("ConfigMap", "Secret", "Service")
-        and has_annotation(obj, _FILLED_BY_A_CONTROLLER)
+        if obj["kind"] in ("ConfigMap", "Secret")
+        and repr(name_of(obj)) in spec
+        and has_annotation(obj, FILLED_BY_A_CONTROLLER)
     ]
     if not has_run:
         return missed
@@ -58,8 +63,3 @@ def dropped_from(workload: Object, support: list[Object], *, has_run: bool) -> l
     ):
         missed.append("the data of an existing volume")
     return missed
-
-
-def accounts_in(binding: Object) -> list[Object]:
-    subjects = binding.get("subjects") if binding["kind"].endswith("RoleBinding") else None
-    return [subject for subject in entries_in(subjects) if subject.get("kind") == "ServiceAccount"]

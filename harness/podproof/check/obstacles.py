@@ -1,6 +1,8 @@
 """Why a pod is not Ready, and what is likely to fix that."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from podproof.check.rules import Answer, broken, unknown
 from podproof.cluster.timeline.stalls import disruption_of, stall_of
@@ -11,17 +13,30 @@ from podproof.kube.pods import container_statuses, init_containers, is_sidecar, 
 BE_PATIENT = "if it is only slow, raise --wait"
 MAKE_ROOM = "check it where there is more room, or lower its requests"
 
+FEW_SECONDS = 10
+_TWO_RETRIES = 30
+"""The kubelet tries a failed pull or a crashed container again after 10 s, and then after 20."""
+
 _IMAGE = "check the image's name, tag and pull secret; give kind a local image with --load-image"
 _BY_WAITING_REASON = {
-    **dict.fromkeys(("ErrImagePull", "ImagePullBackOff", "InvalidImageName"), _IMAGE),
-    "ErrImageNeverPull": _IMAGE,
-    "CreateContainerConfigError": "add what it names to the manifests, or correct the setting",
-    "CreateContainerError": "correct the container's command, mounts or security context",
+    **dict.fromkeys(("ErrImagePull", "ImagePullBackOff"), (_IMAGE, _TWO_RETRIES)),
+    **dict.fromkeys(("ErrImageNeverPull", "InvalidImageName"), (_IMAGE, FEW_SECONDS)),
+    "CreateContainerConfigError": (
+        "add what it names to the manifests, or correct the setting",
+        FEW_SECONDS,
+    ),
+    "CreateContainerError": (
+        "correct the container's command, mounts or security context",
+        _TWO_RETRIES,
+    ),
 }
 _BY_EVENT = {
     "FailedMount": "add the volume's ConfigMap, Secret or claim to the manifests",
     "FailedCreatePodSandBox": "correct the pod's security context or runtime class",
 }
+_NOT_FOUND = re.compile(r'"[^"]+" not found|references non-existent')
+_NEEDS_MORE_NODES = re.compile("anti-affinity|topology spread|free ports")
+_PROBE_CANNOT_RUN = re.compile("executable file not found|strconv.Atoi")
 
 
 def obstacle_of(pod: Object, events: Sequence[Object]) -> Answer:
@@ -37,12 +52,13 @@ def obstacle_of(pod: Object, events: Sequence[Object]) -> Answer:
     if stall := stall_of(pod, own):
         last = next((e for e in reversed(own) if e.get("reason") in _BY_EVENT), None)
         if last and stall[0] == "creating":
-            return broken(last["message"], _BY_EVENT[last["reason"]])
+            final_after = FEW_SECONDS if _NOT_FOUND.search(last["message"]) else None
+            return broken(last["message"], _BY_EVENT[last["reason"]], final_after=final_after)
         return unknown(stall[1], BE_PATIENT)
     for gate in pod["spec"].get("readinessGates", ()):
         if not condition_is_true(pod, gate["conditionType"]):
             words = f"nothing here sets its readiness gate {gate['conditionType']}"
-            return unknown(words, "check it without that gate")
+            return unknown(words, "check it without that gate", final_after=_TWO_RETRIES)
     cause = dig(pod, "status", "message") or f"it is {dig(pod, 'status', 'phase')}"
     return broken(f"pod {name_of(pod)} is not Ready: {cause}", "see its events")
 
@@ -58,10 +74,12 @@ def crash_of(name: str, status: ContainerStatus, events: Sequence[Object]) -> An
     if any(event.get("reason") == "FailedPostStartHook" for event in told):
         return broken(f"the postStart hook of {name} failed", "make the hook exit 0")
     if ending.get("reason") == "OOMKilled":
-        return broken(f"{name} ran out of memory", "raise its memory limit")
+        return broken(f"{name} ran out of memory", "raise its memory limit", is_certain=True)
     if ending.get("reason") == "StartError" or ending["exitCode"] in (126, 127):
         words = f"{name} could not run its program (exit code {ending['exitCode']})"
-        return broken(words, "correct its command, or add the program to its image")
+        return broken(
+            words, "correct its command, or add the program to its image", is_certain=True
+        )
     if ending["exitCode"] == 0:
         fix = "keep its program in the foreground, or make it a Job or an init container"
         return broken(f"{name} exited with code 0, where it should keep running", fix)
@@ -91,34 +109,41 @@ def _unscheduled(pod: Object, events: Sequence[Object]) -> Answer:
         return unknown(f"its node is still on the way: {cause}", BE_PATIENT)
     if "Insufficient " in cause or "Too many pods" in cause:
         return unknown(f"no node has room for it: {cause}", MAKE_ROOM)
+    if _NEEDS_MORE_NODES.search(cause):
+        fix = "check it on a cluster with more nodes or zones; for kind, give --kind-config"
+        return unknown(f"there are too few nodes for it: {cause}", fix)
     fix = "loosen its placement, or check on a cluster that has such nodes"
     if "persistentvolumeclaim" in cause.lower():
         fix = "add its claim to the manifests, with a storage class that this cluster has"
-    return broken(f"no node takes it: {cause}", fix)
+    final_after = FEW_SECONDS if _NOT_FOUND.search(cause) else None
+    return broken(f"no node takes it: {cause}", fix, final_after=final_after)
 
 
 def _of_container(
     name: str, status: ContainerStatus, is_init: bool, events: Sequence[Object]
 ) -> Answer | None:
     waiting = dig(status, "state", "waiting", default={})
-    if fix := _BY_WAITING_REASON.get(waiting.get("reason")):
-        return broken(f"{name} cannot start: {waiting.get('message') or waiting['reason']}", fix)
+    if waiting.get("reason") in _BY_WAITING_REASON:
+        fix, final_after = _BY_WAITING_REASON[waiting["reason"]]
+        words = f"{name} cannot start: {waiting.get('message') or waiting['reason']}"
+        return broken(words, fix, final_after=final_after)
     if is_init and dig(status, "state", "terminated", "exitCode") == 0:
         return None
     if crash := crash_of(name, status, events):
-        return crash
+        return replace(crash, final_after=FEW_SECONDS if crash.is_certain else _TWO_RETRIES)
     if "running" not in status.get("state", {}):
         return None
     if is_init:
         fix = f"add what it waits for, or make it a sidecar if it never ends; {BE_PATIENT}"
         return broken(f"the init container {name} is still running", fix)
     probe = "readiness" if status.get("started") else "startup"
-    told = _about(name, events)
+    complaint = _last_complaint(_about(name, events), probe)
+    words = f"{name} runs, but does not pass its {probe} probe{complaint}"
+    if _PROBE_CANNOT_RUN.search(complaint):
+        fix = f"have the {probe} probe name a program or a port that the container has"
+        return broken(words, fix, is_certain=True, final_after=FEW_SECONDS)
     fix = f"point the {probe} probe at what the container serves, or add what it depends on"
-    return broken(
-        f"{name} runs, but does not pass its {probe} probe{_last_complaint(told, probe)}",
-        f"{fix}; {BE_PATIENT}",
-    )
+    return broken(words, f"{fix}; {BE_PATIENT}")
 
 
 def _last_complaint(events: Sequence[Object], probe: str) -> str:

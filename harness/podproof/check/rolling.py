@@ -1,9 +1,9 @@
-"""Judges a rolling restart by the fewest pods that were Ready at any one time."""
+"""Judges a workload's strategy, and a rolling restart by the fewest pods that were Ready."""
 
 import math
 from collections.abc import Sequence
 
-from podproof.check.rules import Answer, broken, held
+from podproof.check.rules import Answer, broken, held, risky
 from podproof.check.workload import History, Workload, is_serving
 from podproof.kube.objects import Object, dig, uid_of
 from podproof.kube.pods import regular_containers
@@ -24,9 +24,41 @@ def promised(workload: Workload) -> int:
         return 0
     limits = strategy.get("rollingUpdate", {})
     rounded = math.floor if workload.latest["kind"] == "Deployment" else math.ceil
-    surge = math.ceil(_share(limits.get("maxSurge", 0), wanted))
-    unavailable = rounded(_share(limits.get("maxUnavailable", 1), wanted))
+    surge = math.ceil(share_of(limits.get("maxSurge", 0), wanted))
+    unavailable = rounded(share_of(limits.get("maxUnavailable", 1), wanted))
     return max(0, wanted - max(unavailable, 0 if surge else 1))
+
+
+def surges(workload: Workload) -> bool:
+    """Whether a rollout keeps a pod Ready even if there is only one."""
+    rolls = workload.latest["kind"] == "Deployment"
+    return rolls and promised(workload) > 0
+
+
+def keeps_it_up(workload: Workload) -> Answer:
+    strategy, wanted, kind = _strategy(workload), workload.wanted, workload.latest["kind"]
+    if why := why_it_does_not_roll(workload):
+        return held(why)
+    if strategy["type"] == "Recreate":
+        return risky(
+            "its strategy is Recreate, so every rollout takes it down",
+            "use RollingUpdate, unless the old and the new version must never run together",
+        )
+    limit = dig(strategy, "rollingUpdate", "maxUnavailable", default=1)
+    if kind == "DaemonSet" and limit != "100%":  # How many pods it has depends on the cluster.
+        return held(f"its maxUnavailable is {limit}")
+    if least := promised(workload):
+        return held(f"its strategy keeps at least {least} of {wanted} pods Ready")
+    if wanted > 1 or kind == "DaemonSet":
+        return broken(
+            f"its maxUnavailable is {limit}, so a rollout takes all of its pods away together",
+            "lower maxUnavailable so that some pods stay: to 1, or to 0 with maxSurge: 1",
+        )
+    surge = ", or set maxUnavailable: 0 and maxSurge: 1" if kind == "Deployment" else ""
+    return risky(
+        "it has one replica, which a rollout stops before the new one is Ready",
+        f"run two replicas or more{surge}",
+    )
 
 
 def fewest_ready(pods: Sequence[History], since: int) -> int:
@@ -61,5 +93,5 @@ def _strategy(workload: Workload) -> Object:
     return dict(spec.get("strategy") or spec["updateStrategy"])
 
 
-def _share(amount: int | str, whole: int) -> float:
+def share_of(amount: int | str, whole: int) -> float:
     return int(amount.removesuffix("%")) * whole / 100 if isinstance(amount, str) else amount

@@ -1,41 +1,73 @@
-"""What `podproof check` asks of a workload, and the ways in which it can answer."""
+"""What `podproof check` asks of an application, and the ways in which it can answer."""
 
 from dataclasses import dataclass
 
-from podproof.verdict.results import Outcome
+from podproof.verdict.results import Obstacle, Outcome
 from podproof.verdict.rule import Rule
 
-_DOCS = "https://kubernetes.io/docs/concepts/workloads"
+_DOCS = "https://kubernetes.io/docs"
+_LIFECYCLE = f"{_DOCS}/concepts/workloads/pods/pod-lifecycle/"
+_SERVICES = f"{_DOCS}/concepts/services-networking/service/#defining-a-service"
 
 
-READY = Rule(
-    "check", "ready", "Every pod becomes Ready, and stays so.", f"{_DOCS}/pods/pod-lifecycle/"
-)
-NO_RESTARTS = Rule(
-    "check",
+def _rule(name: str, text: str, source: str) -> Rule:
+    return Rule("check", name, text, source)
+
+
+READY = _rule("ready", "Every pod becomes Ready, and stays so.", _LIFECYCLE)
+NO_RESTARTS = _rule(
     "no-restarts",
     "No container fails or is restarted on the way.",
-    f"{_DOCS}/pods/pod-lifecycle/#container-restarts",
+    f"{_LIFECYCLE}#container-restarts",
 )
-FINISHES = Rule("check", "finishes", "The Job completes.", f"{_DOCS}/controllers/job/")
-STOPS = Rule(
-    "check",
+FINISHES = _rule("finishes", "The Job completes.", f"{_DOCS}/concepts/workloads/controllers/job/")
+STOPS = _rule(
     "stops-on-sigterm",
     "Each container stops on SIGTERM before the grace period ends.",
-    f"{_DOCS}/pods/pod-lifecycle/#pod-termination",
+    f"{_LIFECYCLE}#pod-termination",
 )
-SIDECARS = Rule(
-    "check",
+STOPS_CLEANLY = _rule(
+    "stops-cleanly",
+    "When a pod is stopped, its preStop hooks succeed, and each container exits with 0 or 143.",
+    f"{_LIFECYCLE}#pod-termination",
+)
+SIDECARS = _rule(
     "sidecars-outlive",
     "Sidecars outlive the containers that they serve.",
-    f"{_DOCS}/pods/sidecar-containers/",
+    f"{_DOCS}/concepts/workloads/pods/sidecar-containers/",
 )
-ROLLS = Rule(
-    "check",
+ROLLS = _rule(
     "rolling-restart",
     "A rolling restart ends, and keeps as many pods Ready as its strategy promises.",
-    f"{_DOCS}/management/#updating-your-application-without-an-outage",
+    f"{_DOCS}/concepts/workloads/management/#updating-your-application-without-an-outage",
 )
+STAYS_UP = _rule(
+    "rollout-keeps-it-up",
+    "A rollout never takes all the pods behind a Service away at once.",
+    f"{_DOCS}/concepts/workloads/controllers/deployment/#strategy",
+)
+DRAINS = _rule(
+    "can-be-drained",
+    "With every pod Ready, an eviction is allowed.",
+    f"{_DOCS}/tasks/run-application/configure-pdb/",
+)
+KEEPS_REQUESTS = _rule(
+    "no-lost-requests",
+    "No request to a Service is lost during a rolling restart or an eviction.",
+    f"{_DOCS}/tutorials/services/pods-and-endpoint-termination-flow/",
+)
+HAS_A_PROBE = _rule(
+    "has-readiness-probe",
+    "A pod that takes requests has a readiness probe.",
+    f"{_LIFECYCLE}#container-probes",
+)
+KNOWN_FIELDS = _rule(
+    "known-fields",
+    "The API server knows every field of the manifest.",
+    f"{_DOCS}/reference/using-api/api-concepts/#field-validation",
+)
+SELECTS = _rule("selects-pods", "The Service's selector matches a pod.", _SERVICES)
+PORTS_ANSWER = _rule("ports-answer", "Each of the Service's target ports answers.", _SERVICES)
 
 
 @dataclass(frozen=True)
@@ -43,19 +75,39 @@ class Answer:
     outcome: Outcome
     words: str
     fix: str = ""
+    obstacle: Obstacle = ""
+    """Set if a rule that was not tried must leave the check without a verdict."""
+    is_certain: bool = False
+    """Whether the cause lies in the workload itself, so that nothing around it can excuse it."""
+    final_after: int | None = None
+    """The seconds for which a pod must stay like this before a longer wait is pointless."""
+
+    @property
+    def is_passed(self) -> bool:
+        return self.outcome is Outcome.PASSED
+
+    @property
+    def is_failed(self) -> bool:
+        return self.outcome is Outcome.FAILED
 
 
 def held(words: str) -> Answer:
     return Answer(Outcome.PASSED, words)
 
 
-def broken(words: str, fix: str) -> Answer:
-    return Answer(Outcome.FAILED, words, fix)
+def broken(
+    words: str, fix: str, *, is_certain: bool = False, final_after: int | None = None
+) -> Answer:
+    return Answer(Outcome.FAILED, words, fix, is_certain=is_certain, final_after=final_after)
 
 
-def unknown(words: str, fix: str = "") -> Answer:
-    return Answer(Outcome.ERROR, words, fix)
+def risky(words: str, fix: str) -> Answer:
+    return Answer(Outcome.WARNING, words, fix)
 
 
-def untried(words: str) -> Answer:
-    return Answer(Outcome.UNSUPPORTED, words)
+def unknown(words: str, fix: str = "", *, final_after: int | None = None) -> Answer:
+    return Answer(Outcome.ERROR, words, fix, final_after=final_after)
+
+
+def untried(words: str, obstacle: Obstacle = "") -> Answer:
+    return Answer(Outcome.UNSUPPORTED, words, obstacle=obstacle)

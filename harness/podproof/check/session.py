@@ -1,25 +1,33 @@
 """One run of `podproof check`: the application on a backend, and the results."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
 from podproof.backends.backend import Say
+from podproof.backends.fake import FakeCluster, contain_refusals
 from podproof.backends.real.connection.housekeeping import for_housekeeping
 from podproof.backends.real.namespaces.neighbours import Neighbours
-from podproof.check import rules
+from podproof.check import excuses, namespaces, nodes, rules
 from podproof.check.application import Application, title_of
 from podproof.check.borrowing import Borrowing
+from podproof.check.calls import Caller, FakeCaller
 from podproof.check.examination import Examination
 from podproof.check.installing import Installer
 from podproof.check.ledger import Ledger
 from podproof.check.obstacles import MAKE_ROOM
-from podproof.check.workload import Workload, rules_for
+from podproof.check.plan import Plan
+from podproof.check.rules import Answer
+from podproof.check.services import Selectors
+from podproof.check.site import Site
+from podproof.check.traffic_pod import CannotSend, TrafficPod
 from podproof.cluster import Cluster, driver_of
 from podproof.cluster.manifests import Document
-from podproof.errors import Inconclusive
+from podproof.cluster.profile.shaping import Profile
+from podproof.errors import Inconclusive, UsageError
 from podproof.kube.errors import ApiError, NotSimulated
-from podproof.kube.objects import Object, dig, name_of, without
+from podproof.kube.objects import Object, dig, name_of, namespace_of, without
 from podproof.reporting import outputs
 from podproof.settings import Options
 from podproof.verdict.acceptance import Acceptance
@@ -27,7 +35,6 @@ from podproof.verdict.blame import blame_for
 from podproof.verdict.results import Outcome, Report
 from podproof.verdict.session import Session
 
-_GUESSES = ("Assumed", "NotSimulated", "FailedScheduling")
 _LONGEST_NAME_OF_A_JOB = 63
 
 
@@ -35,21 +42,31 @@ class Check:
     def __init__(
         self,
         application: Application,
+        plan: Plan,
         options: Options,
         acceptance: Acceptance,
         wait: int,
         say: Say,
     ) -> None:
         self._application, self._options, self._acceptance = application, options, acceptance
-        self._wait, self._say = wait, say
-        self._session, self._ledger = Session("check", options, say), Ledger(application)
+        self._plan, self._wait, self._say = plan, wait, say
+        self._is_fake, self._is_shared = options.backend == "fake", options.backend == "existing"
+        most = nodes.MOST_ON_THE_FAKE if self._is_fake else nodes.MOST_ON_KIND
+        self._session = Session("check", options, say, min(nodes.needed_by(application), most))
+        self._ledger = Ledger(application, plan)
+        results, deselected = self._ledger.selected()
+        if deselected and not results:
+            raise UsageError("-k selects no result; an id is check/KIND/NAME/RULE")
 
     def run(self, images: Sequence[str]) -> Report:
         def work(stack: ExitStack) -> None:
-            if self._options.backend == "fake":
-                self._on_the_fake()
-            else:
+            if self._is_fake:
+                self._on_the_fake(self._application.workloads)
+                return
+            try:
                 self._on_a_real_cluster(stack, images)
+            except ApiError as error:
+                raise Inconclusive(f"a request failed: {error}") from None
 
         def on_interrupt() -> None:
             outputs.write_so_far(self._report(), self._options)
@@ -60,71 +77,170 @@ class Check:
             self._session.problems.append("every workload was left out")
         return self._report()
 
+    def _on_the_fake(self, documents: Sequence[Document]) -> None:
+        """A refusal that names no pod stops the whole cluster, so then each half is tried alone."""
+        try:
+            with self._session.backend.cluster(None) as base, ExitStack() as stack:
+                assert isinstance(base, FakeCluster)
+                contain_refusals(base)
+                nodes.prepare(base, self._application)
+                clusters = self._under_their_own_names(base, stack)
+                self._examine(clusters, documents, FakeCaller(base), stack)
+            return
+        except NotSimulated as refusal:
+            why = str(refusal)
+        if len(documents) == 1:
+            self._ledger.rule_out(documents[0].object, excuses.on_the_fake(why))
+        else:
+            self._on_the_fake(documents[: len(documents) // 2])
+            self._on_the_fake(documents[len(documents) // 2 :])
+
     def _on_a_real_cluster(self, stack: ExitStack, images: Sequence[str]) -> None:
-        cluster = stack.enter_context(self._session.backend.cluster(None))
-        for_housekeeping(driver_of(cluster).http)  # The pods are judged, and not these writes.
+        if self._is_shared:
+            self._on_a_shared_cluster(stack.enter_context(ExitStack()))
+            return
+        base = self._open_a_namespace(stack)
         for image in images:
             self._say(f"loading {image}")
-            cluster.load_image(image)
+            base.load_image(image)
+        if not self._options.kind_config:
+            nodes.prepare(base, self._application)
+        caller = self._start_a_caller(base)
+        if self._options.keep_cluster:
+            clusters = self._in_fresh_namespaces(self._namespaces_with_workloads(), stack)
+        else:
+            clusters = self._under_their_own_names(base, stack)
+        self._examine(clusters, self._application.workloads, caller, stack)
+
+    def _on_a_shared_cluster(self, stack: ExitStack) -> None:
+        """A borrowed namespace serves one of the application's at a time."""
+        names = self._namespaces_with_workloads()
+        size = len(self._session.backend.findings.borrowed) or len(names)
+        for batch in (names[start : start + size] for start in range(0, len(names), size)):
+            stack.close()
+            clusters = self._in_fresh_namespaces(batch, stack)
+            caller = self._start_a_caller(clusters[batch[0]])
+            own = [d for d in self._application.workloads if namespace_of(d.object) in batch]
+            self._examine(clusters, own, caller, stack)
+
+    def _open_a_namespace(self, stack: ExitStack) -> Cluster:
+        cluster = stack.enter_context(self._session.backend.cluster(None))
+        for_housekeeping(driver_of(cluster).http)  # The pods are judged, and not these writes.
+        return cluster
+
+    def _under_their_own_names(self, base: Cluster, stack: ExitStack) -> dict[str, Cluster]:
+        return {
+            name: namespaces.under_its_own_name(name, self._application, base, stack)
+            for name in self._application.namespaces
+        }
+
+    def _in_fresh_namespaces(self, names: list[str], stack: ExitStack) -> dict[str, Cluster]:
+        clusters = {name: self._open_a_namespace(stack) for name in names}
+        if not self._session.backend.findings.borrowed:
+            for name, cluster in clusters.items():
+                namespaces.enforce_pod_security(name, self._application, cluster)
+        return clusters
+
+    def _namespaces_with_workloads(self) -> list[str]:
+        used = {namespace_of(document.object) for document in self._application.workloads}
+        for name in (name for name in self._application.namespaces if name not in used):
+            self._application.note(f"left out namespace {name}: it has no workload")
+        return [name for name in self._application.namespaces if name in used]
+
+    def _start_a_caller(self, cluster: Cluster) -> Caller | Answer:
+        """On kind it also tells when the cluster's DNS works, which an application may count on."""
+        if self._is_shared and not self._plan.needs_traffic:
+            return rules.untried("no traffic was sent")
+        if json.loads(driver_of(cluster).http.read("/version")).get("compiler") == "podproof":
+            return rules.untried("a served fake carries no traffic; use --backend kind")
+        pod = TrafficPod(cluster, len(self._plan.services))
         try:
-            self._examine(cluster, self._application.workloads, self._say)
-        except ApiError as error:
-            raise Inconclusive(f"a request failed: {error}") from None
+            pod.start(Profile.of(self._options).placed(self._session.backend.findings.placement))
+        except CannotSend as problem:
+            advice = "--workload-image and --config can adapt it to the cluster"
+            return rules.untried(f"the traffic pod did not start: {problem}; {advice}", "policy")
+        if not self._is_shared and not pod.await_dns():
+            self._application.note("the cluster's DNS did not answer when the workloads started")
+        return pod
 
-    def _on_the_fake(self) -> None:
-        """Each workload gets a cluster of its own, so that one refusal does not stop the rest."""
-        for document in self._application.workloads:
-            with self._session.backend.cluster(None) as cluster:
-                try:
-                    self._examine(cluster, [document], lambda _: None)
-                    guess = _guess_in(cluster)
-                except NotSimulated as refusal:
-                    guess = str(refusal)
-            if guess:
-                self._ledger.rule_out(document.object, guess)
-
-    def _examine(self, cluster: Cluster, documents: Sequence[Document], say: Say) -> None:
-        borrowing, application = None, self._application
-        if self._session.backend.findings.borrowed:
-            client = driver_of(cluster).http.client
-            neighbours = Neighbours(client, cluster.namespace, self._session.id)
-            borrowing = Borrowing(
-                cluster, application, neighbours, dig(self._options.pod, "metadata", "labels")
-            )
-        is_shared = self._options.backend == "existing"
-        installer = Installer(cluster, application, is_shared=is_shared, borrowing=borrowing)
+    def _examine(
+        self,
+        clusters: Mapping[str, Cluster],
+        documents: Sequence[Document],
+        caller: Caller | Answer,
+        stack: ExitStack,
+    ) -> None:
+        application, ledger = self._application, self._ledger
+        installer = Installer(
+            application, clusters, is_shared=self._is_shared, borrowings=self._borrowings(clusters)
+        )
         installer.install_support()
-        record = self._ledger.recorder(cluster, installer)
-        started = [w for d in documents if (w := _start(d, installer, self._ledger))]
-        Examination(cluster, self._wait, record, say).run(started)
+        selectors = Selectors(application, installer.access)
+        for service in self._plan.services:
+            ledger.enter(service, rules.SELECTS, selectors.judge(service))
+        sets = {name_of(d.object) for d in documents if d.object["kind"] == "ReplicaSet"}
+        sites = {name: Site(cluster, sets) for name, cluster in clusters.items()}
+        for name, site in sites.items():
+            stack.callback(site.close)
+            for policy in installer.stored(name, "NetworkPolicy"):
+                if isinstance(caller, TrafficPod):
+                    caller.pass_through(site.cluster, policy)
+        for document in documents:
+            if stored := _create(document, installer, ledger):
+                sites[namespace_of(document.object)].follow(document.object, stored)
+        for manifest, words in installer.unknown_fields:
+            fix = "correct the field's spelling or its indentation, or remove it"
+            ledger.enter(manifest, rules.KNOWN_FIELDS, rules.risky(words, fix))
+        say = (lambda _: None) if self._is_fake else self._say
+        Examination(
+            sites, installer, ledger, caller, is_fake=self._is_fake, wait=self._wait, say=say
+        ).run()
+
+    def _borrowings(self, clusters: Mapping[str, Cluster]) -> dict[str, Borrowing]:
+        if not self._session.backend.findings.borrowed:
+            return {}
+        return {
+            name: Borrowing(
+                cluster,
+                self._application.in_namespace(name),
+                Neighbours(driver_of(cluster).http.client, cluster.namespace, self._session.id),
+                dig(self._options.pod, "metadata", "labels"),
+            )
+            for name, cluster in clusters.items()
+        }
 
     def _report(self) -> Report:
-        results = list(self._ledger.results.values())
+        results, deselected = self._ledger.selected()
         for result in (result for result in results if result.outcome is not Outcome.NOT_RUN):
             kubelets = [node.kubelet for node in result.nodes if node.kubelet]
             self._acceptance.settle(result, kubelets or [self._session.versions()["server"]])
-        return replace(self._session.report(results), notes=self._application.notes)
+        report = self._session.report(results)
+        return replace(report, notes=self._application.notes, deselected=deselected)
 
 
-def _start(document: Document, installer: Installer, ledger: Ledger) -> Workload | None:
+def _create(document: Document, installer: Installer, ledger: Ledger) -> Object | None:
+    """Returns None if the workload cannot run here, and then the ledger has the reason."""
     manifest = document.object
     if why := installer.why_unsupported(manifest):
-        ledger.rule_out(manifest, f"{title_of(manifest)}: {why}")
+        ledger.rule_out(manifest, rules.untried(f"{title_of(manifest)}: {why}", "environment"))
         return None
     try:
         if manifest["kind"] == "CronJob":
             installer.validate(document)
-        return Workload(manifest, installer.create(replace(document, object=as_run_once(manifest))))
+        return installer.create(replace(document, object=as_run_once(manifest)), manifest)
     except ApiError as error:
+        if error.code == 501:
+            ledger.rule_out(manifest, excuses.on_the_fake(error.message))
+            return None
         if (blame := blame_for(error)).obstacle != "policy":
             raise
         # The application is under test here, and the policy would refuse its install too.
-        ledger.rule_out(manifest, f"{title_of(manifest)} did not start")
+        ledger.rule_out(manifest, rules.untried(f"{title_of(manifest)} did not start"))
         if "exceeded quota" in blame.reason:
             refusal = rules.unknown(blame.reason, MAKE_ROOM)
         else:
             refusal = rules.broken(blame.reason, "meet the policy that it quotes")
-        ledger.enter(manifest, rules_for(manifest)[0], refusal)
+        ledger.enter(manifest, ledger.plan.rules_for(manifest)[0], refusal)
         return None
 
 
@@ -136,14 +252,8 @@ def as_run_once(manifest: Object) -> Object:
         # As the controller does. A namespace or an owner named there would lead somewhere else.
         copied = {key: dig(template, "metadata", key) for key in ("labels", "annotations")}
         metadata = {key: value for key, value in copied.items() if value} | {"name": name}
+        metadata["namespace"] = namespace_of(manifest)
         manifest = template | {"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata}
     if manifest["kind"] == "Job":
         return manifest | {"spec": without(manifest["spec"], "ttlSecondsAfterFinished")}
     return manifest
-
-
-def _guess_in(cluster: Cluster) -> str:
-    for event in cluster.events():
-        if event.get("reason") in _GUESSES:
-            return f"on the fake, {event['message']}; check it with --backend kind"
-    return ""

@@ -1,16 +1,18 @@
-"""Judges how a workload's pods start, and whether a Job finishes."""
+"""Judges how a workload's pods start, and whether a Job finishes, from its own events."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from podproof.check.obstacles import (
     BE_PATIENT,
+    FEW_SECONDS,
     MAKE_ROOM,
     crash_of,
     obstacle_of,
     stopped_by_a_probe,
 )
-from podproof.check.rules import Answer, broken, held, unknown, untried
+from podproof.check.rules import Answer, broken, held, risky, unknown, untried
 from podproof.check.workload import (
     History,
     Workload,
@@ -27,7 +29,13 @@ from podproof.kube.objects import (
     name_of,
     uid_of,
 )
-from podproof.kube.pods import container_statuses, is_finished, phase_of, regular_containers
+from podproof.kube.pods import (
+    container_statuses,
+    is_finished,
+    phase_of,
+    regular_containers,
+    sidecars,
+)
 from podproof.kube.times import SECOND
 
 AS_A_SIDECAR = "move {} to initContainers, with restartPolicy: Always, which makes it a sidecar"
@@ -36,14 +44,30 @@ AS_A_SIDECAR = "move {} to initContainers, with restartPolicy: Always, which mak
 def readiness(workload: Workload, pods: Sequence[History], events: Sequence[Object]) -> Answer:
     ready = sum(is_serving(history[-1]) for history in pods)
     if not workload.wanted:
-        return untried("it asks for no pod here")
+        return untried("it asks for no pod here", "environment")
     if has_completed(workload, pods):
-        return untried("it is a pod that runs to completion; make it a Job to check that")
+        return untried(
+            "it is a pod that runs to completion; make it a Job to check that", "environment"
+        )
     if ready >= workload.wanted:
         slowest = max(_seconds_to_ready(h) for h in pods if is_serving(h[-1]))
         return held(f"{ready} of {workload.wanted} Ready, the slowest after {slowest:.0f} s")
     cause = why_not_ready(workload, pods, events)
     return replace(cause, words=f"{ready} of {workload.wanted} pods are Ready: {cause.words}")
+
+
+def start_of(workload: Workload, events: Sequence[Object]) -> Answer:
+    return (completion if workload.is_job else readiness)(workload, workload.pods.all, events)
+
+
+def has_a_probe(workload: Workload) -> Answer:
+    containers = regular_containers(workload.pod) + sidecars(workload.pod)
+    if any(spec.get("readinessProbe") for spec in containers):
+        return held("it has one")
+    return risky(
+        "no container has a readiness probe, so a pod gets requests whether or not it can answer",
+        "add a readinessProbe for the port that it serves",
+    )
 
 
 def has_completed(workload: Workload, pods: Sequence[History]) -> bool:
@@ -56,20 +80,22 @@ def why_not_ready(workload: Workload, pods: Sequence[History], events: Sequence[
         if not (is_serving(last) or last.removed):
             return obstacle_of(last.pod, events)
     for event in reversed(events):
-        subject = event["involvedObject"]["name"]
-        is_its = name_of(workload.latest) in (subject, subject.rpartition("-")[0])
-        if is_its and event.get("reason") == "FailedCreate":
+        if event.get("reason") == "FailedCreate":
             if "exceeded quota" in event["message"]:
                 return unknown(f"its pods do not fit a quota: {event['message']}", MAKE_ROOM)
             fix = "add what the message names to the manifests, or meet the policy that it quotes"
-            return broken(f"its pods are refused: {event['message']}", fix)
+            words = f"its pods are refused: {event['message']}"
+            return broken(words, fix, final_after=FEW_SECONDS)
     return unknown("its controller has not made them all", BE_PATIENT)
 
 
 def restarts(pods: Sequence[History], events: Sequence[Object]) -> Answer | None:
     """None if there were none."""
+    by_uid = defaultdict(list)
+    for event in events:
+        by_uid[event["involvedObject"].get("uid")].append(event)
     for pod in (_before_deletion(history) for history in pods):
-        own = [event for event in events if event["involvedObject"].get("uid") == uid_of(pod)]
+        own = by_uid[uid_of(pod)]
         regular = [spec["name"] for spec in regular_containers(pod)]
         for name, status in container_statuses(pod).items():
             code = dig(status, "state", "terminated", "exitCode")

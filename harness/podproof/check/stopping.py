@@ -12,6 +12,7 @@ from podproof.kube.pods import container_statuses, regular_containers, sidecars
 from podproof.kube.times import second_of
 
 _KILLED = 137
+_CLEAN = (0, 143)
 _CLEARLY_APART = 2
 """Stamps that differ by one second may be a millisecond apart."""
 _HANDLE_IT = (
@@ -60,6 +61,33 @@ def on_sigterm(history: History, grace: int, events: Sequence[Object]) -> Answer
     if _has_hook(late[0]):
         fix = f"the preStop hook counts against the grace period, so shorten it; or, {fix}"
     return broken(f"{words}, at the end of the grace period of {grace} s", fix)
+
+
+def cleanly(history: History, events: Sequence[Object]) -> Answer:
+    pod, exits = history[-1].pod, _exits(history[-1].pod)
+    if name := failed_hook(pod, events):
+        return broken(
+            f"the preStop hook of {name} failed",
+            "make the hook exit 0: the image must have its program, and it must not end the "
+            "container itself. `preStop: {sleep: {seconds: 5}}` waits with no program",
+            is_certain=True,
+        )
+    stopped = regular_containers(pod) + sidecars(pod) if is_deleting(pod) else sidecars(pod)
+    codes = {spec["name"]: exits[spec["name"]][1] for spec in stopped if spec["name"] in exits}
+    if unclean := [name for name, code in codes.items() if code not in _CLEAN]:
+        return broken(
+            "; ".join(f"{name} exited with code {codes[name]} as it stopped" for name in unclean),
+            f"have {unclean[0]} finish its work on SIGTERM and exit with code 0; its log may say "
+            "what went wrong",
+        )
+    return held(", ".join(f"{name} exited with code {code}" for name, code in codes.items()))
+
+
+def failed_hook(pod: Object, events: Sequence[Object]) -> str:
+    """Returns the name of a container whose preStop hook failed, if there is one."""
+    lag = ServerLag(pod, events)
+    names = (spec["name"] for spec in regular_containers(pod) + sidecars(pod))
+    return next((name for name in names if lag.event("FailedPreStopHook", name)), "")
 
 
 def sidecars_outlive(history: History) -> Answer:

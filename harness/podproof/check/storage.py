@@ -1,4 +1,4 @@
-"""Keeps an application's claims off other people's volumes.
+"""Keeps an application's claims off other people's volumes, and from waiting for one in vain.
 
 Kubernetes binds a new claim to any free volume of its class before it provisions one. That volume
 may hold somebody's data, and may be deleted with the claim. So a claim is created only if it will
@@ -16,10 +16,14 @@ from podproof.kube.errors import tolerating
 from podproof.kube.objects import Object, clone, dig, entries_in, name_of
 from podproof.kube.resources import PERSISTENT_VOLUMES, STORAGE_CLASSES, Resource
 
+_OF_KIND = "rancher.io/local-path"
+
 
 class Storage:
-    def __init__(self, client: Client, namespace: str) -> None:
-        self._client, self._namespace = client, namespace
+    """`is_shared` says that other people use the cluster."""
+
+    def __init__(self, client: Client, namespace: str, *, is_shared: bool) -> None:
+        self._client, self._namespace, self._is_shared = client, namespace, is_shared
 
     def why_not(self, claim: Object) -> str:
         """Why this claim, or template for claims, must not be created. Empty if it may be."""
@@ -33,6 +37,8 @@ class Storage:
         wanted = volumes.default_class(self._classes)
         if volumes.names_a_class(claim):
             wanted = volumes.class_of(claim)
+        if not self._is_shared:
+            return "" if self._volumes else self._why_none_is_made(claim, wanted)
         for volume in self._volumes:
             holder = dig(volume, "spec", "claimRef")
             is_free = not holder and volumes.class_of(volume) == wanted
@@ -41,6 +47,16 @@ class Storage:
                 return f"it could be bound to the existing volume {name_of(volume)}"
         if any(name_of(c) == wanted and c.get("reclaimPolicy") == "Retain" for c in self._classes):
             return f"the storage class {wanted} would keep its volume after the check"
+        return ""
+
+    def _why_none_is_made(self, claim: Object, wanted: str | None) -> str:
+        """A throwaway cluster lacks the storage of the one that the manifests were written for."""
+        makers = (c.get("provisioner") for c in self._classes or () if name_of(c) == wanted)
+        if _OF_KIND not in makers:
+            return f"nothing here makes volumes of {f'class {wanted}' if wanted else 'no class'}"
+        modes = dig(claim, "spec", "accessModes")
+        if isinstance(modes, list) and ("ReadWriteMany" in modes or "ReadOnlyMany" in modes):
+            return "nothing here makes volumes that several nodes can mount"
         return ""
 
     @cached_property

@@ -1,11 +1,9 @@
 """One workload: what its manifest says, and which pods are its own."""
 
-from podproof.check import rules
 from podproof.check.application import template_of
 from podproof.cluster.timeline.moments import Version
-from podproof.kube.objects import Object, controller_of, dig, is_deleting, name_of, uid_of
+from podproof.kube.objects import Object, dig, is_deleting, name_of, uid_of
 from podproof.kube.pods import all_containers, is_finished, is_ready, regular_containers
-from podproof.verdict.rule import Rule
 
 History = list[Version]
 
@@ -16,26 +14,52 @@ _HELPERS = """
 LONGEST_ALLOWANCE = 900
 
 
-def rules_for(manifest: Object) -> list[Rule]:
-    pod = template_of(manifest)
-    inits = pod["spec"].get("initContainers")
-    has_sidecars = isinstance(inits, list) and any(dig(c, "restartPolicy") for c in inits)
-    if manifest["kind"] in ("Job", "CronJob"):
-        return [rules.FINISHES, rules.NO_RESTARTS] + [rules.STOPS, rules.SIDECARS] * has_sidecars
-    several = has_sidecars or len(regular_containers(pod)) > 1
-    rolls = manifest["kind"] in ("Deployment", "StatefulSet", "DaemonSet")
-    return (
-        [rules.READY, rules.NO_RESTARTS, rules.STOPS]
-        + [rules.SIDECARS] * several
-        + [rules.ROLLS] * rolls
-    )
+class Pods:
+    """The pods of one owner, which a watch keeps up to date from another thread."""
+
+    def __init__(self) -> None:
+        self.serving: dict[str, History] = {}
+        self.ever_serving: list[History] = []
+        """In the order in which they first became Ready."""
+        self.evicted: set[str] = set()
+        """The UIDs of those that podproof has evicted."""
+        self._histories: dict[str, History] = {}
+        self._unfinished: dict[str, History] = {}
+        self._have_served: set[str] = set()
+
+    @property
+    def all(self) -> list[History]:
+        """As they are now, without those that podproof has evicted."""
+        known = list(self._histories.items())
+        return [list(history) for uid, history in known if uid not in self.evicted]
+
+    @property
+    def unfinished(self) -> list[History]:
+        return list(self._unfinished.values())
+
+    @property
+    def uids(self) -> list[str]:
+        return list(self._histories)
+
+    def update(self, history: History) -> None:
+        uid = uid_of(history[-1].pod)
+        self._histories[uid] = self._unfinished[uid] = history
+        if history[-1].removed or is_finished(history[-1].pod):
+            del self._unfinished[uid]
+        if not is_serving(history[-1]):
+            self.serving.pop(uid, None)
+            return
+        self.serving[uid] = history
+        if uid not in self._have_served:
+            self._have_served.add(uid)
+            self.ever_serving.append(history)
 
 
 class Workload:
-    def __init__(self, manifest: Object, stored: Object) -> None:
-        self.manifest = manifest
+    def __init__(self, manifest: Object, stored: Object, pods: Pods) -> None:
+        self.manifest, self.pods = manifest, pods
         self.latest = stored
-        """As last read from the cluster. For a CronJob, its Job."""
+        """As last seen in the cluster. For a CronJob, its Job."""
         self.pod = template_of(stored)
         self.is_job = stored["kind"] == "Job"
 
@@ -63,13 +87,6 @@ class Workload:
     def seconds_to_prove_alive(self) -> int:
         probes = (spec.get("livenessProbe") for spec in all_containers(self.pod))
         return min(max(map(_seconds_to_fail, probes)), LONGEST_ALLOWANCE)
-
-    def owns(self, pod: Object) -> bool:
-        owner = controller_of(pod) or {}
-        if self.latest["kind"] == "Deployment":
-            stem = owner.get("name", "").rpartition("-")[0]
-            return owner.get("kind") == "ReplicaSet" and stem == name_of(self.latest)
-        return uid_of(self.latest) in (uid_of(pod), owner.get("uid"))
 
 
 def is_serving(version: Version) -> bool:

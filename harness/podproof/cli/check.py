@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from podproof.cli.output import conclude, say, show
@@ -10,7 +11,7 @@ from podproof.files import STANDARD_INPUT
 from podproof.reporting import outputs
 from podproof.reporting.redaction import publishable
 from podproof.runner import config_file
-from podproof.settings import FLAGS, GATE_FLAGS, Options, add_flags, count
+from podproof.settings import FLAGS, GATE_FLAGS, STRICT, Options, add_flags, count
 from podproof.verdict.acceptance import Acceptance
 from podproof.verdict.results import Outcome
 
@@ -27,15 +28,19 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--wait", type=count, default=_WAIT, metavar="SECONDS", help=meaning)
     meaning = "kind: copy this local image to the nodes first; repeatable"
     add("--load-image", action="append", default=[], metavar="IMAGE", help=meaning)
+    add("-k", default="", metavar="EXPR", help="only the results whose id matches, as in pytest")
+    add_flags(add, [replace(STRICT, help="fail on warnings too")])
     add_flags(add, (flag for flag in FLAGS if flag.name not in _OF_NO_USE))
     add_flags(add, (flag for flag in GATE_FLAGS if flag.name in _SHARED))
 
 
 def execute(arguments: argparse.Namespace) -> int:
     from podproof.check.application import read_application  # The client is slow to import.
+    from podproof.check.plan import Plan
     from podproof.check.session import Check
 
     stored = config_file.stored_for(arguments)
+    # The keys strict and k of a configuration are meant for `run`.
     options = Options.from_arguments(arguments, stored | {"strict": False})
     if not 0 < arguments.wait <= _LONGEST_WAIT:
         raise UsageError(f"--wait takes from 1 to {_LONGEST_WAIT} seconds")
@@ -45,11 +50,13 @@ def execute(arguments: argparse.Namespace) -> int:
     outputs.prepare(options)
     application = read_application([_source(text) for text in dict.fromkeys(arguments.paths)])
 
-    session = Check(application, options, acceptance, arguments.wait, say)
-    report = publishable(session.run(arguments.load_image))
-    for result in report.cases:
-        if result.outcome in (Outcome.FAILED, Outcome.ERROR):
-            show(f"\n{result.id}\n{result.details}")
+    session = Check(
+        application, Plan(application, arguments.k), options, acceptance, arguments.wait, say
+    )
+    report = session.run(arguments.load_image)
+    bad = [case for case in report.cases if case.outcome in (Outcome.FAILED, Outcome.ERROR)]
+    for result in publishable(replace(report, cases=bad)).cases:
+        show(f"\n{result.id}\n{result.details}")
     return conclude(report, options)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,10 @@ from podproof.kube.finding_secrets import learn_from
 from podproof.kube.objects import Object, dig
 
 _SUFFIXES = (".yaml", ".yml", ".json")
+_OF_TOOLS = ("Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization")
 _FIRST = ("Namespace", "CustomResourceDefinition", "ServiceAccount")
+_HELM_ACTION = re.compile(r"\{\{-? *(\.(Values|Release|Chart)\b|(if|include|with|range|define) )")
+_RENDER_THE_CHART = "render the chart with `helm template`"
 _VISIBLE = re.compile(r"\S")
 
 
@@ -33,13 +37,8 @@ def read_manifests(path: Path) -> list[Document]:
     """From a file, or from all in a folder and below it. What others depend on comes first."""
     files = [path]
     if path is not STANDARD_INPUT and path.is_dir():
-        files = [
-            file
-            for file in sorted(path.rglob("*"))
-            if file.suffix.lower() in _SUFFIXES
-            and file.is_file()
-            and not any(part.startswith(".") for part in file.relative_to(path).parts)
-        ]
+        # The file of a tool comes first, since it explains what is wrong with the others.
+        files = sorted(_files_in(path, set()), key=lambda file: file.name not in _OF_TOOLS)
     found = [manifest for file in files for manifest in _manifests(file)]
     if not found:
         raise UsageError(
@@ -50,14 +49,52 @@ def read_manifests(path: Path) -> list[Document]:
     return sorted(found, key=lambda manifest: rank.get(manifest.object["kind"], len(rank)))
 
 
+def _files_in(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """Follows links. One that leads nowhere is yielded too, so that reading it names the fault."""
+    if folder.resolve() in visited:
+        return
+    visited.add(folder.resolve())
+    try:
+        entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    except OSError as error:
+        raise UsageError(f"cannot read {folder}: {error.strerror}") from None
+    for entry in entries:
+        is_a_manifest = entry.suffix.lower() in _SUFFIXES or entry.name in _OF_TOOLS
+        if entry.is_dir():
+            yield from _files_in(entry, visited)
+        elif (is_a_manifest and entry.is_file()) or not entry.exists():
+            yield entry
+
+
 def _manifests(file: Path) -> Iterator[Document]:
     text = read_text(file)
-    with naming_the_line(file, text):
-        # kubectl ends the last line, which shows in a block of text.
-        values = _json_values(text) or list(go_yaml.documents(text.removesuffix("\n") + "\n"))
+    try:
+        with naming_the_line(file, text):
+            # kubectl ends the last line, which shows in a block of text.
+            values = _json_values(text) or list(go_yaml.documents(text.removesuffix("\n") + "\n"))
+    except UsageError as error:
+        if not _HELM_ACTION.search(text):
+            raise
+        raise UsageError(f"{error}; it looks like a template, so {_RENDER_THE_CHART}") from None
     for line, value in values:
+        if isinstance(value, dict):
+            _refuse_the_input_of_a_tool(file, value)
         if value is not None:
             yield from _unpacked(value, f"{file}, line {line}")
+
+
+def _refuse_the_input_of_a_tool(file: Path, value: Object) -> None:
+    folder, has_kind = shlex.quote(str(file.parent)), "kind" in value
+    if file.name == "Chart.yaml" and not has_kind:
+        raise UsageError(
+            f"{file} belongs to a Helm chart; render that with `helm template {folder}`"
+        )
+    if "values" in file.stem and not has_kind:
+        raise UsageError(f"{file} holds a Helm chart's values, so {_RENDER_THE_CHART}")
+    if str(value.get("apiVersion")).startswith("kustomize.config.k8s.io/") or (
+        file.name in _OF_TOOLS and "metadata" not in value
+    ):
+        raise UsageError(f"{file} is for kustomize; render it with `kubectl kustomize {folder}`")
 
 
 def _json_values(text: str) -> list[tuple[int, Any]]:

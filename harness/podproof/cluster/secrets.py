@@ -53,7 +53,7 @@ class NamespaceSecrets:
         unknown = {
             container["name"]: use.name
             for container in containers
-            for use in _uses(pod, container, "secret")
+            for use in uses_of(pod, container, "secret")
             if not self._is_known(use)
         }
         # An init container often writes a Secret into a file for the others.
@@ -102,10 +102,10 @@ def uses_a_secret(pods: Sequence[Object]) -> bool:
 
 
 def _names_used(pods: Sequence[Object], kind: str) -> set[str]:
-    return {use.name for pod in pods for c in every_container(pod) for use in _uses(pod, c, kind)}
+    return {use.name for pod in pods for c in every_container(pod) for use in uses_of(pod, c, kind)}
 
 
-def _uses(pod: Object, container: Any, kind: str) -> Iterator[Use]:
+def uses_of(pod: Object, container: Any, kind: str) -> Iterator[Use]:
     """`kind` is `secret` or `configMap`, as the fields of a pod spell it."""
     references = [dig(entry, "valueFrom", f"{kind}KeyRef") for entry in container.get("env") or ()]
     references += [dig(entry, f"{kind}Ref") for entry in container.get("envFrom") or ()]

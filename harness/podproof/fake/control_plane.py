@@ -41,6 +41,11 @@ class Simulation:
             raise ValueError(f"name one of the pod's running containers: {choices}")
         running[name].end(exit_code, reason)
 
+    def accepts(self, pod_uid: str, port: int) -> bool:
+        """Whether the pod would accept a connection from another pod."""
+        running = self._streaming.running_in(pod_uid).values()
+        return any(instance.ports.is_open_to_others(port) for instance in running)
+
     def kubelet_of(self, node: str) -> Kubelet:
         if node not in self._kubelets:
             raise ValueError(

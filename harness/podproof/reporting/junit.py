@@ -50,6 +50,8 @@ def _test_case(result: Result) -> Element:
         ).text = details
     elif result.outcome is Outcome.FLAKY:
         SubElement(element, "system-out").text = f"flaky: passed only on a retry\n\n{details}"
+    elif result.outcome is Outcome.WARNING:
+        SubElement(element, "system-out").text = f"warning: {result.headline}\n\n{details}"
     return element
 
 

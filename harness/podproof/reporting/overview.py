@@ -122,6 +122,7 @@ def _groups(report: Report) -> Iterator[Group]:
     known = [case for case in failed if case.known_bugs]
     yield Group("Failures from known bugs", those(Outcome.FAILED, known), "bad")
     yield Group("Errors, which leave no verdict", those(Outcome.ERROR), "warn")
+    yield Group("Warnings, which fail only with --strict", those(Outcome.WARNING), "warn")
     accepted = [case for case in report.cases if case.is_accepted_bug]
     yield Group(
         "Known bugs that do not fail the run", those(Outcome.KNOWN_FAILURE, accepted), "warn"

@@ -4,7 +4,7 @@ Nothing is redacted here. The secrets that the evidence may hold are added to th
 """
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from podproof.cluster import Cluster, driver_of, observer_of, secrets_of
@@ -12,10 +12,10 @@ from podproof.cluster.profile.shaping import PROBES
 from podproof.cluster.secrets import uses_a_secret
 from podproof.cluster.timeline.describe import describe_event
 from podproof.cluster.timeline.moments import Version
-from podproof.cluster.timeline.record import record_of
+from podproof.cluster.timeline.record import PodRecord, record_of
 from podproof.kube.errors import ApiError
 from podproof.kube.finding_secrets import learn_output
-from podproof.kube.objects import Object, dig, name_of, uid_of
+from podproof.kube.objects import Object, dig, name_of
 from podproof.kube.pods import all_containers, container_statuses
 from podproof.kube.resources import PODS
 from podproof.verdict.results import Result
@@ -28,10 +28,9 @@ _OUTPUT_IN_AN_EVENT = re.compile(
 _REASONS_WITH_OUTPUT = ("PostStartHookError", "RunContainerError")
 
 
-def add_timelines(result: Result, cluster: Cluster, uids: Container[str] | None = None) -> None:
+def add_timelines(result: Result, cluster: Cluster) -> None:
     now, events = driver_of(cluster).now(), []
     histories = observer_of(cluster).journal.histories()
-    histories = [h for h in histories if uids is None or uid_of(h[0].pod) in uids]
     if any(_has_hooks_or_probes(history[0].pod) for history in histories):
         with _whatever_goes_wrong():
             events = cluster.events()
@@ -70,19 +69,15 @@ def with_names(text: str, cluster: Cluster | None) -> str:
     return text
 
 
-def add_events_and_logs(
-    result: Result, cluster: Cluster, uids: Container[str] | None = None
-) -> None:
+def add_events_and_logs(result: Result, cluster: Cluster) -> None:
     """Call this after all other evidence is gathered, since it also learns the secrets in that."""
     with _whatever_goes_wrong():
-        events = (
-            e for e in cluster.events() if uids is None or e["involvedObject"].get("uid") in uids
-        )
-        result.events = list(map(describe_event, events))
+        result.events = list(map(describe_event, cluster.events()))
     note = learn_secrets(cluster)
     result.message = "\n\n".join(filter(None, (result.message, note)))
     with _whatever_goes_wrong():
-        _add_logs(result, cluster)
+        for pod in result.pods[-_MOST_PODS_WITH_LOGS:]:
+            add_logs(pod, observer_of(cluster).journal.history(pod.name)[-1].pod, cluster)
 
 
 def surroundings(cluster: Cluster | None, already_said: str) -> str:
@@ -128,23 +123,22 @@ def _output_of(cluster: Cluster, history: list[Version], container: str) -> Iter
     yield _log_of(cluster, name_of(pod), container)
 
 
-def _add_logs(result: Result, cluster: Cluster) -> None:
-    for pod in result.pods[-_MOST_PODS_WITH_LOGS:]:
-        history = observer_of(cluster).journal.history(pod.name)
-        unknown = secrets_of(cluster).unknown_to(history[-1].pod)
-        for container in pod.containers:
-            if not any(moment.name == f"{container.name} started" for moment in pod.timeline):
-                continue
-            if container.name in unknown:
-                container.log = _withheld(container.name, unknown[container.name])
-                continue
-            log = _log_of(cluster, pod.name, container.name)
-            earlier = container.restarts and _log_of(
-                cluster, pod.name, container.name, previous="true"
-            )
-            if earlier and earlier != log:
-                log = f"{earlier.rstrip()}\n--- restarted ---\n{log}"
-            container.log = log
+def add_logs(record: PodRecord, pod: Object, cluster: Cluster) -> None:
+    """The cluster's secrets must have been learned, or a log that needs them is withheld."""
+    unknown = secrets_of(cluster).unknown_to(pod)
+    for container in record.containers:
+        if not any(moment.name == f"{container.name} started" for moment in record.timeline):
+            continue
+        if container.name in unknown:
+            container.log = _withheld(container.name, unknown[container.name])
+            continue
+        log = _log_of(cluster, record.name, container.name)
+        earlier = container.restarts and _log_of(
+            cluster, record.name, container.name, previous="true"
+        )
+        if earlier and earlier != log:
+            log = f"{earlier.rstrip()}\n--- restarted ---\n{log}"
+        container.log = log
 
 
 def _log_of(cluster: Cluster, pod: str, container: str, **query: str) -> str:

@@ -25,6 +25,8 @@ class Acceptance:
         result.known_reason = known_failures.reason_for(self._entries, result.id, *versions)
         result.known_bugs = list(bugs)
         result.bugs = list(map(str, bugs))
+        if result.outcome is Outcome.WARNING and (self._options.strict or result.known_reason):
+            result.outcome = Outcome.FAILED
         if not (result.outcome is Outcome.FAILED or result.is_undecided):
             return
         if result.basis == "observed" and not self._binds_what_is_observed(result):

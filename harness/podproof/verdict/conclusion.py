@@ -64,13 +64,15 @@ def _status_and_reason(report: Report) -> tuple[int, str]:
         return NO_VERDICT, "no case ran"
     if gap := next(coverage.gaps_in(report), ""):
         return NO_VERDICT, gap
-    if not any(counts[outcome] for outcome in HELD):
+    if not any(counts[outcome] for outcome in (*HELD, Outcome.WARNING)):
         return NO_VERDICT, f"no case passed: {tally}"
     return CONFORMS, tally
 
 
 def _tally(report: Report, counts: Counter[Outcome]) -> str:
     words = {outcome: outcome.words for outcome in Outcome}
+    if counts[Outcome.WARNING] > 1:
+        words[Outcome.WARNING] = "warnings"
     prefix = ""
     if scenarios := report.exploration:
         # Its results are rules and findings, which a reader would take for scenarios.

@@ -1,5 +1,6 @@
 """Whether enough was really tried for a pass to mean something."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -7,6 +8,7 @@ from podproof.verdict.results import RAN, Outcome, Report, Result
 
 _ACCEPT = "to accept that, pass --allow-unsupported"
 _MOST_NAMED = 3
+_FOR_THE_FAKE = re.compile(r" --(backend|seed)[= ]\S+")
 
 
 def gaps_in(report: Report) -> Iterator[str]:
@@ -16,7 +18,7 @@ def gaps_in(report: Report) -> Iterator[str]:
     if not report.allow_unsupported:
         yield from _cases_ruled_out([case for case in report.counted if case.command == "run"])
         if report.command == "check":
-            yield from _workloads_not_judged(report.cases)
+            yield from _workloads_not_judged(report)
 
 
 def _cases_ruled_out(cases: list[Result]) -> Iterator[str]:
@@ -32,14 +34,18 @@ def _cases_ruled_out(cases: list[Result]) -> Iterator[str]:
         )
 
 
-def _workloads_not_judged(results: list[Result]) -> Iterator[str]:
-    judged = {result.workload for result in results if result.outcome in RAN}
-    left = list(dict.fromkeys(r.workload for r in results if r.workload not in judged))
-    if left:
+def _workloads_not_judged(report: Report) -> Iterator[str]:
+    judged = {result.workload for result in report.cases if result.outcome in RAN}
+    gaps = (r for r in report.cases if r.obstacle or r.workload not in judged)
+    if left := list(dict.fromkeys(result.workload for result in gaps)):
         names = ", ".join(left[:_MOST_NAMED])
         if len(left) > _MOST_NAMED:
             names += f" and {len(left) - _MOST_NAMED} more"
-        yield f"podproof could not judge {names}; {_ACCEPT}"
+        advice = ""
+        if report.backend == "fake":
+            command = _FOR_THE_FAKE.sub("", report.command_line) or "podproof check PATH"
+            advice = f" on the fake; run `{command} --backend kind`"
+        yield f"podproof could not judge {names}{advice}; {_ACCEPT}"
 
 
 def _scenarios_not_judged(report: Report) -> Iterator[str]:

@@ -12,8 +12,11 @@ from podproof.upstream_bugs import rows_at
 from podproof.verdict.latency import Latency
 
 Command: TypeAlias = Literal["run", "check", "explore", "latency", "merge"]
-Obstacle: TypeAlias = Literal["", "policy", "rights", "namespace"]
-"""What kept a case from being judged, unless that was the version, the backend or a flag."""
+Obstacle: TypeAlias = Literal["", "policy", "rights", "namespace", "environment"]
+"""What kept a case from being judged, unless that was the version, the backend or a flag.
+
+`environment` is for a workload that `podproof check` cannot run on the backend.
+"""
 
 
 class Outcome(StrEnum):
@@ -23,6 +26,8 @@ class Outcome(StrEnum):
     ERROR = "error"
     """Something other than the rule broke, which says nothing about conformance."""
     NOT_RUN = "not_run"
+    WARNING = "warning"
+    """Something in an application is risky but may be intended, in a check without `--strict`."""
     FLAKY = "flaky"
     KNOWN_FAILURE = "known_failure"
     DIFFERS = "differs"
@@ -37,7 +42,7 @@ class Outcome(StrEnum):
 
 HELD = frozenset({Outcome.PASSED, Outcome.FLAKY})
 BROKE = frozenset({Outcome.FAILED, Outcome.KNOWN_FAILURE})
-RAN = HELD | BROKE | {Outcome.DIFFERS}
+RAN = HELD | BROKE | {Outcome.DIFFERS, Outcome.WARNING}
 RESERVED_SUITES = ("check", "explore")
 """The ids of those commands' results start with their names, so no suite may have one."""
 

@@ -19,18 +19,19 @@ COMMAND_LINE = ContextVar("command_line", default="")
 """As the user typed it. It is empty under plain pytest."""
 
 
-def backend_for(options: Options, run_id: str) -> Backend:
+def backend_for(options: Options, run_id: str, nodes: int = 1) -> Backend:
+    """`nodes` is for a cluster that podproof creates, unless the user has configured that."""
     if options.backend == "kind":
         from podproof.backends.real.kind.backend import KindBackend
 
-        return KindBackend(options, run_id)
+        return KindBackend(options, run_id, nodes)
     if options.backend == "existing":
         from podproof.backends.real.existing import ExistingBackend
 
         return ExistingBackend(options, run_id)
     from podproof.backends.fake import FakeBackend
 
-    return FakeBackend(options)
+    return FakeBackend(options, nodes)
 
 
 class Account:
@@ -63,9 +64,9 @@ class Account:
 
 
 class Session:
-    def __init__(self, command: Command, options: Options, say: Say) -> None:
+    def __init__(self, command: Command, options: Options, say: Say, nodes: int = 1) -> None:
         self.id = secrets.token_hex(4)
-        self.backend = backend_for(options, self.id)
+        self.backend = backend_for(options, self.id, nodes)
         self.problems: list[str] = []
         self._account, self._say = Account(command, options), say
         self._has_started = False

@@ -60,11 +60,13 @@ def install(cluster, read):
     """Returns the first workload as it was stored, or else why it was not started."""
 
     def install(*objects, borrows=True):
-        application, borrowing = read(*objects), None
+        application, borrowings = read(*objects), {}
         if borrows:
             neighbours = Neighbours(driver_of(cluster).http.client, cluster.namespace, "run")
-            borrowing = Borrowing(cluster, application, neighbours)
-        installer = Installer(cluster, application, is_shared=True, borrowing=borrowing)
+            borrowings = {"default": Borrowing(cluster, application, neighbours)}
+        installer = Installer(
+            application, {"default": cluster}, is_shared=True, borrowings=borrowings
+        )
         installer.install_support()
         workload = application.workloads[0]
         return installer.why_unsupported(workload.object) or installer.create(workload)
@@ -254,7 +256,7 @@ def test_a_privilege_is_found_wherever_it_stands(context, words):
         assert list(privileges_of(cron_job(template=job(template=template)))) == [words]
 
 
-SERVING = {"annotations": {"service.beta.openshift.io/serving-cert-secret-name": "tls"}}
+FILLED = {"annotations": {"replicator.v1.mittwald.de/replicate-from": "theirs/tls"}}
 TO_DEFAULT = {"subjects": [{"kind": "ServiceAccount", "name": "default"}]}
 VIEWER = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "viewer"}
 
@@ -264,11 +266,8 @@ VIEWER = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name"
     [
         ([pod("db", hostNetwork=True)], True, ["Pod db"]),
         ([pod("db", hostNetwork=True)], False, []),
-        (
-            [thing("Service", "a", metadata=SERVING, spec={"ports": [{"port": 1}]})],
-            False,
-            ["an annotation of Service a"],
-        ),
+        ([thing("Secret", "tls", metadata=FILLED)], False, ["an annotation of Secret tls"]),
+        ([thing("Secret", "other", metadata=FILLED)], False, []),
         (
             [thing("ServiceAccount", "default", metadata={"annotations": ROLE})],
             True,
@@ -287,9 +286,10 @@ VIEWER = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name"
 def test_what_podproof_withheld_is_not_blamed_on_the_application(
     cluster, read, others, has_run, missed
 ):
-    installer = Installer(cluster, read(pod("web"), *others), is_shared=True)
+    application = read(mounting(secret={"secretName": "tls"}), *others)
+    installer = Installer(application, {"default": cluster}, is_shared=True)
     installer.install_support()
-    assert installer.missed_by(pod("web"), has_run=has_run) == missed
+    assert installer.missed_by(application.workloads[0].object, has_run=has_run) == missed
 
 
 def test_a_malformed_claim_is_left_for_the_server_to_refuse(install):
@@ -328,7 +328,9 @@ def test_there_is_no_verdict_if_every_workload_is_left_out(tmp_path, capsys):
 def test_a_cron_jobs_template_cannot_name_another_namespace():
     manifest = cron_job()
     manifest["spec"]["jobTemplate"]["metadata"] = {"namespace": "theirs", "labels": {"a": "b"}}
-    assert as_run_once(manifest)["metadata"] == {"name": "cron-cron", "labels": {"a": "b"}}
+    manifest["metadata"]["namespace"] = "mine"
+    expected = {"name": "cron-cron", "namespace": "mine", "labels": {"a": "b"}}
+    assert as_run_once(manifest)["metadata"] == expected
 
 
 def test_the_command_leaves_an_earlier_stateful_sets_claim_alone(machine, existing, served):

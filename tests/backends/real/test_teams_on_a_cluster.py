@@ -2,9 +2,10 @@
 
 import signal
 
+import pytest
 import yaml
 
-from podproof.kube.resources import PODS
+from podproof.kube.resources import NAMESPACES, PODS
 from podproof_fixtures.controllers import deployment
 from podproof_fixtures.pods import container, pod
 from support.commands import cases_in, outcomes_in
@@ -56,6 +57,25 @@ def test_check_touches_nothing_outside_its_namespace(machine, existing, served, 
     as_found()
 
 
+@pytest.mark.parametrize("borrows", [False, True])
+def test_an_applications_namespaces_stay_apart(machine, existing, served, borrows):
+    def placed(namespace, obj):
+        return obj | {"metadata": obj["metadata"] | {"namespace": namespace}}
+
+    served.api.create(NAMESPACES, "", {"metadata": {"name": "team-a"}})
+    needy = pod("web", container(envFrom=[{"secretRef": {"name": "web"}}]))
+    write(machine, placed("shop", needy), placed("bank", needy), placed("bank", thing("Secret")))
+    flags = ["--namespace=team-a"] if borrows else []
+    run = machine.podproof("check", "app.yaml", *existing, *flags, "--report=out")
+
+    assert run.finish() == 1, run.output
+    outcomes = outcomes_in(machine.folder / "out")
+    assert outcomes["check/pod/web.shop/ready"] == "failed"
+    assert outcomes["check/pod/web.bank/ready"] == "passed"
+    assert served.names(PODS) == []
+    assert not {"shop", "bank"} & set(served.names(NAMESPACES))
+
+
 def test_an_evicted_pod_is_not_the_applications_fault(machine, existing, served):
     write(machine, pod("web", container(readinessProbe=NEVER)))
     run = machine.podproof("check", "app.yaml", *existing, "--wait=5", "--report=out")
@@ -79,7 +99,7 @@ def test_an_interrupted_check_cleans_up_and_gives_no_verdict(machine, existing, 
     run.send_signal(signal.SIGTERM)
 
     assert run.finish() == 3
-    assert set(outcomes_in(machine.folder / "out").values()) == {"not_run"}
+    assert outcomes_in(machine.folder / "out")["check/pod/web/ready"] == "not_run"
     as_found()
 
 

@@ -15,6 +15,7 @@ class Journal:
     def __init__(self, now: Callable[[], int]) -> None:
         self.has_dropped_pods = False
         self._now = now
+        self._follower: Callable[[list[Version]], None] | None = None
         self._by_uid: dict[str, list[Version]] = {}
         self._removed: deque[str] = deque()
 
@@ -25,11 +26,17 @@ class Journal:
         versions.append(Version(self._now(), pod, change == "DELETED"))
         if len(versions) > _REMEMBERED_VERSIONS:
             del versions[_REMEMBERED_VERSIONS // 2]
-        if change == "DELETED":
+        if self._follower:
+            self._follower(versions)
+        elif change == "DELETED":
             self._removed.append(uid_of(pod))
             if len(self._removed) > REMEMBERED_REMOVED_PODS:
                 self._by_uid.pop(self._removed.popleft(), None)
                 self.has_dropped_pods = True
+
+    def share_with(self, follower: Callable[[list[Version]], None]) -> None:
+        """From now on no pod is dropped, and each change hands over its pod's growing history."""
+        self._follower = follower
 
     def histories(self) -> list[list[Version]]:
         return [list(versions) for versions in list(self._by_uid.values()) if versions]

@@ -89,7 +89,7 @@ class Instance:
         )
         if user.uid is None and context_of(pod, spec).get("runAsNonRoot"):
             self._assume("the image's user is a number other than 0")
-        if held_back.is_of_a_set(pod):
+        if held_back.applies_to(pod, host.world):
             self._container.pass_refusals_to(self._give_up)
         self.started_at = self.finished_at = self._clock.now
         self.state: Object = {"running": {"startedAt": timestamp(self.started_at)}}

@@ -149,10 +149,10 @@ class Scheduler:
             if why := self._storage.obstacle(pod):
                 return f"0/{len(self._nodes.objects)} nodes are available: {why}."
             placement.refuse_unsimulated_constraints(pod)
-            if held_back.is_of_a_set(pod):
+            if held_back.applies_to(pod, self._world):
                 held_back.refuse_what_the_kubelet_would(pod)
         except NotSimulated as refusal:
-            if not held_back.is_of_a_set(pod):
+            if not held_back.applies_to(pod, self._world):
                 raise
             return held_back.in_words(refusal)
         return ""

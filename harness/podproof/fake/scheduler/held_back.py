@@ -3,10 +3,12 @@
 A chart's database or node agent nearly always needs something of a real node, and is seldom what
 a test is about. So this refusal is an event and a condition, which fail only a test that waits for
 the pod. For the same reason, a script of theirs that the shell refuses only ends its container.
+`podproof check` has every pod treated so, since it judges each workload by itself.
 """
 
 from collections.abc import Iterator
 
+from podproof.fake.simulation.world import World
 from podproof.kube.errors import NotSimulated
 from podproof.kube.objects import Object, controller_of, dig
 from podproof.kube.pods import all_containers
@@ -23,8 +25,9 @@ _VOLUMES = {
 }
 
 
-def is_of_a_set(pod: Object) -> bool:
-    return dig(controller_of(pod), "kind") in (DAEMON_SETS.kind, STATEFUL_SETS.kind)
+def applies_to(pod: Object, world: World) -> bool:
+    is_of_a_set = dig(controller_of(pod), "kind") in (DAEMON_SETS.kind, STATEFUL_SETS.kind)
+    return is_of_a_set or world.holds_back_every_pod
 
 
 def refuse_what_the_kubelet_would(pod: Object) -> None:

@@ -80,6 +80,9 @@ class Ports:
     def is_bound(self, port: int) -> bool:
         return port in self._listeners
 
+    def is_open_to_others(self, port: int) -> bool:
+        return port in self._listeners and not self._listeners[port].is_loopback
+
     def connect(
         self, port: int, request: str | None, peer: str, wake: Callable[[], None]
     ) -> Connection | None:

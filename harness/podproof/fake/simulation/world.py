@@ -41,6 +41,7 @@ class World:
     def __init__(self, seed: int | None = None, start: int = DEFAULT_START) -> None:
         self.rng = Random(seed or 0)
         self.slowness = 1.0
+        self.holds_back_every_pod = False
         self._varies = seed is not None
         self.clock = Clock(start, shuffle=self.rng if self._varies else None)
         self.server = ApiServer(lambda: self.clock.now, self.rng)

@@ -24,9 +24,10 @@ from podproof.files import read_text, read_yaml
 from podproof.settings import Options
 
 _POLL_SECONDS = 0.1
-_FOR_ONE_RUN = """\
-kind: Cluster
-apiVersion: kind.x-k8s.io/v1alpha4
+_STOCK = "kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n"
+_FOR_ONE_RUN = (
+    _STOCK
+    + """\
 kubeadmConfigPatches:
 - |
   kind: ClusterConfiguration
@@ -35,6 +36,7 @@ kubeadmConfigPatches:
     extraArgs: {leader-elect: "false", kube-api-qps: "100", kube-api-burst: "100"}
   scheduler: {extraArgs: {leader-elect: "false"}}
 """
+)
 """The data need not survive a power cut, and a lone controller manager has no rival to elect. On a
 busy machine it could lose its lease, and after a reboot it would first sit out its own. By
 default each controller may send 20 requests a second, which cases that run together use up.
@@ -44,8 +46,13 @@ The patch names no API version, so kind translates it for each release of kubead
 
 
 class KindBackend(RealBackend):
-    def __init__(self, options: Options, run_id: str) -> None:
-        self._config = _read_config(options.kind_config) if options.kind_config else ""
+    def __init__(self, options: Options, run_id: str, nodes: int = 1) -> None:
+        self._config = ""
+        if options.kind_config:
+            self._config = _read_config(options.kind_config)
+        elif nodes > 1:
+            self._config = _STOCK if options.keep_cluster else _FOR_ONE_RUN
+            self._config += "nodes:\n- role: control-plane\n" + "- role: worker\n" * (nodes - 1)
         if options.keep_cluster:
             # Named for what it was made from, so that only a run which asks for the same reuses it.
             recipe = f"{options.kind_image}\n{self._config}\n{state_folder()}".encode()

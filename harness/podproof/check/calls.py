@@ -1,0 +1,82 @@
+"""Repeated calls to a pod's port or to a Service, and the fake's way of making them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeAlias
+
+from podproof.backends.fake import FakeCluster, keep_connecting
+from podproof.check.services import Route
+from podproof.kube.objects import Object, uid_of
+
+Ending: TypeAlias = Literal["answered", "refused", "timed out", "dropped"]
+_PAUSE_ON_THE_FAKE = 0.2
+
+
+@dataclass(frozen=True)
+class Attempt:
+    began: float
+    """In seconds, on the caller's clock."""
+    ending: Ending
+
+    @property
+    def is_answered(self) -> bool:
+        return self.ending == "answered"
+
+
+@dataclass(eq=False)
+class Calls:
+    route: Route
+    attempts: list[Attempt] = field(default_factory=list)
+    first_answer: Attempt | None = None
+
+    def add(self, attempt: Attempt) -> None:
+        self.attempts.append(attempt)
+        if attempt.is_answered and not self.first_answer:
+            self.first_answer = attempt
+
+
+class Caller(Protocol):
+    def call_pod(self, pod: Object, route: Route) -> Calls:
+        """Keeps calling the route's target port on this pod, until `stop`."""
+
+    def call_service(self, route: Route) -> Calls | None:
+        """Returns None if nothing routes to a Service here."""
+
+    def stop(self, calls: Calls) -> None: ...
+
+    def poll(self) -> None:
+        """Passes on what was started and stopped, and collects the latest attempts."""
+
+    def now(self) -> float:
+        """Returns a time on the caller's clock that has just passed."""
+
+
+class FakeCaller:
+    """The fake carries no traffic, but it knows when a pod listens on a port."""
+
+    def __init__(self, cluster: FakeCluster) -> None:
+        self._cluster = cluster
+        self._stops: dict[Calls, Callable[[], None]] = {}
+
+    def call_pod(self, pod: Object, route: Route) -> Calls:
+        def report(accepts: bool) -> None:
+            calls.add(Attempt(self.now(), "answered" if accepts else "refused"))
+
+        calls = Calls(route)
+        self._stops[calls] = keep_connecting(
+            self._cluster, uid_of(pod), route.target, _PAUSE_ON_THE_FAKE, report
+        )
+        return calls
+
+    def call_service(self, route: Route) -> None:
+        return None
+
+    def stop(self, calls: Calls) -> None:
+        if calls in self._stops:
+            self._stops.pop(calls)()
+
+    def poll(self) -> None:
+        """The attempts arrive as virtual time passes."""
+
+    def now(self) -> float:
+        return self._cluster.now().timestamp()

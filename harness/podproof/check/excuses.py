@@ -1,0 +1,71 @@
+"""Decides whether a failure is the workload's own, or may come from where and how it was run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from podproof.check import references
+from podproof.check.installing import Installer
+from podproof.check.rules import Answer, unknown, untried
+from podproof.check.workload import Workload
+from podproof.cluster.timeline.stalls import disruption_of
+from podproof.kube import refusals
+from podproof.kube.objects import Object, condition, dig
+from podproof.kube.pods import node_of, phase_of
+
+
+def guess_in(events: Sequence[Object]) -> str:
+    """Says what the fake has assumed or refused, which makes a workload's behaviour a guess."""
+    for event in events:
+        message = event.get("message", "")
+        if event.get("reason") == "Assumed" or refusals.PREFIX in message:
+            return str(message)
+    return ""
+
+
+def unplaced(workload: Workload) -> str:
+    """Says why the fake's nodes take no pod of the workload, where real ones might."""
+    for pod in (history[-1].pod for history in workload.pods.all if not history[-1].removed):
+        if not node_of(pod):
+            return str(dig(condition(pod, "PodScheduled"), "message", default="no node takes it"))
+    return ""
+
+
+def on_the_fake(why: str) -> Answer:
+    return untried(f"on the fake, {why}; check it with --backend kind", "environment")
+
+
+def unless_disrupted(answer: Answer, workload: Workload) -> Answer:
+    if answer.is_failed:
+        for history in workload.pods.all:
+            if cause := disruption_of(history[-1].pod):
+                return unknown(f"{answer.words}; but {cause}", "run the check again")
+    return answer
+
+
+def for_a_start(
+    answer: Answer, workload: Workload, installer: Installer, guess: str, *, is_fake: bool
+) -> Answer:
+    """Takes the answer for how a workload started, and any guess that the fake made on the way."""
+    if answer.is_passed and not guess:
+        return answer
+    missing = references.missing_for(workload, installer.application, installer.access)
+    # A real cluster may supply what the manifests lack, so there the pod must have asked for it.
+    missing = [each for each in missing if guess or each.name in answer.words]
+    if fault := next((each.finding for each in missing if not each.maker), None):
+        return fault if guess else replace(fault, words=f"{answer.words}; {fault.words}")
+    if missing and missing[0].maker:
+        doubt = references.in_words(missing[0])
+        if installer.has_left_out(missing[0].maker) or installer.is_shared:
+            words = f"{answer.words}; but {doubt}, and could not do so here"
+            return unknown(words, f"{missing[0].finding.fix}, or check it where that works")
+        if is_fake:
+            return on_the_fake(f"no image runs, and {doubt}")
+        return replace(answer, fix=f"{doubt}, so see why it did not; or {answer.fix}")
+    if guess:
+        return on_the_fake(guess)
+    has_run = any(phase_of(history[-1].pod) != "Pending" for history in workload.pods.all)
+    if answer.is_failed and not answer.is_certain:
+        for missed in installer.missed_by(workload.manifest, has_run=has_run):
+            words = f"{answer.words}; but {missed}, which it may need, was left out"
+            return unknown(words, f"{answer.fix}; or check it on a cluster that can take that too")
+    return answer

@@ -1,0 +1,72 @@
+"""Gives a cluster that podproof creates the nodes that an application's pods need to spread."""
+
+from collections.abc import Iterator
+
+from podproof.backends.real.namespaces.neighbours import selects
+from podproof.check.application import Application, template_of
+from podproof.check.services import pod_labels
+from podproof.cluster import Cluster
+from podproof.cluster.profile.shaping import containers_of
+from podproof.kube.errors import tolerating
+from podproof.kube.objects import Object, dig, entries_in, labels_of, name_of
+
+MOST_ON_KIND = 8
+MOST_ON_THE_FAKE = 1000
+_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+
+
+def needed_by(application: Application) -> int:
+    workloads = [document.object for document in application.workloads]
+    return max((_needed_for(workload, workloads) for workload in workloads), default=1)
+
+
+def prepare(cluster: Cluster, application: Application) -> None:
+    """Makes each node a zone of its own, and lets pods onto kind's control-plane node."""
+    workloads = (document.object for document in application.workloads)
+    keys = {key for w in workloads for key in _topology_keys(w) if isinstance(key, str)}
+    if not keys and needed_by(application) == 1:
+        return
+    for node in cluster.list("Node"):
+        labels = dict.fromkeys(keys - labels_of(node).keys(), name_of(node))
+        taints = dig(node, "spec", "taints", default=())
+        kept = [taint for taint in taints if not taint["key"].startswith("node-role.")]
+        changes = {"spec": {"taints": kept}} if len(kept) < len(taints) else {}
+        with tolerating(422):  # The server will refuse the workload for the same key.
+            cluster.patch(node, changes | {"metadata": {"labels": labels}})
+
+
+def _needed_for(workload: Object, workloads: list[Object]) -> int:
+    spec = template_of(workload)["spec"]
+    terms = entries_in(dig(spec, "affinity", "podAntiAffinity", _REQUIRED))
+    avoided = [
+        other
+        for other in (workloads if terms else ())
+        if any(selects(term.get("labelSelector"), pod_labels(other)) for term in terms)
+    ]
+    ports = (p for container, _ in containers_of(spec) for p in entries_in(container.get("ports")))
+    if workload not in avoided and any(p.get("hostPort") or spec.get("hostNetwork") for p in ports):
+        avoided.append(workload)
+    domains = [constraint.get("minDomains") for constraint in _spreads(spec)]
+    count = sum(map(_pods_in_a_rollout, avoided)) + (workload not in avoided)
+    return max([count, *(least for least in domains if isinstance(least, int))])
+
+
+def _pods_in_a_rollout(workload: Object) -> int:
+    """A Deployment may wait for a new pod before it stops an old one."""
+    replicas = dig(workload, "spec", "replicas")
+    surges: bool = workload["kind"] == "Deployment"
+    return (replicas if isinstance(replicas, int) else 1) + surges
+
+
+def _spreads(spec: Object) -> list[Object]:
+    constraints = entries_in(spec.get("topologySpreadConstraints"))
+    return [each for each in constraints if each.get("whenUnsatisfiable") == "DoNotSchedule"]
+
+
+def _topology_keys(workload: Object) -> Iterator[object]:
+    spec = template_of(workload)["spec"]
+    for kind in ("podAffinity", "podAntiAffinity"):
+        yield from (
+            t.get("topologyKey") for t in entries_in(dig(spec, "affinity", kind, _REQUIRED))
+        )
+    yield from (constraint.get("topologyKey") for constraint in _spreads(spec))

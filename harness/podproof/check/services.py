@@ -1,0 +1,176 @@
+"""Works out which workloads a Service leads to, and judges its selector."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from podproof.check.access import Access
+from podproof.check.application import Application, is_custom, title_of
+from podproof.check.rules import Answer, broken, held, risky
+from podproof.cluster.profile.shaping import pod_in
+from podproof.kube.objects import Object, dig, name_of, namespace_of
+from podproof.kube.pods import regular_containers, sidecars
+
+_NAME_LABELS = ("statefulset.kubernetes.io/pod-name", "job-name", "batch.kubernetes.io/job-name")
+_INDEX_LABELS = ("apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index")
+_HASH_LABELS = ("pod-template-hash", "controller-revision-hash")
+ADDED_BY_CONTROLLERS = (*_NAME_LABELS, *_INDEX_LABELS, *_HASH_LABELS)
+_SCRAPED = re.compile("metrics|telemetry|prom|exporter")
+"""Prometheus calls each pod at such a port by itself, and not by way of the Service."""
+
+
+@dataclass(frozen=True)
+class Route:
+    """One TCP port of a Service, and the port of a workload's pods that it leads to."""
+
+    service: str
+    address: str
+    port: int
+    target: int
+    path: str
+    """That of the readiness probe, if this is a plain HTTP request to the target port."""
+    is_balanced: bool
+    """Whether the Service spreads requests over all of the workload's Ready pods."""
+
+
+class PodIndex:
+    def __init__(self, workloads: Iterable[Object]) -> None:
+        self._by_label: defaultdict[tuple[str, ...], list[Object]] = defaultdict(list)
+        for workload in workloads:
+            self._by_label[namespace_of(workload),].append(workload)
+            for key, value in pod_labels(workload).items():
+                self._by_label[namespace_of(workload), key, str(value)].append(workload)
+
+    def selected_by(self, service: Object, namespace: str = "") -> list[Object]:
+        """Returns the workloads that have, or can have, a pod that the Service selects."""
+        selector = selector_of(service).items()
+        namespace = namespace or namespace_of(service)
+        keys: list[tuple[str, ...]] = [(namespace,)]
+        keys += [(namespace, *label) for label in selector if label[0] not in ADDED_BY_CONTROLLERS]
+        fewest = min((self._by_label.get(key, []) for key in keys), key=len)
+        return [w for w in fewest if all(may_have_label(w, *label) for label in selector)]
+
+
+def selector_of(service: Object) -> dict[str, str]:
+    """Empty if the Service selects no pods, or if the server will refuse it."""
+    selector = dig(service, "spec", "selector")
+    if not isinstance(selector, dict) or dig(service, "spec", "type") == "ExternalName":
+        return {}
+    return {key: str(value) for key, value in selector.items()}
+
+
+def pod_labels(workload: Object) -> Object:
+    pod = pod_in(f"{workload['kind'].lower()}s", workload) or dig(workload, "spec", "template")
+    labels = dig(pod, "metadata", "labels")
+    return labels if isinstance(labels, dict) else {}
+
+
+def may_have_label(workload: Object, key: str, value: str) -> bool:
+    if key in _NAME_LABELS:
+        return value.startswith(name_of(workload))
+    return key in ADDED_BY_CONTROLLERS or pod_labels(workload).get(key) == value
+
+
+def routes_to(pod: Object, service: Object) -> Iterator[Route]:
+    """Takes a pod template and a Service as the server stored them."""
+    spec = service["spec"]
+    is_balanced = not (
+        spec["clusterIP"] == "None"
+        or spec.get("publishNotReadyAddresses")
+        or spec.get("internalTrafficPolicy") == "Local"
+        or any(key in ADDED_BY_CONTROLLERS for key in spec["selector"])
+    )
+    for port in spec.get("ports", ()):
+        if port["protocol"] == "TCP" and (target := _number_of(port["targetPort"], pod)):
+            yield Route(
+                name_of(service),
+                spec["clusterIP"],
+                port["port"],
+                target,
+                _readiness_path(pod, target),
+                is_balanced and not _SCRAPED.search(f"{port.get('name')} {port['targetPort']}"),
+            )
+
+
+def undeclared_port(service: Object, pods: list[Object]) -> Answer | None:
+    """Finds a target port whose name none of the selected pod templates declares."""
+    for port in service["spec"].get("ports", ()):
+        if not any(_number_of(name := port["targetPort"], pod) for pod in pods):
+            return broken(
+                f"its port {port['port']} leads to a port named {name}, which no container has",
+                f"name one of the container's ports {name}, or give targetPort as a number",
+            )
+    return None
+
+
+def is_probed(pod: Object, port: int) -> bool:
+    """Whether a Ready pod has shown the kubelet that it listens on the port."""
+    probes = [spec.get("readinessProbe") for spec in _running_containers(pod)]
+    ports = (dig(p, kind, "port") for p in probes for kind in ("httpGet", "tcpSocket", "grpc"))
+    return any(_number_of(each, pod) == port for each in ports if each)
+
+
+class Selectors:
+    def __init__(self, application: Application, access: Access) -> None:
+        self._application, self._access = application, access
+        self._workloads = [document.object for document in application.workloads]
+        self._index = PodIndex(
+            [*self._workloads, *application.not_started, *application.of_unknown_kinds]
+        )
+        self._may_make_pods = any(is_custom(d.object) for d in application.support) or any(
+            access.who_may(group, resource, ("create",))
+            for group, resource in (("", "pods"), ("apps", "deployments"), ("apps", "statefulsets"))
+        )
+
+    def judge(self, service: Object) -> Answer:
+        if selected := self._index.selected_by(service):
+            return held(f"it selects {', '.join(map(title_of, selected))}")
+        selector, namespace = selector_of(service), namespace_of(service)
+        words = f"its selector, {_in_words(selector)}, matches no pod in namespace {namespace}"
+        if neighbours := [w for w in self._workloads if namespace_of(w) == namespace]:
+            nearest = max(neighbours, key=lambda workload: _likeness(service, workload))
+            labels = pod_labels(nearest)
+            lacks_only = all(labels.get(key, value) == value for key, value in selector.items())
+            may_label = self._access.allows(nearest, "", "pods", ("patch", "update"))
+            if lacks_only and may_label and selector.keys() & labels.keys():
+                fix = "nothing, if its pods add the missing label to themselves as they run"
+                return risky(f"{words}, as {title_of(nearest)} creates them", fix)
+        for other in self._application.namespaces:
+            for workload in self._index.selected_by(service, other):
+                return broken(words, f"move it to namespace {other}, beside {title_of(workload)}")
+        is_near = neighbours and selector.keys() <= labels.keys() and _likeness(service, nearest)[0]
+        if not neighbours or (self._may_make_pods and not is_near):
+            return risky(words, "correct the selector, unless something else creates its pods")
+        fix = f"correct the selector; the pods of {title_of(nearest)} have {_in_words(labels)}"
+        return broken(words, fix)
+
+
+def _likeness(service: Object, workload: Object) -> tuple[bool, int]:
+    shared = sum(may_have_label(workload, *label) for label in selector_of(service).items())
+    return name_of(service) == name_of(workload), shared
+
+
+def _in_words(labels: Object) -> str:
+    return ",".join(f"{key}={value}" for key, value in labels.items()) or "no labels"
+
+
+def _running_containers(pod: Object) -> list[Object]:
+    return [dict(spec) for spec in regular_containers(pod) + sidecars(pod)]
+
+
+def _number_of(port: int | str, pod: Object) -> int:
+    """Returns 0 for a name that the pod does not declare."""
+    declared = (each for spec in _running_containers(pod) for each in spec.get("ports", ()))
+    numbers = (each["containerPort"] for each in declared if each.get("name") == port)
+    return port if isinstance(port, int) else next(numbers, 0)
+
+
+def _readiness_path(pod: Object, port: int) -> str:
+    for spec in _running_containers(pod):
+        get = dig(spec, "readinessProbe", "httpGet")
+        is_plain = get and get.get("scheme", "HTTP") == "HTTP" and not get.get("host")
+        if is_plain and _number_of(get["port"], pod) == port:
+            return "/" + quote(get.get("path", "").removeprefix("/"), safe="/?&=%:")
+    return ""
