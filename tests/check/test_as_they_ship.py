@@ -26,6 +26,11 @@ def test_a_secret_in_another_namespace_is_of_no_use(judge):
     assert "cannot use the one in namespace bank" in cases[READY]["fix"]
 
 
+def test_a_custom_resource_that_makes_no_secret_does_not_excuse_a_missing_one(judge):
+    assert judge(web(NEEDS_DB), thing("ServiceMonitor", "db", "monitoring.coreos.com/v1"))[0] == 1
+    assert judge(web(NEEDS_DB), thing("Postgres", "db", "example.com/v1"))[0] == 3
+
+
 def test_a_service_in_another_namespace_is_told_where_to_go(judge):
     cases = judge(inside("shop", web()), inside("bank", service()))[1]
     assert "move it to namespace shop" in cases["service/web/selects-pods"]["fix"]
@@ -92,6 +97,16 @@ def test_pods_that_keep_apart_get_enough_nodes(judge, tmp_path, key):
     count = nodes.needed_by(read_application([tmp_path / "app.yaml"]))
     config = yaml.safe_load(KindBackend(Options("kind"), "run", count)._config)
     assert len(config["nodes"]) == 4
+
+
+@pytest.mark.parametrize(("cores", "is_lowered"), [("1", False), ("60", True)])
+def test_cpu_requests_are_lowered_only_if_they_do_not_fit(cluster, tmp_path, cores, is_lowered):
+    app = web(server(resources={"limits": {"cpu": cores}}), replicas=3)
+    (tmp_path / "app.yaml").write_text(yaml.safe_dump(app))
+    application = read_application([tmp_path / "app.yaml"])
+    nodes.lower_cpu_requests(cluster, application)
+    cluster.wait_for(cluster.apply(inside("", application.workloads[0].object)), rolled_out)
+    assert bool(application.notes) == is_lowered
 
 
 @pytest.mark.podproof_expect_refusal("HTTPS")

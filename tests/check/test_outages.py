@@ -5,14 +5,15 @@ import itertools
 import pytest
 
 from podproof import ApiError
-from podproof.check import requests
+from podproof.check import requests, rules, stopping
 from podproof.check.budgets import Budgets
 from podproof.check.calls import Attempt, Calls, FakeCaller
 from podproof.check.services import Route
 from podproof.check.workload import Pods, Workload
 from podproof.conditions import rolled_out
-from podproof_fixtures.controllers import daemon_set, stateful_set
+from podproof_fixtures.controllers import daemon_set, job, stateful_set
 from podproof_fixtures.pods import container, pod
+from podproof_fixtures.scripts import SERVE
 from support.applications import budget, right, server, service, thing, web, with_outcome
 
 ALL_AT_ONCE = {"rollingUpdate": {"maxUnavailable": "100%", "maxSurge": 0}}
@@ -21,6 +22,16 @@ REQUESTS = "deployment/web/no-lost-requests"
 TARGET = {"kind": "Deployment", "name": "web", "apiVersion": "apps/v1"}
 SCALING = {"minReplicas": 2, "maxReplicas": 9, "scaleTargetRef": TARGET}
 HASTY = server(lifecycle=None)
+
+MONITOR = thing("ServiceMonitor", "web", "monitoring.coreos.com/v1")
+
+
+def task(**spec):
+    labelled = pod("task", container(script="true"), restartPolicy="Never")
+    manifest = job("task", template=labelled, **spec)
+    manifest["spec"]["template"]["metadata"]["labels"] = {"app": "web"}
+    return manifest
+
 
 SOUND = {
     "with a hook": [web(), service(), budget(maxUnavailable=1)],
@@ -35,7 +46,17 @@ SOUND = {
         web(server(ports=[{"name": "http", "containerPort": 8080}])),
         service(port={"targetPort": "http"}),
     ],
-    "only scraped": [web(HASTY), service(port={"name": "metrics"})],
+    "a Job that goes once it is done": [
+        web(),
+        budget(maxUnavailable=1),
+        task(ttlSecondsAfterFinished=0),
+    ],
+    "slow to handle signals": [web(container(script=f"sleep 8; {SERVE}"))],
+    "sets with similar names": [
+        stateful_set("web", 2, template=pod("web", container())),
+        stateful_set("web-db", 2, template=pod("web-db", server())),
+        service(selector={"statefulset.kubernetes.io/pod-name": "web-db-0"}),
+    ],
     "only headless": [web(HASTY), service(clusterIP="None")],
     "a Service for one pod": [
         stateful_set("web", 2, template=pod("web", HASTY)),
@@ -62,8 +83,36 @@ FAULTY = {
         [web(server("kill $!; sleep 9; exit 0", lifecycle=None)), service()],
         *(REQUESTS, "stopped accepting", "before it closes its port"),
     ),
+    "a port that only sounds like metrics": (
+        [web(HASTY), service(port={"name": "promotions"})],
+        *(REQUESTS, "stopped accepting", "preStop"),
+    ),
+    "local traffic": (
+        [web(HASTY), service(internalTrafficPolicy="Local")],
+        *(REQUESTS, "stopped accepting", "preStop"),
+    ),
+    "a budget over a Job too": (
+        [web(), budget(maxUnavailable=1), task()],
+        *("deployment/web/can-be-drained", "Job task", "other labels"),
+    ),
+    "no eviction when it is idle": (
+        [
+            web(replicas=3),
+            budget(minAvailable=2),
+            thing("HorizontalPodAutoscaler", "web", "autoscaling/v2", spec=SCALING),
+        ],
+        *("deployment/web/can-be-drained", "covers 2 pods", "maxUnavailable: 1"),
+    ),
+    "wrong selector beside a monitor": (
+        [web(), service("front", {"app": "wep"}), MONITOR],
+        *("service/front/selects-pods", "app=wep", "have app=web"),
+    ),
+    "a pod that the set lacks": (
+        [stateful_set("web", 2), service(selector={"statefulset.kubernetes.io/pod-name": "web-7"})],
+        *("service/web/selects-pods", "web-7", "correct the selector"),
+    ),
     "Ready too early": (
-        [web(server(before="sleep 6", readinessProbe={"exec": {"command": ["true"]}})), service()],
+        [web(server(before="sleep 30", readinessProbe={"exec": {"command": ["true"]}})), service()],
         *(REQUESTS, "before it accepted connections", "readinessProbe that calls port 8080"),
     ),
     "all at once": (
@@ -134,6 +183,13 @@ RISKY = {
     "no probe": ([web(server(readinessProbe=None)), service()], "/has-readiness-probe"),
     "misspelt": ([web(server(livenesProbe={}))], "/known-fields"),
     "misspelt in a Service": ([web(), service(sessionAfinity="None")], "/known-fields"),
+    "only scraped": ([web(HASTY), service(port={"name": "http-metrics"})], "/no-lost-requests"),
+    "a placeholder port": (
+        [web(), service(port={"targetPort": 1}, clusterIP="None")],
+        "/ports-answer",
+    ),
+    "the colour with no pods": ([web(replicas=0), web(name="green"), service()], "/selects-pods"),
+    "a Job behind it": ([web(), service(), task()], "/selects-pods"),
     "labelled as it runs": (
         [web(), service(selector={"app": "web", "leader": "yes"}), *right("patch", "pods")],
         "/selects-pods",
@@ -214,6 +270,17 @@ def test_a_loss_while_another_workload_was_down_does_not_count(judge, losing):
     database = stateful_set("db", 1, template=pod("db", server()))
     cases = judge(web(), service(), database, service("db"))[1]
     assert (cases[REQUESTS]["outcome"], left) == ("passed", [])
+
+
+def test_a_second_try_does_not_erase_another_finding_of_the_first(judge, losing, monkeypatch):
+    losing(2, 0)
+    answers = iter([rules.broken("it crashed once", "mend it"), rules.held("clean")])
+    monkeypatch.setattr(stopping, "cleanly", lambda *_: next(answers))
+    assert with_outcome("failed", judge(web(), service())[1]) == {"deployment/web/stops-cleanly"}
+
+
+def test_there_is_no_verdict_if_a_service_has_only_workloads_that_are_left_out(judge):
+    assert judge(web(replicas=0), service())[0] == 3
 
 
 def calls_of(*attempts):

@@ -21,6 +21,7 @@ class Answers(BaseHTTPRequestHandler):
             self.send_response(int(self.path[1:4]))
             self.send_header("Location", "/200/followed")
             self.end_headers()
+            self.wfile.write(b"upstream connect error" if "envoy" in self.path else b"body")
 
     def log_message(self, *_):
         pass
@@ -35,7 +36,7 @@ def test_each_kind_of_reply_gets_its_code(tmp_path):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         closed.bind(("127.0.0.1", 0))
         paths = {"ok": "/200?a=%20", "draining": "/503", "moved": "/302", "proxy": "/502"}
-        paths |= {"dropped": "/drop", "tcp": ""}
+        paths |= {"dropped": "/drop", "envoy": "/503/envoy", "tcp": ""}
         orders = [f"{name},127.0.0.1,{port},0.05,web,{path}" for name, path in paths.items()]
         orders.append(f"closed,127.0.0.1,{closed.getsockname()[1]},0.05,web,")
         (tmp_path / "calls").write_text(" ".join(orders))
@@ -49,5 +50,5 @@ def test_each_kind_of_reply_gets_its_code(tmp_path):
         server.shutdown()
 
     answered = dict.fromkeys(("clock", "ok", "draining", "moved", "tcp"), "0")
-    assert codes == answered | {"proxy": "3", "dropped": "3", "closed": "1"}
+    assert codes == answered | {"proxy": "3", "envoy": "3", "dropped": "3", "closed": "1"}
     assert server.seen == {(path, "web") for path in paths.values() if path}

@@ -1,5 +1,6 @@
 """The manifests that were handed in, sorted into workloads and what supports them."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -28,6 +29,11 @@ _HOOKS = {
     "an Argo CD": ("argocd.argoproj.io/hook", {"PreSync", "Sync", "PostSync"}),
 }
 """Each tool's annotation, and the hooks that an install runs."""
+_DELETE_POLICIES = ("helm.sh/hook-delete-policy", "argocd.argoproj.io/hook-delete-policy")
+_MAKES_NO_PODS = re.compile(
+    "(Monitor(ing)?|Scrape|Probe|Rule|Dashboard|Route|Ingress|VirtualService|ServiceEntry|Middleware"
+    "|Policy|Authentication|Certificate|Issuer|Secret|SecretStore|ScaledObject|Autoscaler|Config)$"
+)
 _FEWEST_REPLICAS = {"HorizontalPodAutoscaler": "minReplicas", "ScaledObject": "minReplicaCount"}
 
 
@@ -102,12 +108,11 @@ def read_application(paths: Sequence[Path]) -> Application:
     present = {key_of(document.object) for document in found}
     found = [d for d in found if not exports.is_made_by_the_cluster(d.as_new, present)]
     application = Application(home=_home_of([document.object for document in found]))
+    found = [Document(_placed(d.as_new, application.home), d.origin) for d in found]
+    _scale_as_the_autoscalers_would([document.object for document in found], application)
     seen: dict[tuple[str, Key], Document] = {}
     for document in found:
-        obj = exports.as_a_manifest(document.as_new)
-        own = name_of(obj) if obj["kind"] == "Namespace" else namespace_of(obj)
-        obj["metadata"]["namespace"] = own or application.home
-        document = Document(obj, document.origin)
+        obj = document.object
         if why := _why_an_install_does_not_start(obj):
             application.note(f"left out {title_of(obj)}: {why}")
             application.not_started += [obj] if _is_a_workload(obj) else []
@@ -122,7 +127,6 @@ def read_application(paths: Sequence[Path]) -> Application:
             application.workloads.append(_checked(document))
         elif first is document:
             application.support.append(document)
-    _scale_as_the_autoscalers_would(application)
     return application
 
 
@@ -137,6 +141,19 @@ def group_of(obj: Object) -> str:
 def is_custom(obj: Object) -> bool:
     group = group_of(obj)
     return "." in group and not (group.endswith(".k8s.io") and group.count(".") <= 3)
+
+
+def may_be_an_operators_order(obj: Object) -> bool:
+    """Whether it is a custom resource for which an operator may create pods and Secrets."""
+    return is_custom(obj) and not _MAKES_NO_PODS.search(obj["kind"])
+
+
+def is_removed_once_done(job: Object) -> bool:
+    annotations = job["metadata"].get("annotations")
+    policies = (dig(annotations, key, default="") for key in _DELETE_POLICIES)
+    by_its_tool = any("succeeded" in str(policy).lower() for policy in policies)
+    spec = dig(job, "spec", "jobTemplate", "spec") or job["spec"]
+    return by_its_tool or "ttlSecondsAfterFinished" in spec
 
 
 def title_of(obj: Object) -> str:
@@ -160,20 +177,30 @@ def _home_of(objects: list[Object]) -> str:
     return named.pop() if len(named) == 1 else "default"
 
 
-def _scale_as_the_autoscalers_would(application: Application) -> None:
-    """They are left out, but a budget or a strategy may count on their least number of pods."""
-    for kind, field_name in _FEWEST_REPLICAS.items():
-        for scaler in application.of_kind(kind):
-            target, fewest = dig(scaler, "spec", "scaleTargetRef"), dig(scaler, "spec", field_name)
-            named = str(dig(target, "kind", default="Deployment")), str(dig(target, "name"))
-            workload = application.find((namespace_of(scaler), *named))
-            if workload and _is_a_workload(workload) and isinstance(fewest, int):
-                replicas = workload["spec"].get("replicas", 1)
-                if isinstance(replicas, int) and replicas < fewest:
-                    workload["spec"]["replicas"] = fewest
-                    application.note(
-                        f"gave {title_of(workload)} {fewest} replicas, as {title_of(scaler)} would"
-                    )
+def _placed(obj: Object, home: str) -> Object:
+    obj = exports.as_a_manifest(obj)
+    own = name_of(obj) if obj["kind"] == "Namespace" else namespace_of(obj)
+    obj["metadata"]["namespace"] = own or home
+    return obj
+
+
+def _scale_as_the_autoscalers_would(objects: list[Object], application: Application) -> None:
+    """They are left out, but budgets and strategies must work with their least number of pods."""
+    fewest: dict[Key, tuple[int, Object]] = {}
+    for scaler in (obj for obj in objects if obj["kind"] in _FEWEST_REPLICAS):
+        target = dig(scaler, "spec", "scaleTargetRef")
+        kind, name = str(dig(target, "kind", default="Deployment")), str(dig(target, "name"))
+        least = dig(scaler, "spec", _FEWEST_REPLICAS[scaler["kind"]], default=1)
+        if isinstance(least, int):
+            fewest[namespace_of(scaler), kind, name] = max(least, 1), scaler
+    for workload in (obj for obj in objects if key_of(obj) in fewest and template_of(obj)):
+        (least, scaler), replicas = fewest[key_of(workload)], workload["spec"].get("replicas", 1)
+        is_off = replicas == 0 and scaler["kind"] == "HorizontalPodAutoscaler"
+        if isinstance(replicas, int) and replicas != least and not is_off:
+            workload["spec"]["replicas"] = least
+            application.note(
+                f"scaled {title_of(workload)} to {least}, the least that {title_of(scaler)} allows"
+            )
 
 
 def _why_an_install_does_not_start(obj: Object) -> str:

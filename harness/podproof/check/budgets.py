@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from podproof.check.application import is_removed_once_done, title_of
 from podproof.check.rolling import share_of
 from podproof.check.rules import Answer, broken, held
 from podproof.check.workload import Workload
@@ -16,9 +17,8 @@ class Budgets:
     def __init__(self, budgets: Sequence[Object], workloads: Sequence[Workload]) -> None:
         self._over: dict[Workload, list[Object]] = {workload: [] for workload in workloads}
         self._under: dict[str, list[Workload]] = {name_of(budget): [] for budget in budgets}
-        labels = {
-            w: dig(w.pod, "metadata", "labels", default={}) for w in workloads if not w.is_job
-        }
+        staying = (w for w in workloads if not (w.is_job and is_removed_once_done(w.manifest)))
+        labels = {w: dig(w.pod, "metadata", "labels", default={}) for w in staying}
         for budget in budgets:
             if (written := dig(budget, "spec", "selector")) is not None:
                 selector = Selector.from_object(written)
@@ -40,11 +40,18 @@ class Budgets:
                 "narrow their selectors, so that only one covers each pod",
             )
         title, spec = f"PodDisruptionBudget {names[0]}", self._over[workload][0]["spec"]
-        pods = sum(covered.wanted for covered in self._under[names[0]])
+        jobs = [covered for covered in self._under[names[0]] if covered.is_job]
+        pods = sum(covered.wanted for covered in self._under[names[0]] if not covered.is_job)
         field = "minAvailable" if "minAvailable" in spec else "maxUnavailable"
         if field not in spec:
             return _blocked(f"{title} sets no limit, and so allows none", "set maxUnavailable: 1")
         is_a_count = field == "minAvailable" and isinstance(spec[field], int)
+        if jobs and not is_a_count:
+            return _blocked(
+                f"{title} also covers the pods of {title_of(jobs[0].manifest)}, which it cannot "
+                "count, so it allows no eviction for as long as they exist",
+                "give that Job's pods other labels, or narrow the budget's selector",
+            )
         if workload.latest["kind"] == "Pod" and not is_a_count:
             return _blocked(
                 f"{title} cannot count pods that have no controller, so it allows no eviction",

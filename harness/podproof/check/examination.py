@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from podproof import conditions
 from podproof.backends.backend import Say
 from podproof.check import excuses, rolling, rules, services, starting, trial
-from podproof.check.application import title_of
+from podproof.check.application import is_removed_once_done, title_of
+from podproof.check.awaiting import await_starts
 from podproof.check.budgets import Budgets
 from podproof.check.calls import Caller
 from podproof.check.installing import Installer
@@ -16,14 +16,14 @@ from podproof.check.rules import Answer, held, risky, untried
 from podproof.check.site import Site
 from podproof.check.trial import Calling, Trial
 from podproof.check.workload import LONGEST_ALLOWANCE, Workload
-from podproof.kube.objects import Object, condition, dig, name_of, namespace_of
-from podproof.kube.pods import all_containers, container_statuses, has_stopped, phase_of
+from podproof.kube.objects import Object, name_of, namespace_of
+from podproof.kube.pods import phase_of
 from podproof.verdict.results import Outcome
 
 _SECONDS_TO_SETTLE = 10
-_SECONDS_BETWEEN_LOOKS = 5
 _SECONDS_FOR_A_PROBED_POD_TO_LISTEN = 5
 _MOST_AT_ONCE = 20
+_NO_PORT = "it has no TCP port that leads to these pods"
 
 
 class Examination:
@@ -76,7 +76,9 @@ class Examination:
             stored = self._installer.as_stored(service)
             is_whole = len(pods) == len(self._plan.workloads_of(service))
             if stored and is_whole and (fault := services.undeclared_port(stored, pods)):
-                self._ledger.enter(service, rules.PORTS_ANSWER, fault)
+                self._ledger.enter(
+                    service, rules.PORTS_ANSWER, services.unless_headless(fault, service)
+                )
 
     def _start(self) -> list[Workload]:
         """Returns those that serve."""
@@ -100,6 +102,9 @@ class Examination:
             elif workload in self._listening:
                 self._listening.pop(workload).end()
         self._record(findings)
+        for workload in (w for w in self._workloads if w.is_job):
+            if is_removed_once_done(workload.manifest):  # Its pods could upset a budget.
+                self._sites[namespace_of(workload.manifest)].remove(workload)
         return healthy
 
     def _judge_a_start(self, workload: Workload, events: list[Object]) -> Iterator[Finding]:
@@ -131,10 +136,7 @@ class Examination:
 
     def _judge_the_ports(self, healthy: Sequence[Workload]) -> None:
         def until_they_answer(workload: Workload) -> Steps[None]:
-            listening, is_probed = (
-                self._listening[workload],
-                starting.has_a_probe(workload).is_passed,
-            )
+            listening, is_probed = self._listening[workload], services.probed_ports(workload.pod)
             seconds = _SECONDS_FOR_A_PROBED_POD_TO_LISTEN if is_probed else self._pace.wait
             yield from self._pace.briefly(lambda: listening.has_heard_every_port, seconds)
             listening.end()
@@ -147,6 +149,7 @@ class Examination:
                     answer = untried(f"{title_of(service)} was left out", "rights")
                 elif workload in self._listening:
                     answer = self._listening[workload].judge_ports(name_of(service))
+                    answer = services.unless_headless(answer, service)
                 self._ledger.enter(service, rules.PORTS_ANSWER, answer, behind=workload.manifest)
                 if answer.is_failed or answer.obstacle:
                     self._faulty_services.add((namespace_of(service), name_of(service)))
@@ -154,6 +157,7 @@ class Examination:
     def _try(self, wave: Sequence[Workload], tried: Sequence[Workload]) -> None:
         """A failure that the others' trials or a passing fault may have caused must recur alone."""
         trials = self._run_trials(wave, tried)
+        self._record([finding for findings in trials.values() for finding in findings])
         outages = [each for each in trials if each.had_an_outage]
         for each, findings in trials.items():
             is_disturbed = any(other is not each for other in outages)
@@ -167,6 +171,7 @@ class Examination:
             if doubtful and each.workload.latest["kind"] != "Pod":  # Nothing replaces a bare pod.
                 self._say(f"trying {self._name(each.workload)} again, alone")
                 (again,) = self._run_trials([each.workload], tried).values()
+                self._record([f for f in again if any(f.rule is d.rule for d in doubtful)])
                 if not is_disturbed:
                     self._keep_a_loss_that_did_not_recur(doubtful[0], again)
 
@@ -190,7 +195,6 @@ class Examination:
                     else excuses.unless_disrupted(given, workload)
                 ]
             ]
-        self._record([finding for own in findings.values() for finding in own])
         return findings
 
     def _keep_a_loss_that_did_not_recur(self, loss: Finding, again: list[Finding]) -> None:
@@ -219,12 +223,16 @@ class Examination:
         listening, namespace = self._listening.get(workload), namespace_of(workload.manifest)
         balanced = [route for route in listening.routes if route.is_balanced] if listening else []
         routes = [r for r in balanced if (namespace, r.service) not in self._faulty_services]
+        routes = [route for route in routes if not route.is_scraped] or routes
         if not (listening and balanced):
             return untried("no Service spreads requests over its Ready pods")
         if not routes:
             return untried("see the result for its Service's ports")
+        names = {route.service for route in routes}
+        fronts = (s for s in self._plan.services_of(workload.manifest) if name_of(s) in names)
+        has_company = any(len(self._plan.workloads_of(service)) > 1 for service in fronts)
         is_alone = workload.wanted == 1 and workload.latest["kind"] != "DaemonSet"
-        if is_alone and not rolling.surges(workload):
+        if is_alone and not has_company and not rolling.surges(workload):
             return untried("it has one pod, and is down whenever that is replaced")
         return Calling(self._caller, listening, routes)
 
@@ -246,42 +254,7 @@ class Examination:
         return [members for members, _ in waves]
 
     def _await_starts(self, workloads: Sequence[Workload], purpose: str) -> None:
-        pending, hopeless = set(workloads), set[Workload]()
-
-        def until_started(workload: Workload) -> Steps[None]:
-            yield from self._pace.until(
-                lambda: _has_started(workload) or pending <= hopeless,
-                workload.seconds_to_start,
-                lambda: _progress(workload),
-            )
-            pending.remove(workload)
-
-        def give_up_on_the_hopeless() -> Steps[None]:
-            """A workload that starts may be what the others were waiting for."""
-            stuck_since: dict[Workload, float] = {}
-            while pending:
-                before = len(pending)
-                yield from self._pace.pause(_SECONDS_BETWEEN_LOOKS)
-                stuck_since = stuck_since if len(pending) == before else {}
-                hopeless.clear()
-                for workload, events in self._events().items():
-                    if workload in pending and self._is_hopeless(workload, events, stuck_since):
-                        hopeless.add(workload)
-
-        works = {self._name(workload): until_started(workload) for workload in workloads}
-        self._pace.run(purpose, works, beside=give_up_on_the_hopeless())
-
-    def _is_hopeless(
-        self, workload: Workload, events: list[Object], stuck_since: dict[Workload, float]
-    ) -> bool:
-        if self._is_fake and excuses.guess_in(events):
-            return True
-        final_after = starting.start_of(workload, events).final_after
-        if final_after is None:
-            stuck_since.pop(workload, None)
-            return False
-        since = stuck_since.setdefault(workload, self._pace.now())
-        return self._pace.now() - since >= final_after * self._pace.scale
+        await_starts({self._name(w): w for w in workloads}, self._pace, self._events, purpose)
 
     def _poll(self) -> None:
         for site in self._sites.values():
@@ -310,30 +283,6 @@ class Examination:
 
     def _name(self, workload: Workload) -> str:
         return self._plan.title_of(workload.manifest)
-
-
-_NO_PORT = "it has no TCP port that leads to these pods"
-
-
-def _has_started(workload: Workload) -> bool:
-    obj = workload.latest
-    if workload.is_job:
-        return conditions.finished(obj) or bool(condition(obj, "FailureTarget"))
-    if obj["kind"] == "Pod" and any(has_stopped(history[-1].pod) for history in workload.pods.all):
-        return True
-    is_counted = obj["kind"] != "DaemonSet" or dig(obj, "status", "observedGeneration")
-    return bool(is_counted) and len(workload.pods.serving) >= workload.wanted
-
-
-def _progress(workload: Workload) -> int:
-    """Bounded, so that pods which are replaced for ever do not prolong a wait for ever."""
-    if not workload.is_job:
-        return min(len(workload.pods.serving), workload.wanted)
-    running = workload.pods.unfinished
-    statuses = [s for history in running for s in container_statuses(history[-1].pod).values()]
-    ended = sum(dig(status, "state", "terminated", "exitCode") == 0 for status in statuses)
-    succeeded: int = dig(workload.latest, "status", "succeeded", default=0)
-    return succeeded * len(all_containers(workload.pod)) + ended
 
 
 def _none_did(workload: Workload) -> str:

@@ -117,10 +117,10 @@ class Ledger:
         return result
 
 
-def _severity(answer: Answer) -> tuple[int, bool, bool]:
+def _severity(answer: Answer) -> tuple[bool, ...]:
     """A workload with nothing to judge does not hide that another answered."""
     is_harmless = answer.outcome is Outcome.UNSUPPORTED and not answer.obstacle
-    return not answer.is_failed, not answer.obstacle, is_harmless
+    return not answer.is_failed, not answer.obstacle, is_harmless, answer.is_passed
 
 
 def _add_evidence(result: Result, cluster: Cluster, finding: Finding, withheld: str) -> None:

@@ -68,7 +68,9 @@ class Listening:
             endings = {a.ending for calls in self._to(route) for a in calls.attempts}
             if not endings:
                 return SILENT
-            if "refused" not in endings or services.is_probed(self._workload.pod, route.target):
+            if "refused" not in endings or route.target in services.probed_ports(
+                self._workload.pod
+            ):
                 return untried(
                     f"the traffic pod cannot reach port {route.target} of "
                     f"{title_of(self._workload.manifest)}; a network policy may be in the way",
@@ -85,7 +87,7 @@ class Listening:
         return held(f"the pods answer on {ports}") if ports else untried("it has no TCP port")
 
     def ready_too_early(self, routes: list[Route]) -> Answer | None:
-        targets = {r.target for r in routes if not services.is_probed(self._workload.pod, r.target)}
+        targets = {route.target for route in routes} - services.probed_ports(self._workload.pod)
         for called in self._all:
             calls, port = called.calls, called.calls.route.target
             if port in targets and calls.first_answer and calls.attempts[0].ending == "refused":

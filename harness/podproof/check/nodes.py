@@ -1,6 +1,8 @@
-"""Gives a cluster that podproof creates the nodes that an application's pods need to spread."""
+"""Gives a cluster that podproof creates the nodes and the room that an application needs."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
 
 from podproof.backends.real.namespaces.neighbours import selects
 from podproof.check.application import Application, template_of
@@ -9,9 +11,12 @@ from podproof.cluster import Cluster
 from podproof.cluster.profile.shaping import containers_of
 from podproof.kube.errors import tolerating
 from podproof.kube.objects import Object, dig, entries_in, labels_of, name_of
+from podproof.kube.quantities import amount
 
 MOST_ON_KIND = 8
 MOST_ON_THE_FAKE = 1000
+_CORES_OF_THE_SYSTEM = Fraction(5, 4)
+_LEAST_ROOM = Fraction(1, 2)
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
 
@@ -33,6 +38,35 @@ def prepare(cluster: Cluster, application: Application) -> None:
         changes = {"spec": {"taints": kept}} if len(kept) < len(taints) else {}
         with tolerating(422):  # The server will refuse the workload for the same key.
             cluster.patch(node, changes | {"metadata": {"labels": labels}})
+
+
+def lower_cpu_requests(cluster: Cluster, application: Application) -> None:
+    """A laptop lacks the cores that production reserves, and an idle pod does not need them."""
+    if application.of_kind("LimitRange"):  # It could refuse a lower request.
+        return
+    cores = sum(amount(node["status"]["allocatable"]["cpu"]) for node in cluster.list("Node"))
+    room, requests = (
+        max(cores - _CORES_OF_THE_SYSTEM, _LEAST_ROOM),
+        list(_cpu_requests(application)),
+    )
+    # All workloads may surge at once, and a pod that is stopping keeps its room.
+    wanted = sum(2 * pods * request for _, pods, request in requests)
+    if wanted > room:
+        for resources, _, request in requests:
+            lowered = {"cpu": f"{max(1, int(1000 * request * room / wanted))}m"}
+            resources["requests"] = resources.get("requests", {}) | lowered
+        application.note(f"lowered every CPU request to {float(room / wanted):.0%}, to fit kind")
+
+
+def _cpu_requests(application: Application) -> Iterator[tuple[Object, int, Fraction]]:
+    """Yields each container's resources, its number of pods, and its request or else limit."""
+    for workload in (document.object for document in application.workloads):
+        for container, _ in containers_of(template_of(workload)["spec"]):
+            resources = container.get("resources", {})
+            request = dig(resources, "requests", "cpu", default=dig(resources, "limits", "cpu"))
+            with suppress(ValueError):  # The server refuses a malformed one.
+                if request and isinstance(resources.get("requests", {}), dict):
+                    yield resources, _pods_in_a_rollout(workload), amount(str(request))
 
 
 def _needed_for(workload: Object, workloads: list[Object]) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from podproof.check.access import Access
-from podproof.check.application import Application, is_custom, title_of
+from podproof.check.application import Application, is_custom, may_be_an_operators_order, title_of
 from podproof.check.confinement import has_annotation
 from podproof.check.rules import Answer, broken
 from podproof.check.workload import Workload
@@ -76,7 +76,10 @@ def _source_of(name: str, obj: Object | None, application: Application) -> Objec
     if obj and has_annotation(obj, FILLED_BY_A_CONTROLLER):
         return obj
     for other in (document.object for document in application.support):
-        if is_custom(other) and (name_of(other) in name or repr(name) in repr(other)):
+        makes_secrets = is_custom(other) and other["kind"].endswith(("Secret", "Certificate"))
+        if repr(name) in repr(other) and (makes_secrets or may_be_an_operators_order(other)):
+            return other
+        if may_be_an_operators_order(other) and name_of(other) in name:
             return other
         if other["kind"] == "Service" and repr(name) in repr(other["metadata"].get("annotations")):
             return other

@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from podproof.check.access import Access
-from podproof.check.application import Application, is_custom, title_of
+from podproof.check.application import Application, may_be_an_operators_order, title_of
 from podproof.check.rules import Answer, broken, held, risky
 from podproof.cluster.profile.shaping import pod_in
-from podproof.kube.objects import Object, dig, name_of, namespace_of
+from podproof.kube.objects import Object, dig, entries_in, name_of, namespace_of
 from podproof.kube.pods import regular_containers, sidecars
 
-_NAME_LABELS = ("statefulset.kubernetes.io/pod-name", "job-name", "batch.kubernetes.io/job-name")
+_POD_NAME = "statefulset.kubernetes.io/pod-name"
+_JOB_NAMES = ("job-name", "batch.kubernetes.io/job-name")
 _INDEX_LABELS = ("apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index")
 _HASH_LABELS = ("pod-template-hash", "controller-revision-hash")
-ADDED_BY_CONTROLLERS = (*_NAME_LABELS, *_INDEX_LABELS, *_HASH_LABELS)
-_SCRAPED = re.compile("metrics|telemetry|prom|exporter")
+ADDED_BY_CONTROLLERS = (_POD_NAME, *_JOB_NAMES, *_INDEX_LABELS, *_HASH_LABELS)
+_SCRAPED = re.compile(r"\b(metrics|telemetry|prom|prometheus|exporter)\b")
 """Prometheus calls each pod at such a port by itself, and not by way of the Service."""
 
 
@@ -33,6 +34,9 @@ class Route:
     """That of the readiness probe, if this is a plain HTTP request to the target port."""
     is_balanced: bool
     """Whether the Service spreads requests over all of the workload's Ready pods."""
+    is_local: bool = False
+    """Whether it takes requests only from a node that runs one of those pods."""
+    is_scraped: bool = False
 
 
 class PodIndex:
@@ -68,8 +72,18 @@ def pod_labels(workload: Object) -> Object:
 
 
 def may_have_label(workload: Object, key: str, value: str) -> bool:
-    if key in _NAME_LABELS:
-        return value.startswith(name_of(workload))
+    if key == _POD_NAME:
+        name, _, ordinal = value.rpartition("-")
+        is_its = (workload["kind"], name_of(workload)) == ("StatefulSet", name)
+        first = dig(workload, "spec", "ordinals", "start", default=0)
+        count = dig(workload, "spec", "replicas", default=1)
+        if not (
+            is_its and ordinal.isdecimal() and isinstance(first, int) and isinstance(count, int)
+        ):
+            return False
+        return first <= int(ordinal) < first + count
+    if key in _JOB_NAMES:
+        return value == name_of(workload) + ("-cron" if workload["kind"] == "CronJob" else "")
     return key in ADDED_BY_CONTROLLERS or pod_labels(workload).get(key) == value
 
 
@@ -79,7 +93,6 @@ def routes_to(pod: Object, service: Object) -> Iterator[Route]:
     is_balanced = not (
         spec["clusterIP"] == "None"
         or spec.get("publishNotReadyAddresses")
-        or spec.get("internalTrafficPolicy") == "Local"
         or any(key in ADDED_BY_CONTROLLERS for key in spec["selector"])
     )
     for port in spec.get("ports", ()):
@@ -90,7 +103,9 @@ def routes_to(pod: Object, service: Object) -> Iterator[Route]:
                 port["port"],
                 target,
                 _readiness_path(pod, target),
-                is_balanced and not _SCRAPED.search(f"{port.get('name')} {port['targetPort']}"),
+                is_balanced,
+                is_local=spec.get("internalTrafficPolicy") == "Local",
+                is_scraped=bool(_SCRAPED.search(port.get("name", ""))),
             )
 
 
@@ -105,11 +120,18 @@ def undeclared_port(service: Object, pods: list[Object]) -> Answer | None:
     return None
 
 
-def is_probed(pod: Object, port: int) -> bool:
-    """Whether a Ready pod has shown the kubelet that it listens on the port."""
+def probed_ports(pod: Object) -> set[int]:
+    """Returns those on which a Ready pod has shown the kubelet that it listens."""
     probes = [spec.get("readinessProbe") for spec in _running_containers(pod)]
     ports = (dig(p, kind, "port") for p in probes for kind in ("httpGet", "tcpSocket", "grpc"))
-    return any(_number_of(each, pod) == port for each in ports if each)
+    return {_number_of(port, pod) for port in ports if port}
+
+
+def unless_headless(answer: Answer, service: Object) -> Answer:
+    """Nothing is proxied for a headless Service, and many have a port only for form's sake."""
+    if answer.is_failed and dig(service, "spec", "clusterIP") == "None":
+        return risky(answer.words, "correct the port, unless it is only a placeholder")
+    return answer
 
 
 class Selectors:
@@ -119,14 +141,16 @@ class Selectors:
         self._index = PodIndex(
             [*self._workloads, *application.not_started, *application.of_unknown_kinds]
         )
-        self._may_make_pods = any(is_custom(d.object) for d in application.support) or any(
+        self._may_make_pods = any(
+            may_be_an_operators_order(d.object) for d in application.support
+        ) or any(
             access.who_may(group, resource, ("create",))
             for group, resource in (("", "pods"), ("apps", "deployments"), ("apps", "statefulsets"))
         )
 
     def judge(self, service: Object) -> Answer:
         if selected := self._index.selected_by(service):
-            return held(f"it selects {', '.join(map(title_of, selected))}")
+            return self._judge_a_match(service, selected)
         selector, namespace = selector_of(service), namespace_of(service)
         words = f"its selector, {_in_words(selector)}, matches no pod in namespace {namespace}"
         if neighbours := [w for w in self._workloads if namespace_of(w) == namespace]:
@@ -140,11 +164,28 @@ class Selectors:
         for other in self._application.namespaces:
             for workload in self._index.selected_by(service, other):
                 return broken(words, f"move it to namespace {other}, beside {title_of(workload)}")
-        is_near = neighbours and selector.keys() <= labels.keys() and _likeness(service, nearest)[0]
+        is_near = neighbours and name_of(service) == name_of(nearest)
         if not neighbours or (self._may_make_pods and not is_near):
             return risky(words, "correct the selector, unless something else creates its pods")
         fix = f"correct the selector; the pods of {title_of(nearest)} have {_in_words(labels)}"
         return broken(words, fix)
+
+    def _judge_a_match(self, service: Object, selected: list[Object]) -> Answer:
+        words = f"it selects {', '.join(map(title_of, selected))}"
+        if hashes := [key for key in selector_of(service) if key in _HASH_LABELS]:
+            return risky(
+                f"it selects by {hashes[0]}, which each rollout changes", "remove that label"
+            )
+        if all(workload in self._application.not_started for workload in selected):
+            fix = "select a workload that has pods, unless something will scale this one up"
+            return risky(f"{words}, which an install does not start", fix)
+        jobs = [workload for workload in selected if workload["kind"] in ("Job", "CronJob")]
+        targets = (port.get("targetPort", 0) for port in entries_in(service["spec"].get("ports")))
+        is_proxied = service["spec"].get("clusterIP") != "None"
+        if jobs and is_proxied and any(isinstance(target, int) for target in targets):
+            fix = f"give the pods of {title_of(jobs[0])} other labels, unless they serve requests"
+            return risky(f"{words}, so a Job's pods get requests for as long as they run", fix)
+        return held(words)
 
 
 def _likeness(service: Object, workload: Object) -> tuple[bool, int]:

@@ -105,6 +105,7 @@ class Check:
             base.load_image(image)
         if not self._options.kind_config:
             nodes.prepare(base, self._application)
+        nodes.lower_cpu_requests(base, self._application)
         caller = self._start_a_caller(base)
         if self._options.keep_cluster:
             clusters = self._in_fresh_namespaces(self._namespaces_with_workloads(), stack)
@@ -213,7 +214,8 @@ class Check:
         results, deselected = self._ledger.selected()
         for result in (result for result in results if result.outcome is not Outcome.NOT_RUN):
             kubelets = [node.kubelet for node in result.nodes if node.kubelet]
-            self._acceptance.settle(result, kubelets or [self._session.versions()["server"]])
+            if server := self._session.versions().get("server"):
+                self._acceptance.settle(result, kubelets or [server])
         report = self._session.report(results)
         return replace(report, notes=self._application.notes, deselected=deselected)
 

@@ -37,6 +37,10 @@ class Site:
                 lambda change, obj: self._changes.append((change, kind, obj)),
             )
 
+    def remove(self, job: Workload) -> None:
+        del self._workloads[job.latest["kind"], name_of(job.latest)]
+        self.cluster.delete(job.latest, propagation="Background")
+
     def poll(self) -> None:
         """Brings each workload's object up to date."""
         while self._changes:

@@ -4,12 +4,12 @@ set -f
 trap 'exit 0' TERM
 
 # An application that is draining may answer its readiness path with 503, and that is an answer.
-# A proxy in front of a server that has gone answers 502 or 504.
+# A proxy in front of a server that has gone answers 502 or 504, and Envoy says so in a 503.
 get='
 printf "GET %s HTTP/1.1\r\nHost: %s\r\nUser-Agent: podproof\r\nConnection: close\r\n\r\n" "$2" "$1"
 read -r -t 10 _ status _ || exit 3
-while read -r -t 1 _; do :; done
-case $status in 502 | 504) exit 3 ;; esac
+while read -r -t 1 line; do :; done
+case "$status $line" in 502* | 504* | "503 upstream connect"* | "503 no healthy"*) exit 3 ;; esac
 '
 
 call() {

@@ -21,7 +21,7 @@ from podproof.verdict.rule import Rule
 
 OF_A_STOP = (rules.STOPS, rules.STOPS_CLEANLY, rules.SIDECARS)
 RULES = (rules.ROLLS, rules.KEEPS_REQUESTS, rules.DRAINS, *OF_A_STOP)
-_SECONDS_FOR_A_NEW_POD = 3
+_SECONDS_FOR_A_NEW_POD, _SECONDS_FOR_A_NEW_POD_WITH_NO_PROBE = 3, 10
 """It can be Ready before its program has begun to handle signals."""
 _SECONDS_FOR_A_BUDGET = 15
 _SECONDS_FOR_A_SERVICE = 20
@@ -92,6 +92,9 @@ class Trial:
             too_early = self._calling.listening.ready_too_early(self._calling.routes)
             hook = stopping.failed_hook(evicted[0][-1].pod, events) if evicted else ""
             answer = requests.judge(self._traffic, too_early, hook) if evicted else _NO_POD
+            if answer.is_failed and self._calling.routes[0].is_scraped:
+                fix = f"nothing, if only Prometheus calls that port; otherwise {answer.fix}"
+                answer = rules.risky(answer.words, fix)
             yield rules.KEEPS_REQUESTS, answer, evicted
 
     def _restart(self) -> Steps[None]:
@@ -109,7 +112,9 @@ class Trial:
             workload.seconds_to_start + patched["spec"].get("minReadySeconds", 0) + self._grace,
             lambda: min(len(pods.ever_serving), most),
         )
-        yield from self._pace.pause(_SECONDS_FOR_A_NEW_POD * self._pace.scale)
+        is_probed = starting.has_a_probe(workload).is_passed
+        seconds = _SECONDS_FOR_A_NEW_POD if is_probed else _SECONDS_FOR_A_NEW_POD_WITH_NO_PROBE
+        yield from self._pace.pause(seconds * self._pace.scale)
         self._restarted = pods.all
         self._fewest = rolling.fewest_ready(self._restarted, since)
 
@@ -129,18 +134,28 @@ class Trial:
         if len(serving) > 1:
             yield from self._call_the_services()
         if calling := self._calling:
-            targets = by_target(calling.routes)
+            # A plain connection is quick, so a slow handler cannot blur when the port closed.
+            targets = [replace(route, path="") for route in by_target(calling.routes)]
             calls = [calling.caller.call_pod(history[-1].pod, route) for route in targets]
             traffic.to_the_evicted_pod = calls
             yield from self._pace.until(lambda: all(each.first_answer for each in calls), 0)
         self.workload.pods.evicted.add(uid_of(history[-1].pod))
         yield from self._remove(history[-1].pod)
         self._evicted = history
-        yield from self._pace.until(
-            lambda: history[-1].removed or has_stopped(history[-1].pod), self._grace
-        )
+
+        def is_over() -> bool:
+            self._stop_calling_closed_ports()
+            return history[-1].removed or has_stopped(history[-1].pod)
+
+        yield from self._pace.until(is_over, self._grace)
         # The kubelet's events and the caller's last attempts come a moment after the status.
-        yield from self._pace.pause(_SECONDS_FOR_LAST_REPORTS * self._pace.scale)
+        yield from self._pace.briefly(self._stop_calling_closed_ports, _SECONDS_FOR_LAST_REPORTS)
+
+    def _stop_calling_closed_ports(self) -> None:
+        """The pod's address may soon be somebody else's."""
+        for calls in self._traffic.to_the_evicted_pod:
+            if self._calling and not any(attempt.is_answered for attempt in calls.attempts[-3:]):
+                self._calling.caller.stop(calls)
 
     def _remove(self, pod: Object) -> Steps[None]:
         """Evicts the pod as a drain would. If that is refused, deletes it to see how it stops."""
@@ -176,7 +191,8 @@ class Trial:
 
     def _call_the_services(self) -> Steps[None]:
         if self._calling and not self._traffic.to_services:
-            calls = list(filter(None, map(self._calling.caller.call_service, self._calling.routes)))
+            routes = (route for route in self._calling.routes if not route.is_local)
+            calls = list(filter(None, map(self._calling.caller.call_service, routes)))
             self._traffic.to_services = calls
             yield from self._pace.briefly(
                 lambda: all(each.first_answer for each in calls), _SECONDS_FOR_A_SERVICE
