@@ -8,6 +8,7 @@ import pytest
 from podproof.cli import main, parser
 from podproof.kube.versions import VersionRange
 from podproof.runner import catalogue
+from support.commands import podproof
 
 
 def podproof(folder, *arguments):
@@ -118,3 +119,8 @@ def test_serve_refuses_a_speed_that_it_could_not_keep(capsys):
     with pytest.raises(SystemExit):
         parser().parse_args(["serve", "--kubeconfig=fake.conf", "--speed=1e9"])
     assert "up to 1000" in capsys.readouterr().err
+
+
+def test_a_plain_run_shows_no_warning(tmp_path):
+    result = podproof(tmp_path, "run", "api/defaults/pod-spec")
+    assert (result.returncode, "warning" in result.stdout + result.stderr) == (0, False)

@@ -44,7 +44,8 @@ def lower_cpu_requests(cluster: Cluster, application: Application) -> None:
     """A laptop lacks the cores that production reserves, and an idle pod does not need them."""
     if application.of_kind("LimitRange"):  # It could refuse a lower request.
         return
-    cores = sum(amount(node["status"]["allocatable"]["cpu"]) for node in cluster.list("Node"))
+    nodes = cluster.list("Node")
+    cores = sum(amount(dig(node, "status", "allocatable", "cpu", default="0")) for node in nodes)
     room, requests = (
         max(cores - _CORES_OF_THE_SYSTEM, _LEAST_ROOM),
         list(_cpu_requests(application)),

@@ -20,7 +20,6 @@ from podproof.runner.loading import Loading
 from podproof.runner.old_report import withdraw_old_report
 from podproof.runner.progress import Progress
 from podproof.runner.run import Run
-from podproof.runner.scheduling import Scheduler
 from podproof.runner.selection import Selection
 from podproof.runner.tally import SHARED_FOLDER, Tally
 from podproof.runner.workers import SafeWorkers
@@ -90,9 +89,12 @@ class Gate:
         return (yield)
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_xdist_make_scheduler(self, config: pytest.Config, log: object) -> Scheduler | None:
+    def pytest_xdist_make_scheduler(self, config: pytest.Config, log: object) -> object:
         if not self._run.is_real or config.getoption("dist") != "load":
             return None
+        # pytest warns in every run if anything imports xdist before it has loaded that plugin.
+        from podproof.runner.scheduling import Scheduler
+
         return Scheduler(config, log, lambda node_id: self._tally.cases.get(node_id))
 
     @pytest.hookimpl(trylast=True)
