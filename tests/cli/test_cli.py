@@ -8,7 +8,6 @@ import pytest
 from podproof.cli import main, parser
 from podproof.kube.versions import VersionRange
 from podproof.runner import catalogue
-from support.commands import podproof
 
 
 def podproof(folder, *arguments):
